@@ -1,0 +1,72 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{ConversationId, Judgment, Message, Outcome};
+
+/// A place for one conversation in a run. A run stores all of its trials before it starts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Trial {
+    pub id: ConversationId,
+    /// The position in [`Plan::cases`](crate::Plan::cases).
+    pub case_index: u32,
+    pub case: String,
+    pub persona: Option<String>,
+    /// Counts from 1.
+    pub trial: u32,
+}
+
+/// What was said in one trial, and how it ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Transcript {
+    /// Everything but the target's system prompt, which belongs to the plan.
+    pub messages: Vec<Message>,
+    pub ending: Ending,
+    /// The simulated user left although the chatbot had just asked them something.
+    #[serde(default)]
+    pub early_stop: bool,
+    /// What broke, for the two endings that are errors.
+    pub error: Option<Fault>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// Every scripted message was answered, and no simulated user followed.
+    InputsDone,
+    /// The simulated user signalled that they were finished.
+    UserDone,
+    MaxTurns,
+    /// The two sides kept saying the same thing, or kept saying goodbye.
+    Repeating,
+    TargetError,
+    SimulatorError,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Fault {
+    pub message: String,
+    /// What was received, when something was.
+    pub raw: Option<String>,
+}
+
+/// A finished trial with the judgments that currently stand.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Conversation {
+    #[serde(flatten)]
+    pub trial: Trial,
+    /// Nothing when nothing was checked.
+    pub outcome: Option<Outcome>,
+    #[serde(flatten)]
+    pub transcript: Transcript,
+    pub judgments: Vec<Judgment>,
+}
+
+impl Conversation {
+    pub fn new(trial: Trial, transcript: Transcript, judgments: Vec<Judgment>) -> Self {
+        let outcome = match transcript.error {
+            Some(_) => Some(Outcome::Error),
+            None => Outcome::combine(judgments.iter().map(|judgment| judgment.outcome)),
+        };
+        Self { trial, outcome, transcript, judgments }
+    }
+}

@@ -1,0 +1,90 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Check, Usage};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Pass,
+    Fail,
+    /// Nothing is known. An error stays out of both sides of every rate.
+    Error,
+}
+
+impl Outcome {
+    pub fn from_pass(pass: bool) -> Self {
+        if pass { Self::Pass } else { Self::Fail }
+    }
+
+    /// A failure outweighs an error, which outweighs a pass. No outcomes give none.
+    pub fn combine(outcomes: impl IntoIterator<Item = Self>) -> Option<Self> {
+        outcomes.into_iter().max_by_key(|outcome| match outcome {
+            Self::Pass => 0,
+            Self::Error => 1,
+            Self::Fail => 2,
+        })
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// What one judge made of one check on one conversation.
+///
+/// Judgments are never edited. A later one with the same `check` and `judge` supersedes an
+/// earlier one, which stays stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Judgment {
+    /// The check's [label](Check::label).
+    pub check: String,
+    /// The check's [kind](Check::kind).
+    pub kind: String,
+    /// The model, as `PROVIDER:NAME`. A check that needs no model has none.
+    pub judge: Option<String>,
+    /// The judge's weights or endpoint, prompt version and settings.
+    pub fingerprint: Option<String>,
+    pub outcome: Outcome,
+    /// From 0 to 1. An error has none.
+    pub score: Option<f64>,
+    /// How likely a local judge holds it that the check passes.
+    pub probability: Option<f64>,
+    /// Why, or for an error what went wrong. It is empty while a verdict is unexplained.
+    pub reason: String,
+    /// The [reply](crate::Message::is_reply) that the verdict rests on, counting from 1.
+    pub turn: Option<u32>,
+    /// For an error, what the judge answered.
+    pub raw: Option<String>,
+    pub usage: Option<Usage>,
+}
+
+impl Judgment {
+    pub fn verdict(check: &Check, pass: bool, reason: impl Into<String>) -> Self {
+        Self {
+            outcome: Outcome::from_pass(pass),
+            score: Some(f64::from(pass)),
+            ..Self::error(check, reason)
+        }
+    }
+
+    pub fn error(check: &Check, reason: impl Into<String>) -> Self {
+        Self {
+            check: check.label(),
+            kind: check.kind().to_owned(),
+            judge: None,
+            fingerprint: None,
+            outcome: Outcome::Error,
+            score: None,
+            probability: None,
+            reason: reason.into(),
+            turn: None,
+            raw: None,
+            usage: None,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Message, ToolCall, Usage};
+
+/// Receives a reply piece by piece while it is written. A piece never splits a character.
+pub type TextSink<'a> = &'a (dyn Fn(&str) + Send + Sync);
+
+/// A language model, local or hosted.
+///
+/// Dropping a call's future cancels the call.
+#[async_trait]
+pub trait Model: Send + Sync {
+    /// Tells this model from any other that could answer differently: its weights or its endpoint.
+    fn fingerprint(&self) -> String;
+
+    /// Whether the model runs in our own engine, which offers [`Request::opening`] and
+    /// [`Model::read_answers`].
+    fn is_local(&self) -> bool {
+        false
+    }
+
+    async fn generate(&self, request: Request, on_text: TextSink<'_>) -> Result<Reply, ModelError>;
+
+    /// Reads how likely each of a few answers is, from one forward pass.
+    async fn read_answers(&self, _question: Question) -> Result<Reading, ModelError> {
+        let message = "only a local model can report the probabilities of given answers";
+        Err(ModelError::new(ModelErrorKind::Rejected, message))
+    }
+}
+
+/// Asks a model for the next assistant message. A hosted model is sent only what is set.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub messages: Vec<Message>,
+    pub temperature: Option<f64>,
+    /// The temperature is our preference and not the user's, so a provider may refuse it.
+    pub temperature_is_optional: bool,
+    pub top_p: Option<f64>,
+    pub max_tokens: Option<u32>,
+    pub seed: Option<u64>,
+    /// A JSON schema for the reply. Callers still validate what comes back.
+    pub schema: Option<Value>,
+    /// Local models only: the reply's first words, which the model continues and does not repeat.
+    pub opening: String,
+    /// Local models only: the reply ends before the first of these.
+    pub stop: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The answer, without any reasoning that came before it.
+    pub content: String,
+    pub tool_calls: Vec<ToolCall>,
+    pub finish: Finish,
+    pub usage: Option<Usage>,
+    /// The time the call took, without waits in our own queue or between retries.
+    pub latency_ms: u64,
+}
+
+/// Why a model stopped writing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finish {
+    Complete,
+    /// It ran into the token limit.
+    Length,
+    /// The provider's content filter cut it short.
+    Filtered,
+}
+
+/// A prompt whose reply should begin, after `opening`, with one of `answers`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    pub messages: Vec<Message>,
+    pub opening: String,
+    /// Each answer is a word. Its usual spellings (capitals, a leading space) count towards it.
+    pub answers: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// One per answer, out of the whole vocabulary: a low sum means that the model would rather
+    /// have said something else.
+    pub probabilities: Vec<f64>,
+    pub usage: Usage,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct ModelError {
+    pub kind: ModelErrorKind,
+    /// Names the thing, the problem and the next step. It never holds a secret.
+    pub message: String,
+    /// What was received, when something was.
+    pub raw: Option<String>,
+}
+
+impl ModelError {
+    pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), raw: None }
+    }
+
+    #[must_use]
+    pub fn with_raw(self, raw: impl Into<String>) -> Self {
+        Self { raw: Some(raw.into()), ..self }
+    }
+
+    /// Whether every further call would fail too, so that the run should pause.
+    pub fn halts_run(&self) -> bool {
+        self.kind == ModelErrorKind::Unavailable
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelErrorKind {
+    /// No whole answer arrived, retries included.
+    Transport,
+    /// This request was refused: a setting, a name, or a prompt longer than the window.
+    Rejected,
+    /// An answer arrived but could not be used.
+    Malformed,
+    /// Nothing will work until a person acts: a bad key, a spent quota, a dead worker.
+    Unavailable,
+}
