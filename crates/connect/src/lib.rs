@@ -1,1 +1,25 @@
+//! Everything that leaves the process: hosted models, their keys, and the inference worker.
+//!
+//! Every HTTP request goes through [`Network`], where the offline policy is applied. A provider
+//! owns only its wire format; retries, secrets and the removal of reasoning are shared.
+//!
+//! This crate depends on `core` alone, and never on the engine, the store or a user interface.
 
+mod destination;
+mod environment;
+mod hosted;
+pub mod keychain;
+mod network;
+mod openai;
+mod reasoning;
+mod reply_text;
+mod retry;
+mod secret;
+mod sse;
+mod worker;
+
+pub use destination::{Destination, destination};
+pub use environment::Environment;
+pub use hosted::{hosted_model, hosted_model_names};
+pub use network::{Network, Wait};
+pub use worker::Worker;

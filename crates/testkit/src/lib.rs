@@ -1,1 +1,12 @@
+//! Scripted servers on loopback, which stand in for hosted models in tests.
+//!
+//! Only tests depend on this crate. It depends on no other crate of the workspace, so that what
+//! it sends is never shaped by the code under test.
 
+mod answer;
+mod call;
+mod server;
+
+pub use answer::Answer;
+pub use call::Call;
+pub use server::ChatServer;
