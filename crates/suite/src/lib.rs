@@ -1,1 +1,20 @@
+//! Suite files: from YAML text to a resolved [`Plan`](rehearsal_core::Plan), with every mistake
+//! reported at its line, and edits that keep the author's comments and layout.
+//!
+//! This crate does no I/O and depends on no crate of the workspace but `core`.
 
+mod decode;
+mod diagnostic;
+mod document;
+mod edit;
+mod keys;
+mod limits;
+mod resolve;
+mod yaml;
+
+pub use decode::decode;
+pub use diagnostic::{Diagnostic, Severity, Step};
+pub use document::document;
+pub use edit::{Edit, EditError, apply};
+pub use limits::MAX_SUITE_BYTES;
+pub use resolve::{Choices, Defaults, ModelUse, Resolved, built_in_personas, resolve};

@@ -1,0 +1,185 @@
+use rehearsal_core::{ModelSpec, Provider};
+use url::Url;
+
+use super::ModelUse;
+use super::reader::{Field, Fields, Reader};
+use crate::diagnostic::{Locator, Step, suggest};
+use crate::keys::Shape;
+
+const EXAMPLE: &str = "\"model: local:smollm3-3b\"";
+const HOSTED_ONLY: [&str; 4] = ["base_url", "api_key_env", "reasoning_effort", "timeout"];
+
+/// Reads the model of each role, and remembers where those that will be used are named.
+#[derive(Default)]
+pub struct Models {
+    named: Vec<(usize, Vec<Step>, ModelSpec)>,
+}
+
+impl Models {
+    /// The target's model and its system prompt.
+    pub fn target<'a>(
+        &mut self,
+        reader: &mut Reader,
+        suite: &Field,
+        fields: &Fields<'a>,
+        choice: Option<&ModelSpec>,
+    ) -> (Option<ModelSpec>, Option<Field<'a>>) {
+        let field = fields.filled("target");
+        let target = field.and_then(|field| reader.fields(field, Shape::Target, EXAMPLE));
+        let target = target.unwrap_or_default();
+        if target.filled("model").is_none() && choice.is_none() {
+            let place = field.map_or(suite.missing("target"), |field| field.missing("model"));
+            let cure = format!("under \"target\", add one such as {EXAMPLE}");
+            reader.error(&place, format!("the suite names no model to test; {cure}"));
+        }
+        let written = read(reader, &target);
+        (self.choose(written, choice), target.filled("system").cloned())
+    }
+
+    /// The model of a role that has a default.
+    pub fn role(
+        &mut self,
+        reader: &mut Reader,
+        field: Option<&Field>,
+        choice: Option<&ModelSpec>,
+    ) -> Option<ModelSpec> {
+        let written = field.and_then(|field| read_complete(reader, field));
+        self.choose(written, choice)
+    }
+
+    pub fn finish(mut self, text: &str) -> Vec<ModelUse> {
+        self.named.sort_by_key(|(offset, ..)| *offset);
+        let mut locator = Locator::new(text);
+        let located = self.named.into_iter().map(|(offset, path, spec)| {
+            let (line, column) = locator.locate(offset);
+            ModelUse { spec, line, column, path }
+        });
+        located.collect()
+    }
+
+    fn choose(
+        &mut self,
+        written: Option<Written>,
+        choice: Option<&ModelSpec>,
+    ) -> Option<ModelSpec> {
+        let Some(mut chosen) = choice.cloned() else {
+            let Written { name, spec } = written?;
+            self.named.push((name.node.start, name.path, spec.clone()));
+            return Some(spec);
+        };
+        // Another model of the same provider is asked for on the same server.
+        if let Some(Written { spec, .. }) = written
+            && spec.provider == chosen.provider
+            && chosen.base_url.is_none()
+        {
+            chosen.base_url = spec.base_url;
+            chosen.api_key_env = chosen.api_key_env.or(spec.api_key_env);
+        }
+        Some(chosen)
+    }
+}
+
+struct Written<'a> {
+    name: Field<'a>,
+    spec: ModelSpec,
+}
+
+fn read_complete<'a>(reader: &mut Reader, field: &Field<'a>) -> Option<Written<'a>> {
+    let fields = reader.fields(field, Shape::Model, EXAMPLE)?;
+    if fields.filled("model").is_none() {
+        let message = format!("{} names no model; add one such as {EXAMPLE}", field.label());
+        reader.error(&field.missing("model"), message);
+    }
+    read(reader, &fields)
+}
+
+/// Reads `model` and the settings beside it. `model` may itself be a map with settings.
+fn read<'a>(reader: &mut Reader, fields: &Fields<'a>) -> Option<Written<'a>> {
+    let base_url = fields.filled("base_url").and_then(|field| base_url(reader, field));
+    let api_key_env = fields.filled("api_key_env").and_then(|field| variable_name(reader, field));
+    let temperature = reader.number(fields, "temperature", 0.0..=2.0);
+    let top_p = reader.number(fields, "top_p", 0.0..=1.0);
+    let max_tokens = reader.whole(fields, "max_tokens", 1..=1_000_000);
+    let effort = reader.optional_text(fields, "reasoning_effort");
+    let timeout = reader.number(fields, "timeout", 0.001..=86_400.0);
+
+    let model = fields.filled("model")?;
+    let Written { name, spec } = if model.node.is_map() {
+        read_complete(reader, model)?
+    } else {
+        Written { name: model.clone(), spec: model_name(reader, model)? }
+    };
+    let inner = model.node.merged_entries();
+    for (key, field) in fields.iter().filter(|(_, field)| !field.node.is_blank()) {
+        if spec.provider == Provider::Local && HOSTED_ONLY.contains(&key) {
+            let cure = "remove it, or name a hosted model such as openai:NAME";
+            reader.error(field, format!("\"{key}\" does not apply to a local model; {cure}"));
+        } else if key != "model" && inner.iter().any(|(e, _)| e.name.eq_ignore_ascii_case(key)) {
+            reader.error(field, format!("\"{key}\" is also set inside \"model\"; keep one"));
+        }
+    }
+    let spec = ModelSpec {
+        base_url: base_url.or(spec.base_url),
+        api_key_env: api_key_env.or(spec.api_key_env),
+        temperature: temperature.or(spec.temperature),
+        top_p: top_p.or(spec.top_p),
+        max_tokens: max_tokens.or(spec.max_tokens),
+        reasoning_effort: effort.map(|text| text.trim().to_owned()).or(spec.reasoning_effort),
+        timeout: timeout.or(spec.timeout),
+        ..spec
+    };
+    Some(Written { name, spec })
+}
+
+fn model_name(reader: &mut Reader, field: &Field) -> Option<ModelSpec> {
+    let text = reader.text(field)?;
+    let providers = || Provider::ALL.iter().map(|provider| provider.as_str());
+    let problem = match (text.parse(), text.split_once(':').map(|(start, _)| start.trim())) {
+        (Ok(spec), _) => return Some(spec),
+        (_, Some(typed)) if !providers().any(|known| known.eq_ignore_ascii_case(typed)) => {
+            format!("no provider \"{typed}\"; {}", suggest(typed, providers()))
+        }
+        (Err(problem), _) => problem,
+    };
+    reader.error(field, problem);
+    None
+}
+
+// Neither of the two below repeats the value, which may be a secret in the wrong place.
+
+fn base_url(reader: &mut Reader, field: &Field) -> Option<String> {
+    let text = reader.text(field)?.trim();
+    let problem = match Url::parse(text) {
+        Ok(url) if holds_credentials(&url) => {
+            "must not hold credentials; put the key in an environment variable, and give that \
+             variable's name as \"api_key_env\""
+        }
+        Ok(url) if matches!(url.scheme(), "http" | "https") => return Some(text.to_owned()),
+        _ => "must be an http or https address, such as http://localhost:8000/v1",
+    };
+    reader.error(field, format!("\"base_url\" {problem}"));
+    None
+}
+
+fn holds_credentials(url: &Url) -> bool {
+    let is_secret =
+        |name: &str| ["key", "token", "secret", "password"].iter().any(|word| name.contains(word));
+    !url.username().is_empty()
+        || url.password().is_some()
+        || url.query_pairs().any(|(name, _)| is_secret(&name.to_lowercase()))
+}
+
+fn variable_name(reader: &mut Reader, field: &Field) -> Option<String> {
+    let name = reader.text(field)?.trim();
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !name.starts_with(|c: char| c.is_ascii_digit());
+    // Some vendors' keys would pass for names, but for a long run of random characters.
+    let is_random = |word: &str| word.len() >= 24 && word.contains(|c: char| c.is_ascii_digit());
+    if is_name && !name.split('_').any(is_random) {
+        return Some(name.to_owned());
+    }
+    let message = "\"api_key_env\" must be the name of an environment variable, such as \
+                   OPENAI_API_KEY; put the key itself in that variable";
+    reader.error(field, message);
+    None
+}

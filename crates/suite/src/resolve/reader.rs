@@ -1,0 +1,265 @@
+//! Reads typed values out of the tree. A mistake is noted and reading goes on, so that one pass
+//! finds them all.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::diagnostic::{Diagnostic, Locator, Severity, Step, suggest};
+use crate::keys::Shape;
+use crate::yaml::{Content, Entry, Node};
+
+/// A value, with the path that leads to it.
+#[derive(Clone)]
+pub struct Field<'a> {
+    pub node: &'a Node,
+    pub path: Vec<Step>,
+}
+
+impl<'a> Field<'a> {
+    pub fn child(&self, step: impl Into<Step>, node: &'a Node) -> Self {
+        let mut path = self.path.clone();
+        path.push(step.into());
+        Self { node, path }
+    }
+
+    /// Where to report a key that should be in this map.
+    pub fn missing(&self, key: &str) -> Self {
+        self.child(key, self.node)
+    }
+
+    /// The items of a list. A lone value is a list of one.
+    pub fn items(&self) -> Vec<Self> {
+        match self.node.content() {
+            Content::Empty => Vec::new(),
+            Content::List(items) => {
+                items.iter().enumerate().map(|(index, item)| self.child(index, item)).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// What messages call this value.
+    pub fn label(&self) -> String {
+        match &self.path[..] {
+            [.., Step::Key(key)] => format!("\"{key}\""),
+            [.., Step::Key(key), Step::Index(index)] => format!("item {} of \"{key}\"", index + 1),
+            [] => "the suite".to_owned(),
+            _ => "this item".to_owned(),
+        }
+    }
+}
+
+/// The values of a map, by canonical key.
+#[derive(Default)]
+pub struct Fields<'a>(Vec<(&'a str, Field<'a>)>);
+
+impl<'a> Fields<'a> {
+    pub fn get(&self, key: &str) -> Option<&Field<'a>> {
+        self.iter().find(|(name, _)| *name == key).map(|(_, field)| field)
+    }
+
+    /// For a setting that may be left blank.
+    pub fn filled(&self, key: &str) -> Option<&Field<'a>> {
+        self.get(key).filter(|field| !field.node.is_blank())
+    }
+
+    pub fn items(&self, key: &str) -> Vec<Field<'a>> {
+        self.get(key).map(Field::items).unwrap_or_default()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'a str, &Field<'a>)> {
+        self.0.iter().map(|(name, field)| (*name, field))
+    }
+}
+
+#[derive(Default)]
+pub struct Reader {
+    /// Each with its offset, which becomes a line and column at the end.
+    found: Vec<(usize, Diagnostic)>,
+    errors: usize,
+}
+
+impl Reader {
+    pub fn error(&mut self, field: &Field, message: impl Into<String>) {
+        self.note(Severity::Error, field.node.start, &field.path, message.into());
+    }
+
+    pub fn warn(&mut self, field: &Field, message: impl Into<String>) {
+        self.note(Severity::Warning, field.node.start, &field.path, message.into());
+    }
+
+    pub fn note(&mut self, severity: Severity, offset: usize, path: &[Step], message: String) {
+        self.errors += usize::from(severity == Severity::Error);
+        let path = path.to_vec();
+        self.found.push((offset, Diagnostic { severity, path, ..Diagnostic::of_file(message) }));
+    }
+
+    pub fn errors(&self) -> usize {
+        self.errors
+    }
+
+    /// All that was found, in file order.
+    pub fn finish(mut self, text: &str) -> Vec<Diagnostic> {
+        // A mistake in an anchored value is met again at each of its aliases.
+        let mut seen = HashSet::new();
+        self.found.retain(|(offset, found)| seen.insert((*offset, found.message.clone())));
+        self.found.sort_by_key(|(offset, _)| *offset);
+        let mut locator = Locator::new(text);
+        let located = self.found.into_iter().map(|(offset, found)| {
+            let (line, column) = locator.locate(offset);
+            Diagnostic { line, column, ..found }
+        });
+        located.collect()
+    }
+
+    /// Reads a map of the given shape. `example` shows how one is written.
+    pub fn fields<'a>(
+        &mut self,
+        field: &Field<'a>,
+        shape: Shape,
+        example: &str,
+    ) -> Option<Fields<'a>> {
+        if let Some(key) = shape.shorthand().filter(|_| !field.node.is_map()) {
+            return Some(Fields(vec![(key, field.clone())]));
+        }
+        if !field.node.is_map() && !matches!(field.node.content(), Content::Empty) {
+            self.error(field, format!("{} needs keys and values, as in {example}", field.label()));
+            return None;
+        }
+        let mut seen = HashSet::new();
+        let mut fields = Vec::new();
+        for (entry, merged) in field.node.merged_entries() {
+            let (name, _) = shape.child(&entry.name);
+            let key = || field.child(name, &entry.key);
+            if !seen.insert(name) {
+                if !merged {
+                    self.error(&key(), repeated_key(&entry.name, name));
+                }
+            } else if shape == Shape::Free || shape.find(name).is_some() {
+                fields.push((name, field.child(name, &entry.value)));
+            } else if !(shape == Shape::Suite && name.starts_with("x-")) {
+                self.error(&key(), unknown_key(entry, shape));
+            }
+        }
+        Some(Fields(fields))
+    }
+
+    /// Reads a text that may not be blank.
+    pub fn text<'a>(&mut self, field: &Field<'a>) -> Option<&'a str> {
+        let problem = match field.node.content() {
+            Content::Scalar { text, plain } if !field.node.is_blank() => {
+                if *plain && (text == "~" || text.eq_ignore_ascii_case("null")) {
+                    let cure = "put it in quotes if you mean that, or else remove it";
+                    self.warn(field, format!("{text} is read as the text \"{text}\"; {cure}"));
+                }
+                return Some(text);
+            }
+            Content::Empty | Content::Scalar { .. } => {
+                "is empty; fill it in or remove it (a text that starts with # needs quotes)"
+            }
+            Content::Map(_) => {
+                "must be a text, but YAML reads \": \" and a leading { as a map; put the whole \
+                 text in quotes"
+            }
+            Content::List(_) => {
+                "must be one text, not a list; if the text starts with [ or -, put it in quotes"
+            }
+        };
+        self.error(field, format!("{} {problem}", field.label()));
+        None
+    }
+
+    pub fn optional_text<'a>(&mut self, fields: &Fields<'a>, key: &str) -> Option<&'a str> {
+        self.text(fields.filled(key)?)
+    }
+
+    pub fn required<'f, 'a>(
+        &mut self,
+        parent: &Field,
+        fields: &'f Fields<'a>,
+        key: &str,
+    ) -> Option<&'f Field<'a>> {
+        let field = fields.get(key);
+        if field.is_none() {
+            self.error(
+                &parent.missing(key),
+                format!("{} has no \"{key}\"; add it", parent.label()),
+            );
+        }
+        field
+    }
+
+    pub fn whole<T>(&mut self, fields: &Fields, key: &str, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        self.within(fields.filled(key)?, "a whole number", range)
+    }
+
+    pub fn number(
+        &mut self,
+        fields: &Fields,
+        key: &str,
+        range: RangeInclusive<f64>,
+    ) -> Option<f64> {
+        self.within(fields.filled(key)?, "a number", range)
+    }
+
+    fn within<T>(&mut self, field: &Field, kind: &str, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        let parsed = field.node.text().and_then(|text| text.trim().parse().ok());
+        let number = parsed.filter(|number| range.contains(number));
+        if number.is_none() {
+            let (label, least, most) = (field.label(), range.start(), range.end());
+            self.error(field, format!("{label} must be {kind} from {least} to {most}"));
+        }
+        number
+    }
+
+    /// Reads one of a few words, in any letter case.
+    pub fn choice<T: Copy>(&mut self, field: &Field, options: &[(&str, T)]) -> Option<T> {
+        let word = self.text(field)?.trim();
+        let chosen = options.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        if chosen.is_none() {
+            let cure = suggest(word, options.iter().map(|(name, _)| *name));
+            self.error(field, format!("{} cannot be \"{word}\"; {cure}", field.label()));
+        }
+        chosen.map(|(_, value)| *value)
+    }
+
+    pub fn flag(&mut self, fields: &Fields, key: &str) -> Option<bool> {
+        let words = [("true", true), ("false", false), ("yes", true), ("no", false)];
+        self.choice(fields.filled(key)?, &words)
+    }
+}
+
+fn repeated_key(typed: &str, name: &str) -> String {
+    if typed == name {
+        format!("\"{name}\" is given twice; keep one, or start a new item with \"- \"")
+    } else {
+        format!("\"{typed}\" means \"{name}\", which is already given; keep one of them")
+    }
+}
+
+fn unknown_key(entry: &Entry, shape: Shape) -> String {
+    let typed = entry.name.as_str();
+    let letters: String = typed.chars().filter(char::is_ascii_alphabetic).collect();
+    if letters.to_ascii_lowercase().starts_with("apikey") && !letters.ends_with("env") {
+        return "an API key must not be written in a suite; put it in an environment variable, \
+                and give that variable's name as the model's \"api_key_env\""
+            .to_owned();
+    }
+    let cure = suggest(typed, shape.keys().map(|key| key.name));
+    if matches!(entry.value.content(), Content::Empty) && entry.value.lead == entry.key.end {
+        // With no colon of its own it is the tail of a value, and so is not repeated here.
+        return "this is not a key; put a space after each colon, and quotes around a text that \
+                holds a comma"
+            .to_owned();
+    }
+    let noun = if shape == Shape::Checks { "check" } else { "key" };
+    format!("unknown {noun} \"{typed}\"; {cure}")
+}

@@ -1,0 +1,63 @@
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::reader::{Field, Fields, Reader};
+use crate::keys::Shape;
+use crate::limits::BYTES_PER_VALUE;
+use crate::yaml::Content;
+
+pub type Variables = BTreeMap<String, Value>;
+
+/// Reads the `variables` of a suite or a case.
+pub fn read(reader: &mut Reader, owner: &Fields) -> Variables {
+    owner.filled("variables").map(|field| entries(reader, field)).unwrap_or_default()
+}
+
+/// Roughly the memory that variables take.
+pub fn size<'a>(variables: impl IntoIterator<Item = (&'a String, &'a Value)>) -> usize {
+    variables.into_iter().map(|(name, value)| name.len() + value_size(value)).sum()
+}
+
+fn value_size(value: &Value) -> usize {
+    let held = match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(value_size).sum(),
+        Value::Object(map) => size(map),
+        _ => 0,
+    };
+    BYTES_PER_VALUE + held
+}
+
+fn entries<T: FromIterator<(String, Value)>>(reader: &mut Reader, field: &Field) -> T {
+    let fields = reader.fields(field, Shape::Free, "{ shop: Spoke & Co }").unwrap_or_default();
+    fields.iter().map(|(name, field)| (name.to_owned(), value(reader, field))).collect()
+}
+
+fn value(reader: &mut Reader, field: &Field) -> Value {
+    match field.node.content() {
+        Content::Empty => Value::Null,
+        Content::Scalar { text, plain: false } => text.as_str().into(),
+        Content::Scalar { text, plain: true } => {
+            if text != "false" && text.eq_ignore_ascii_case("false") {
+                let cure = "write false in small letters, or put it in quotes";
+                reader.warn(field, format!("{text} is a text, which counts as true; {cure}"));
+            }
+            typed(text).unwrap_or_else(|| text.as_str().into())
+        }
+        Content::List(_) => field.items().iter().map(|item| value(reader, item)).collect(),
+        Content::Map(_) => Value::Object(entries(reader, field)),
+    }
+}
+
+/// The boolean or number that a template would print as exactly this text.
+fn typed(text: &str) -> Option<Value> {
+    if let Ok(flag) = text.parse::<bool>() {
+        return Some(flag.into());
+    }
+    if let Ok(whole) = text.parse::<i64>() {
+        return (whole.to_string() == text).then(|| whole.into());
+    }
+    let number = text.parse::<f64>().ok().filter(|number| number.is_finite())?;
+    (minijinja::Value::from(number).to_string() == text).then(|| number.into())
+}

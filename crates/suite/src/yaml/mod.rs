@@ -1,0 +1,102 @@
+//! YAML as a tree that remembers where each value is written. Scalars stay text: the key that
+//! holds one decides what it means.
+
+mod parse;
+pub mod scan;
+mod syntax_error;
+
+use std::rc::Rc;
+
+pub use parse::parse;
+pub use syntax_error::SyntaxError;
+
+/// A value and its place in the text, in bytes.
+#[derive(Debug, Clone)]
+pub struct Node {
+    /// Just after the `:` or `-` that introduces the value, where there is one.
+    pub lead: usize,
+    pub start: usize,
+    pub end: usize,
+    pub style: Style,
+    /// Shared with the value's aliases.
+    content: Rc<Content>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// Laid out by indentation: a list or map without brackets, or a text after `|` or `>`.
+    Block,
+    /// A list or map in brackets, or any other scalar.
+    Flow,
+    /// `*name`. The places inside its content are those of the anchored value.
+    Alias,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    Empty,
+    Scalar { text: String, plain: bool },
+    List(Vec<Node>),
+    Map(Vec<Entry>),
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub name: String,
+    pub key: Node,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self.content() {
+            Content::Scalar { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.content(), Content::Map(_))
+    }
+
+    /// Whether nothing is written, or only spaces in quotes.
+    pub fn is_blank(&self) -> bool {
+        matches!(self.content(), Content::Empty)
+            || self.text().is_some_and(|text| text.trim().is_empty())
+    }
+
+    /// A map's own entries, then those that `<<` brings in, which are marked true. The first
+    /// entry of a name is the one that counts.
+    pub fn merged_entries(&self) -> Vec<(&Entry, bool)> {
+        let mut found = Vec::new();
+        self.collect_entries(false, &mut found);
+        found
+    }
+
+    fn collect_entries<'a>(&'a self, merged: bool, found: &mut Vec<(&'a Entry, bool)>) {
+        let Content::Map(entries) = self.content() else { return };
+        let own = entries.iter().filter(|entry| entry.merges().is_none());
+        found.extend(own.map(|entry| (entry, merged)));
+        for source in entries.iter().filter_map(Entry::merges).flatten() {
+            source.collect_entries(true, found);
+        }
+    }
+}
+
+impl Entry {
+    /// The maps that this entry merges in, if it is a `<<`.
+    fn merges(&self) -> Option<&[Node]> {
+        if self.name != "<<" || !matches!(self.key.content(), Content::Scalar { plain: true, .. }) {
+            return None;
+        }
+        match self.value.content() {
+            Content::Map(_) => Some(std::slice::from_ref(&self.value)),
+            Content::List(items) if items.iter().all(Node::is_map) => Some(items),
+            _ => None,
+        }
+    }
+}

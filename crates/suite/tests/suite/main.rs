@@ -1,0 +1,1 @@
+//! Suite files, through the crate's public functions.
