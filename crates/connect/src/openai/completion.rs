@@ -156,11 +156,8 @@ impl<'t, 'a> Completion<'t, 'a> {
             // Parts of other types, such as `thinking`, are not the answer.
             Value::Array(parts) => {
                 for part in parts {
-                    match part["type"].as_str() {
-                        Some(kind @ ("text" | "refusal")) => {
-                            self.take_text(text_of(&part[kind]))?
-                        }
-                        _ => {}
+                    if let Some(kind @ ("text" | "refusal")) = part["type"].as_str() {
+                        self.take_text(text_of(&part[kind]))?;
                     }
                 }
             }
