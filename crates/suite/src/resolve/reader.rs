@@ -132,7 +132,10 @@ impl Reader {
         let mut fields = Vec::new();
         for (entry, merged) in field.node.merged_entries() {
             let (name, _) = shape.child(&entry.name);
-            let key = || field.child(name, &entry.key);
+            let key = || match entry.has_colon() {
+                true => field.child(name, &entry.key),
+                false => Field { node: &entry.key, path: field.path.clone() },
+            };
             if !seen.insert(name) {
                 if !merged {
                     self.error(&key(), repeated_key(&entry.name, name));
@@ -253,13 +256,13 @@ fn unknown_key(entry: &Entry, shape: Shape) -> String {
                 and give that variable's name as the model's \"api_key_env\""
             .to_owned();
     }
-    let cure = suggest(typed, shape.keys().map(|key| key.name));
-    if matches!(entry.value.content(), Content::Empty) && entry.value.lead == entry.key.end {
-        // With no colon of its own it is the tail of a value, and so is not repeated here.
+    if !entry.has_colon() {
+        // It is the tail of a value, which may be a secret, and so is not repeated.
         return "this is not a key; put a space after each colon, and quotes around a text that \
                 holds a comma"
             .to_owned();
     }
+    let cure = suggest(typed, shape.keys().map(|key| key.name));
     let noun = if shape == Shape::Checks { "check" } else { "key" };
     format!("unknown {noun} \"{typed}\"; {cure}")
 }

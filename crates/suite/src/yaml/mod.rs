@@ -1,6 +1,7 @@
 //! YAML as a tree that remembers where each value is written. Scalars stay text: the key that
 //! holds one decides what it means.
 
+mod brackets;
 mod parse;
 pub mod scan;
 mod syntax_error;
@@ -88,6 +89,11 @@ impl Node {
 }
 
 impl Entry {
+    /// False for the `b` of `{ a: 1, b }`.
+    pub fn has_colon(&self) -> bool {
+        self.value.lead != self.key.end
+    }
+
     /// The maps that this entry merges in, if it is a `<<`.
     fn merges(&self) -> Option<&[Node]> {
         if self.name != "<<" || !matches!(self.key.content(), Content::Scalar { plain: true, .. }) {

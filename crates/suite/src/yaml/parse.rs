@@ -3,6 +3,7 @@ use std::rc::Rc;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput};
 
+use super::brackets::Indented;
 use super::{Content, Entry, Node, Style, SyntaxError, scan};
 use crate::limits::{
     BYTES_PER_VALUE, MAX_ALIASED_BYTES, MAX_DEPTH, MAX_SUITE_BYTES, MIB, too_large,
@@ -19,7 +20,8 @@ pub fn parse(text: &str) -> Parsed<Node> {
     if let Some(offset) = text.find('\0') {
         return Err(SyntaxError::new(offset, "the file holds a NUL character; remove it"));
     }
-    let mut builder = Builder::new(text);
+    let copy = Indented::new(text);
+    let mut builder = Builder::new(text, &copy);
     let mut root = None;
     loop {
         match builder.next()? {
@@ -65,6 +67,7 @@ impl Extent {
 
 struct Builder<'a> {
     text: &'a str,
+    copy: &'a Indented,
     parser: Parser<'a, StrInput<'a>>,
     /// The last marker that was converted, in characters and in bytes. The next is close by.
     converted: (usize, usize),
@@ -75,10 +78,11 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(text: &'a str) -> Self {
+    fn new(text: &'a str, copy: &'a Indented) -> Self {
         Self {
             text,
-            parser: Parser::new_from_str(text),
+            copy,
+            parser: Parser::new_from_str(&copy.text),
             converted: (0, 0),
             cursor: 0,
             anchors: HashMap::new(),
@@ -221,11 +225,12 @@ impl<'a> Builder<'a> {
 
     /// The parser counts characters, and slices need bytes.
     fn offset(&mut self, marker: Marker) -> usize {
+        let index = self.copy.original(marker.index());
         let (mut chars, mut bytes) = self.converted;
-        for c in self.text[bytes..].chars().take(marker.index().saturating_sub(chars)) {
+        for c in self.text[bytes..].chars().take(index.saturating_sub(chars)) {
             (chars, bytes) = (chars + 1, bytes + c.len_utf8());
         }
-        for c in self.text[..bytes].chars().rev().take(chars.saturating_sub(marker.index())) {
+        for c in self.text[..bytes].chars().rev().take(chars.saturating_sub(index)) {
             (chars, bytes) = (chars - 1, bytes - c.len_utf8());
         }
         self.converted = (chars, bytes);

@@ -1,0 +1,126 @@
+use rehearsal_suite::{Edit, EditError, apply, document};
+use serde_json::{Value, json};
+
+/// An edit as the window sends it, with a path such as `cases.0.input`.
+fn edit(op: &str, path: &str, value: Value) -> Edit {
+    let step =
+        |step: &str| step.parse::<usize>().map_or_else(|_| json!(step), |index| json!(index));
+    let path: Vec<_> = path.split('.').map(step).collect();
+    serde_json::from_value(json!({ "op": op, "path": path, "value": value })).unwrap()
+}
+
+fn set(path: &str, value: impl Into<Value>) -> Edit {
+    edit("set", path, value.into())
+}
+
+fn insert(path: &str, value: impl Into<Value>) -> Edit {
+    edit("insert", path, value.into())
+}
+
+fn remove(path: &str) -> Edit {
+    edit("remove", path, Value::Null)
+}
+
+#[track_caller]
+fn check(before: &str, edit: Edit, after: &str) {
+    assert_eq!(apply(before, &edit).as_deref(), Ok(after));
+    if before.contains('\n') {
+        let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(apply(&windows(before), &edit), Ok(windows(after)));
+    }
+}
+
+#[test]
+fn the_document_holds_typed_texts_under_canonical_keys() {
+    let text = "Trials: 03\nvariables: { Name: ~ }\ncases:\n  - Scenario: no\n    user:\n";
+    let cases = json!([{ "input": "no", "user": null }]);
+    let expected = json!({ "trials": "03", "variables": { "Name": "~" }, "cases": cases });
+    assert_eq!(document(text), Some(expected));
+    assert_eq!(document("# nothing yet\n"), Some(json!({})));
+    assert_eq!(document("a: ["), None);
+}
+
+#[test]
+fn setting_a_value_keeps_all_around_it() {
+    check("# é\nname: 'a'  # b\nx: \"c\"\n", set("name", "3"), "# é\nname: 3  # b\nx: \"c\"\n");
+    check("name: 'a'\n", set("name", "a"), "name: 'a'\n");
+    check("name: # a\n", set("name", true), "name: true # a\n");
+    check("cases:\n- Scenario: a\n", set("cases.0.input", "b"), "cases:\n- Scenario: b\n");
+    check("a: { b: 1, c: 2 } # d\n", set("a.b", "x, y"), "a: { b: \"x, y\", c: 2 } # d\n");
+}
+
+#[test]
+fn missing_parents_are_created_in_the_usual_order() {
+    check("", set("target.model", "local:a"), "target:\n  model: local:a\n");
+    check("# a\n", insert("criteria.0", "b"), "# a\ncriteria:\n  - b\n");
+    check("name: a\n\ncases: []\n", set("trials", 2), "name: a\ntrials: 2\n\ncases: []\n");
+    check(
+        "cases:\n  - input: a\n",
+        set("cases.0.name", "b"),
+        "cases:\n  - name: b\n    input: a\n",
+    );
+}
+
+#[test]
+fn shorthand_is_written_out_without_loss() {
+    let judge = "judge: # a\n  model: openai:b\n  top_p: 1\n";
+    check("judge: openai:b # a\n", set("judge.top_p", "1"), judge);
+    check(judge, set("judge", "openai:b"), "judge: openai:b # a\n");
+    check("criteria: a\n", insert("criteria.9", "b"), "criteria:\n  - a\n  - b\n");
+}
+
+#[test]
+fn several_lines_become_a_block() {
+    let block = "name: |- # c\n  a\n\n  b\n\nseed: 1\n";
+    check("name: a # c\n\nseed: 1\n", set("name", "a\n\nb"), block);
+    check(block, set("name", "a"), "name: a # c\n\nseed: 1\n");
+    check("name: a\n    # c\n", set("name", "a\nb"), "name: \"a\\nb\"\n    # c\n");
+}
+
+#[test]
+fn items_are_inserted_in_the_lists_own_style() {
+    let case = json!({ "name": "b", "criteria": ["c"] });
+    check(
+        "cases: []\n",
+        insert("cases.0", case),
+        "cases:\n  - name: b\n    criteria:\n      - c\n",
+    );
+    check("a:\n- b # c\n# d\n- e\n", insert("a.1", "x"), "a:\n- b # c\n- x\n# d\n- e\n");
+    check("a: [b]\n", insert("a.0", "x"), "a: [x, b]\n");
+    check("a: [b]\n", insert("a.5", json!({ "x": "y" })), "a: [b, { x: y }]\n");
+}
+
+#[test]
+fn removing_takes_only_the_value_and_its_line() {
+    check("a:\n  - b # c\n  # d\n  - e\n", remove("a.0"), "a:\n  # d\n  - e\n");
+    check("a:\n  - b: 1\n    c: 2\n", remove("a.0.b"), "a:\n  - c: 2\n");
+    check("a: # c\n  - b\nd: e\n", remove("a.0"), "a: [] # c\nd: e\n");
+    check("a: [b, c, d]\n", remove("a.1"), "a: [b, d]\n");
+    check("a: { b: 1, c: 2 }\n", remove("a.c"), "a: { b: 1 }\n");
+    check("a: b\n", remove("x.y"), "a: b\n");
+}
+
+#[test]
+fn shared_values_change_only_where_asked() {
+    let text = "a: &x { k: 1 }\nb: *x\nc:\n  <<: *x\n";
+    check(text, set("b.k", "2"), "a: &x { k: 1 }\nb:\n  k: 2\nc:\n  <<: *x\n");
+    check(text, set("c.k", "2"), &format!("{text}  k: 2\n"));
+    assert_eq!(apply(text, &set("a.k", "2")), Err(EditError::Entangled));
+}
+
+#[test]
+fn impossible_edits_are_errors() {
+    assert!(matches!(
+        apply("a: b\nc: d: e", &set("a", "x")),
+        Err(EditError::Syntax { line: 2, .. })
+    ));
+    assert!(matches!(apply("a: [b]", &set("a.k", "x")), Err(EditError::Path(_))));
+    assert!(matches!(apply("a: [b]", &insert("a", "x")), Err(EditError::Path(_))));
+}
+
+#[test]
+fn a_bracket_may_close_in_the_column_of_its_key() {
+    let text = "a: [\n  'b', # c\n]\nd: |\n  {\n  }\n";
+    assert_eq!(document(text), Some(json!({ "a": ["b"], "d": "{\n}\n" })));
+    check(text, set("d", "e"), "a: [\n  'b', # c\n]\nd: e\n");
+}
