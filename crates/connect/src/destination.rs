@@ -20,12 +20,19 @@ pub struct Destination {
 /// Works out the address and finds the key, without using the network.
 pub fn destination(spec: &ModelSpec, env: &Environment) -> Result<Destination, ModelError> {
     let Endpoint { base, key } = Endpoint::resolve(spec, None, env, None)?;
-    Ok(Destination {
-        url: base.to_string(),
-        host: host(&base),
-        loopback: is_loopback(&base),
-        key_source: key.map(|key| key.source),
-    })
+    Ok(Destination { key_source: key.map(|key| key.source), ..Destination::at(&base) })
+}
+
+/// Where a base URL leads, before there is a key for it.
+pub fn address(url: &str) -> Result<Destination, ModelError> {
+    Ok(Destination::at(&base_url(url, "the address")?))
+}
+
+impl Destination {
+    fn at(base: &Url) -> Self {
+        let (url, loopback) = (base.to_string(), is_loopback(base));
+        Self { url, host: host(base), loopback, key_source: None }
+    }
 }
 
 /// What a provider uses when the user names no address or key.

@@ -18,7 +18,7 @@ mod secret;
 mod sse;
 mod worker;
 
-pub use destination::{Destination, destination};
+pub use destination::{Destination, address, destination};
 pub use environment::Environment;
 pub use hosted::{hosted_model, hosted_model_names};
 pub use network::{Network, Wait};

@@ -7,6 +7,9 @@ use crate::{ConversationId, Judgment, Message, Outcome};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Trial {
     pub id: ConversationId,
+    /// The position among the run's suites.
+    pub suite_index: u32,
+    pub suite: String,
     /// The position in [`Plan::cases`](crate::Plan::cases).
     pub case_index: u32,
     pub case: String,

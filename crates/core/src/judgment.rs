@@ -37,7 +37,7 @@ impl Outcome {
 
 /// What one judge made of one check on one conversation.
 ///
-/// Judgments are never edited. A later one with the same `check` and `judge` supersedes an
+/// Judgments are never edited. A later one of the same check by the same judge supersedes an
 /// earlier one, which stays stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Judgment {
@@ -70,6 +70,11 @@ impl Judgment {
             score: Some(f64::from(pass)),
             ..Self::error(check, reason)
         }
+    }
+
+    /// Whether this judgment, if made later, takes the place of `earlier`.
+    pub fn supersedes(&self, earlier: &Self) -> bool {
+        (&self.check, &self.kind, &self.judge) == (&earlier.check, &earlier.kind, &earlier.judge)
     }
 
     pub fn error(check: &Check, reason: impl Into<String>) -> Self {

@@ -120,3 +120,12 @@ impl Add for Usage {
         }
     }
 }
+
+/// The start of a text on one line, for a list.
+pub fn preview(text: &str) -> String {
+    const CHARACTERS: usize = 140;
+    let spaced = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
+    let mut characters = spaced.flat_map(str::chars);
+    let start: String = characters.by_ref().take(CHARACTERS).collect();
+    if characters.next().is_some() { start + "…" } else { start }
+}

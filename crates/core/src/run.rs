@@ -1,22 +1,40 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::RunId;
+use crate::{ModelSpec, RunId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
     pub id: RunId,
-    /// The suite's name.
+    /// The names of its suites.
     pub name: String,
-    pub suite_path: Option<String>,
+    pub suites: Vec<SuiteSetup>,
+    /// What a reader of the results should know, such as that the judge is a weak one.
+    pub warnings: Vec<String>,
     pub status: RunStatus,
     /// Why the run is paused.
     pub pause_reason: Option<String>,
     /// RFC 3339, in UTC.
     pub started_at: String,
     pub ended_at: Option<String>,
-    /// How many conversations the plan holds.
+    /// How many conversations its plans hold.
     pub planned: u64,
+}
+
+/// The head of a [`Plan`](crate::Plan), which lists and reports show without reading its cases.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SuiteSetup {
+    pub name: String,
+    pub path: String,
+    /// A hash of the file as it was run.
+    pub revision: String,
+    /// How the chatbot is named, such as `local:smollm3-3b`.
+    pub target: String,
+    pub simulator: Option<ModelSpec>,
+    pub judge: Option<ModelSpec>,
+    pub trials: u32,
+    pub min_pass_rate: f64,
+    pub seed: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -28,4 +46,19 @@ pub enum RunStatus {
     Paused,
     /// Its process ended without saying so.
     Interrupted,
+}
+
+/// How the trials of one case, as one persona plays it, have come out so far.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Tally {
+    pub suite_index: u32,
+    pub case: String,
+    pub persona: Option<String>,
+    /// Tallies of one suite that share this are related, which widens an interval.
+    pub cluster: String,
+    pub passed: u64,
+    pub failed: u64,
+    pub errors: u64,
+    /// Finished, but with no check to pass or fail.
+    pub unchecked: u64,
 }

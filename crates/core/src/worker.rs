@@ -15,6 +15,9 @@ use crate::{ModelError, Question, Reading, Reply, Request};
 /// The hidden first argument that turns a binary into a worker.
 pub const WORKER_ARGUMENT: &str = "worker";
 
+/// The catalog's default, known here so that a suite with hosted models alone starts no worker.
+pub const DEFAULT_MODEL: &str = "smollm3-3b";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Envelope<T> {
     /// Chosen by the sender of a command, and repeated on its events.

@@ -1,1 +1,106 @@
+//! The SQLite database, which several processes share, and the locks that mark live runs.
+//!
+//! Every write is one short transaction. This crate depends on `rehearsal-core` alone.
 
+mod columns;
+mod conversations;
+mod listing;
+mod run_lock;
+mod runs;
+mod schema;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rehearsal_core::{ConversationId, RunId};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use listing::{ConversationRow, Filter, OutcomeFilter};
+pub use run_lock::RunLock;
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("no run \"{0}\"; `rehearsal runs` lists them")]
+    NoRun(String),
+    #[error("there are no runs yet; `rehearsal run SUITE` starts one")]
+    NoRuns,
+    #[error("no finished conversation \"{0}\"")]
+    NoConversation(ConversationId),
+    #[error("run {0} is in progress; stop it first")]
+    RunInProgress(RunId),
+    #[error("{} was written by a newer release of Rehearsal; upgrade to open it", .0.display())]
+    NewerSchema(PathBuf),
+    #[error(
+        "cannot open {}: {problem}; restore it from a backup, or move it away to start afresh",
+        path.display()
+    )]
+    Unopenable { path: PathBuf, problem: String },
+    #[error("cannot use {}: {source}", path.display())]
+    File { path: PathBuf, source: std::io::Error },
+    #[error("the database failed: {0}")]
+    Database(#[from] rusqlite::Error),
+}
+
+impl StoreError {
+    fn file(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::File { path: path.to_owned(), source }
+    }
+}
+
+/// Part of a list, and the length of the whole.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub total: u64,
+}
+
+pub struct Store {
+    connection: Mutex<Connection>,
+    locks: PathBuf,
+}
+
+impl Store {
+    /// Opens `rehearsal.db` in `folder`, creating or migrating it as needed.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let locks = folder.join("locks");
+        std::fs::create_dir_all(&locks).map_err(StoreError::file(folder))?;
+        let connection = schema::open(&folder.join("rehearsal.db"), &locks.join("schema.lock"))?;
+        Ok(Self { connection: Mutex::new(connection), locks })
+    }
+
+    /// A number that changes when another process writes.
+    pub fn data_version(&self) -> Result<i64> {
+        Ok(self.connection().pragma_query_value(None, "data_version", |row| row.get(0))?)
+    }
+
+    /// Runs queries against one state of the database.
+    fn read<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Deferred, work)
+    }
+
+    /// Takes the write lock up front, because a reader that upgrades cannot wait for it.
+    fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+        self.transact(TransactionBehavior::Immediate, work)
+    }
+
+    fn transact<T>(
+        &self,
+        behaviour: TransactionBehavior,
+        work: impl FnOnce(&Transaction) -> Result<T>,
+    ) -> Result<T> {
+        let mut connection = self.connection();
+        let transaction = connection.transaction_with_behavior(behaviour)?;
+        let value = work(&transaction)?;
+        transaction.commit()?;
+        Ok(value)
+    }
+
+    fn connection(&self) -> MutexGuard<'_, Connection> {
+        // A panic rolls its transaction back, so the connection is still sound.
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,52 @@
+CREATE TABLE runs (
+    number       INTEGER PRIMARY KEY AUTOINCREMENT,
+    id           TEXT NOT NULL UNIQUE,
+    name         TEXT NOT NULL,
+    suites       TEXT NOT NULL, -- JSON
+    warnings     TEXT NOT NULL, -- JSON
+    status       TEXT NOT NULL,
+    pause_reason TEXT,
+    started_at   TEXT NOT NULL,
+    ended_at     TEXT,
+    planned      INTEGER NOT NULL
+) STRICT;
+
+-- Plans and transcripts can be megabytes, so they stay out of the rows that lists read.
+CREATE TABLE plans (
+    run         INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    suite_index INTEGER NOT NULL,
+    plan        TEXT NOT NULL, -- JSON
+    PRIMARY KEY (run, suite_index)
+) STRICT;
+
+-- A row is written when its run starts, and gets its ending when it finishes.
+CREATE TABLE conversations (
+    number      INTEGER PRIMARY KEY,
+    id          TEXT NOT NULL UNIQUE,
+    run         INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    suite_index INTEGER NOT NULL,
+    suite       TEXT NOT NULL,
+    case_index  INTEGER NOT NULL,
+    case_name   TEXT NOT NULL,
+    persona     TEXT,
+    cluster     TEXT NOT NULL,
+    trial       INTEGER NOT NULL,
+    ending      TEXT,
+    outcome     TEXT,
+    replies     INTEGER,
+    preview     TEXT
+) STRICT;
+CREATE INDEX conversations_by_run ON conversations (run);
+
+CREATE TABLE transcripts (
+    conversation INTEGER PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    transcript   TEXT NOT NULL -- JSON
+) STRICT;
+
+-- Rows are only ever added. The latest for a check and a judge stands.
+CREATE TABLE judgments (
+    number       INTEGER PRIMARY KEY,
+    conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    judgment     TEXT NOT NULL -- JSON
+) STRICT;
+CREATE INDEX judgments_by_conversation ON judgments (conversation);

@@ -1,0 +1,143 @@
+use rehearsal_core::{
+    Conversation, ConversationId, Judgment, Role, RunId, Tally, Transcript, Trial, preview,
+};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use crate::columns::{Json, Word};
+use crate::listing::tallies;
+use crate::{Result, Store, StoreError};
+
+/// The condition that picks a run's conversations, given the run's id as `?1`.
+pub(crate) const OF_RUN: &str = "run = (SELECT number FROM runs WHERE id = ?1)";
+
+const WITH_TRANSCRIPTS: &str =
+    "SELECT * FROM conversations JOIN transcripts ON conversation = number";
+
+impl Store {
+    /// The trials that have no conversation yet, in order.
+    pub fn pending_trials(&self, run: &RunId) -> Result<Vec<Trial>> {
+        self.read(|db| {
+            let mut query = db.prepare(&format!(
+                "SELECT * FROM conversations WHERE {OF_RUN} AND ending IS NULL ORDER BY number"
+            ))?;
+            Ok(query.query_map([&run.0], trial_from_row)?.collect::<rusqlite::Result<_>>()?)
+        })
+    }
+
+    /// Stores a trial's conversation with its judgments. A trial can finish only once.
+    pub fn finish_conversation(&self, conversation: &Conversation) -> Result<()> {
+        let Conversation { trial, outcome, transcript, judgments } = conversation;
+        let messages = &transcript.messages;
+        let replies = messages.iter().filter(|message| message.is_reply()).count() as u32;
+        let opener = messages.iter().find(|it| it.role == Role::User && !it.history);
+        let opener = opener.map(|message| preview(&message.content)).unwrap_or_default();
+        self.write(|db| {
+            let mut finish = db.prepare_cached(
+                "UPDATE conversations SET ending = ?, outcome = ?, replies = ?, preview = ?
+                 WHERE id = ? RETURNING number",
+            )?;
+            let values =
+                params![Word(transcript.ending), outcome.map(Word), replies, opener, trial.id.0];
+            let number: i64 = finish.query_row(values, |row| row.get(0))?;
+            db.prepare_cached("INSERT INTO transcripts VALUES (?, ?)")?
+                .execute(params![number, Json(transcript)])?;
+            insert_judgments(db, number, judgments)
+        })
+    }
+
+    /// Adds judgments to a finished conversation, and returns it as it then stands.
+    pub fn add_judgments(&self, id: &ConversationId, added: &[Judgment]) -> Result<Conversation> {
+        self.write(|db| {
+            let (number, Conversation { trial, transcript, .. }) = find(db, id)?;
+            insert_judgments(db, number, added)?;
+            let conversation =
+                Conversation::new(trial, transcript, standing_judgments(db, number)?);
+            let update = "UPDATE conversations SET outcome = ? WHERE number = ?";
+            db.execute(update, params![conversation.outcome.map(Word), number])?;
+            Ok(conversation)
+        })
+    }
+
+    pub fn conversation(&self, id: &ConversationId) -> Result<Conversation> {
+        self.read(|db| Ok(find(db, id)?.1))
+    }
+
+    /// A run's tallies and finished conversations, which agree even while it is running.
+    pub fn results(&self, run: &RunId) -> Result<(Vec<Tally>, Vec<Conversation>)> {
+        self.read(|db| {
+            let mut query =
+                db.prepare(&format!("{WITH_TRANSCRIPTS} WHERE {OF_RUN} ORDER BY number"))?;
+            let conversations = query.query_map([&run.0], |row| conversation_from_row(db, row))?;
+            Ok((tallies(db, run)?, conversations.collect::<rusqlite::Result<_>>()?))
+        })
+    }
+}
+
+pub(crate) fn insert_trial(db: &Connection, run: i64, trial: &Trial, cluster: &str) -> Result<()> {
+    let Trial { id, suite_index, suite, case_index, case, persona, trial } = trial;
+    db.prepare_cached(
+        "INSERT INTO conversations
+             (id, run, suite_index, suite, case_index, case_name, persona, cluster, trial)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?
+    .execute(params![
+        id.0,
+        run,
+        suite_index,
+        suite,
+        case_index,
+        case,
+        persona,
+        cluster,
+        trial
+    ])?;
+    Ok(())
+}
+
+pub(crate) fn trial_from_row(row: &Row) -> rusqlite::Result<Trial> {
+    Ok(Trial {
+        id: ConversationId(row.get("id")?),
+        suite_index: row.get("suite_index")?,
+        suite: row.get("suite")?,
+        case_index: row.get("case_index")?,
+        case: row.get("case_name")?,
+        persona: row.get("persona")?,
+        trial: row.get("trial")?,
+    })
+}
+
+fn find(db: &Connection, id: &ConversationId) -> Result<(i64, Conversation)> {
+    let read = |row: &Row| Ok((row.get("number")?, conversation_from_row(db, row)?));
+    let found = db.query_row(&format!("{WITH_TRANSCRIPTS} WHERE id = ?"), [&id.0], read);
+    found.optional()?.ok_or_else(|| StoreError::NoConversation(id.clone()))
+}
+
+fn conversation_from_row(db: &Connection, row: &Row) -> rusqlite::Result<Conversation> {
+    let Json::<Transcript>(transcript) = row.get("transcript")?;
+    let judgments = standing_judgments(db, row.get("number")?)?;
+    Ok(Conversation::new(trial_from_row(row)?, transcript, judgments))
+}
+
+fn insert_judgments(db: &Connection, conversation: i64, judgments: &[Judgment]) -> Result<()> {
+    let mut insert =
+        db.prepare_cached("INSERT INTO judgments (conversation, judgment) VALUES (?, ?)")?;
+    for judgment in judgments {
+        insert.execute(params![conversation, Json(judgment)])?;
+    }
+    Ok(())
+}
+
+/// The latest judgment of each check by each judge, in the place of the one it supersedes.
+fn standing_judgments(db: &Connection, conversation: i64) -> rusqlite::Result<Vec<Judgment>> {
+    let mut query =
+        db.prepare_cached("SELECT judgment FROM judgments WHERE conversation = ? ORDER BY number")?;
+    let mut standing: Vec<Judgment> = Vec::new();
+    for row in query.query_map([conversation], |row| row.get(0))? {
+        let Json::<Judgment>(judgment) = row?;
+        match standing.iter_mut().find(|earlier| judgment.supersedes(earlier)) {
+            Some(earlier) => *earlier = judgment,
+            None => standing.push(judgment),
+        }
+    }
+    Ok(standing)
+}

@@ -1,0 +1,157 @@
+use rehearsal_core::{ConversationId, Plan, Run, RunId, RunStatus, Trial};
+use rusqlite::{OptionalExtension, Row, params};
+
+use crate::columns::{Count, Json, Word};
+use crate::conversations::insert_trial;
+use crate::{Page, Result, RunLock, Store, StoreError};
+
+impl Store {
+    /// Stores a run with its plans and all of its trials, and marks it as live.
+    pub fn create_run(
+        &self,
+        run: &Run,
+        plans: &[Plan],
+        trials: impl Iterator<Item = Trial>,
+    ) -> Result<RunLock> {
+        let run_lock = self.lock_run(&run.id)?;
+        self.write(|db| {
+            db.execute(
+                "INSERT INTO runs (id, name, suites, warnings, status, started_at, planned)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    run.id.0,
+                    run.name,
+                    Json(&run.suites),
+                    Json(&run.warnings),
+                    Word(run.status),
+                    run.started_at,
+                    Count(run.planned),
+                ],
+            )?;
+            let number = db.last_insert_rowid();
+            for (plan, index) in plans.iter().zip(0..) {
+                db.execute(
+                    "INSERT INTO plans VALUES (?, ?, ?)",
+                    params![number, index, Json(plan)],
+                )?;
+            }
+            for trial in trials {
+                let case = &plans[trial.suite_index as usize].cases[trial.case_index as usize];
+                insert_trial(db, number, &trial, &case.name)?;
+            }
+            Ok(run_lock)
+        })
+    }
+
+    /// Marks a stored run as live again.
+    pub fn reopen_run(&self, id: &RunId) -> Result<RunLock> {
+        let run_lock = self.lock_run(id)?;
+        self.set_status(id, RunStatus::Running, None, None)?;
+        Ok(run_lock)
+    }
+
+    /// Marks a run as paused if there is a reason, and otherwise as finished.
+    pub fn end_run(&self, id: &RunId, pause_reason: Option<&str>, at: &str) -> Result<()> {
+        let status = if pause_reason.is_some() { RunStatus::Paused } else { RunStatus::Finished };
+        self.set_status(id, status, pause_reason, Some(at))
+    }
+
+    /// `name` is a run's id, in any letter case, or `latest`.
+    pub fn find_run(&self, name: &str) -> Result<Run> {
+        let run = match name.trim().to_lowercase().as_str() {
+            "latest" => self.runs(0, 1)?.items.pop().ok_or(StoreError::NoRuns)?,
+            id => self.stored_run(id)?,
+        };
+        self.with_true_status(run)
+    }
+
+    pub fn run_of(&self, conversation: &ConversationId) -> Result<Run> {
+        let query = "SELECT runs.id FROM runs JOIN conversations ON run = runs.number
+                     WHERE conversations.id = ?";
+        let id: Option<String> =
+            self.connection().query_row(query, [&conversation.0], |row| row.get(0)).optional()?;
+        self.find_run(&id.ok_or_else(|| StoreError::NoConversation(conversation.clone()))?)
+    }
+
+    /// The latest first.
+    pub fn runs(&self, offset: u64, limit: u64) -> Result<Page<Run>> {
+        let (runs, Count(total)) = self.read(|db| {
+            let mut query =
+                db.prepare("SELECT * FROM runs ORDER BY number DESC LIMIT ? OFFSET ?")?;
+            let runs = query.query_map([Count(limit), Count(offset)], run_from_row)?;
+            let total = db.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))?;
+            Ok((runs.collect::<rusqlite::Result<Vec<_>>>()?, total))
+        })?;
+        let items = runs.into_iter().map(|run| self.with_true_status(run));
+        Ok(Page { items: items.collect::<Result<_>>()?, total })
+    }
+
+    /// One plan for each of the run's suites.
+    pub fn plans(&self, id: &RunId) -> Result<Vec<Plan>> {
+        self.read(|db| {
+            let mut query = db.prepare(
+                "SELECT plan FROM plans JOIN runs ON run = number WHERE id = ? ORDER BY suite_index",
+            )?;
+            let plans = query.query_map([&id.0], |row| row.get(0).map(|Json(plan)| plan))?;
+            Ok(plans.collect::<rusqlite::Result<_>>()?)
+        })
+    }
+
+    /// Deletes a run that is not live, leaving none of its text in the database's files.
+    pub fn delete_run(&self, id: &RunId) -> Result<()> {
+        let _not_live = self.lock_run(id)?;
+        self.write(|db| Ok(db.execute("DELETE FROM runs WHERE id = ?", [&id.0])?))?;
+        self.connection().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
+        // The lock file is empty, so leaving one behind does no harm.
+        let _ = std::fs::remove_file(self.lock_path(id));
+        Ok(())
+    }
+
+    fn set_status(
+        &self,
+        id: &RunId,
+        status: RunStatus,
+        pause_reason: Option<&str>,
+        ended_at: Option<&str>,
+    ) -> Result<()> {
+        let update = "UPDATE runs SET status = ?, pause_reason = ?, ended_at = ? WHERE id = ?";
+        let values = params![Word(status), pause_reason, ended_at, id.0];
+        match self.write(|db| Ok(db.execute(update, values)?))? {
+            0 => Err(StoreError::NoRun(id.0.clone())),
+            _ => Ok(()),
+        }
+    }
+
+    fn stored_run(&self, id: &str) -> Result<Run> {
+        let query = "SELECT * FROM runs WHERE id = ?";
+        let run = self.connection().query_row(query, [id], run_from_row).optional()?;
+        run.ok_or_else(|| StoreError::NoRun(id.to_owned()))
+    }
+
+    /// A run that says it is running while nobody holds its lock was interrupted.
+    fn with_true_status(&self, run: Run) -> Result<Run> {
+        if run.status != RunStatus::Running || self.is_live(&run.id) {
+            return Ok(run);
+        }
+        // It may have ended properly between the two looks.
+        let mut run = self.stored_run(&run.id.0)?;
+        if run.status == RunStatus::Running {
+            run.status = RunStatus::Interrupted;
+        }
+        Ok(run)
+    }
+}
+
+fn run_from_row(row: &Row) -> rusqlite::Result<Run> {
+    Ok(Run {
+        id: RunId(row.get("id")?),
+        name: row.get("name")?,
+        suites: row.get::<_, Json<_>>("suites")?.0,
+        warnings: row.get::<_, Json<_>>("warnings")?.0,
+        status: row.get::<_, Word<_>>("status")?.0,
+        pause_reason: row.get("pause_reason")?,
+        started_at: row.get("started_at")?,
+        ended_at: row.get("ended_at")?,
+        planned: row.get::<_, Count>("planned")?.0,
+    })
+}

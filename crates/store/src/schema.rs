@@ -1,0 +1,47 @@
+use std::fs::File;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, MAIN_DB};
+use rusqlite_migration::{M, Migrations};
+
+use crate::{Result, StoreError};
+
+/// A released migration is never edited; a change is a new file.
+const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("../migrations/01-runs.sql"))];
+
+pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
+    // Switching to WAL ignores the busy timeout, so processes that start together take turns.
+    let file = File::create(turn).map_err(StoreError::file(turn))?;
+    file.lock().map_err(StoreError::file(turn))?;
+
+    let unopenable = |problem: &dyn std::error::Error| StoreError::Unopenable {
+        path: path.to_owned(),
+        problem: problem.to_string(),
+    };
+    let (mut connection, version) = connect(path).map_err(|problem| unopenable(&problem))?;
+    if version as usize > MIGRATIONS.len() {
+        return Err(StoreError::NewerSchema(path.to_owned()));
+    }
+    // In WAL mode, NORMAL survives a crash of the process and keeps the file whole on power loss.
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;",
+    )?;
+    if (version as usize) < MIGRATIONS.len() {
+        if version > 0 {
+            let backup = path.with_extension(format!("v{version}.backup"));
+            connection.backup(MAIN_DB, backup, None::<fn(_)>)?;
+        }
+        let migrations = Migrations::from_slice(MIGRATIONS);
+        migrations.to_latest(&mut connection).map_err(|problem| unopenable(&problem))?;
+    }
+    connection.pragma_update(None, "foreign_keys", true)?;
+    Ok(connection)
+}
+
+fn connect(path: &Path) -> rusqlite::Result<(Connection, u32)> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(30))?;
+    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    Ok((connection, version))
+}
