@@ -1,1 +1,117 @@
+//! Everything that the window and the command line can do, as methods of [`App`].
+//!
+//! Decisions live here or below, so that both front ends only parse and present. This crate must
+//! not depend on the inference engine, which runs in a worker process, or on Tauri.
 
+mod casting;
+mod connections;
+mod error;
+mod events;
+mod examples;
+mod explanations;
+mod files;
+mod forecast;
+mod live;
+mod models;
+mod review;
+mod runner;
+mod settings;
+mod suites;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rehearsal_connect::Worker;
+use rehearsal_store::Store;
+use tokio::sync::broadcast;
+
+pub use casting::DefaultModels;
+pub use connections::{Connection, ConnectionDraft};
+pub use error::{Error, ErrorCode, Result};
+pub use events::Event;
+pub use examples::Example;
+pub use forecast::{Forecast, ModelRole, PreparedRun, RoleForecast, SuiteForecast};
+pub use live::{LiveConversation, LiveRow, LiveStage};
+pub use rehearsal_report::{Conclusion, IntervalMethod, Summary};
+pub use rehearsal_store::{ConversationRow, Filter, OutcomeFilter, Page};
+pub use rehearsal_suite::{Choices, Diagnostic, Edit, Severity, Step};
+pub use review::{Report, RunView};
+pub use runner::RunHandle;
+pub use suites::{Draft, RecentSuite, SuiteFile};
+
+/// Where an [`App`] keeps things, and what it may reach.
+#[derive(Debug, Clone)]
+pub struct Config {
+    /// Holds the database, the settings and the suites that the window creates.
+    pub home: PathBuf,
+    /// Holds the prepared models.
+    pub models: PathBuf,
+    /// The binary to start as the inference worker.
+    pub worker_program: PathBuf,
+    /// Allows loopback connections only.
+    pub offline: bool,
+}
+
+impl Config {
+    /// The user's data folder, unless `REHEARSAL_HOME` or `REHEARSAL_MODELS` says otherwise.
+    pub fn from_environment() -> Result<Self> {
+        let folder = |variable: &str, within: &str| {
+            let chosen = std::env::var_os(variable).filter(|value| !value.is_empty());
+            let usual = || dirs::data_local_dir().map(|data| data.join(within));
+            let folder = chosen.map(PathBuf::from).or_else(usual).ok_or_else(|| {
+                Error::input(format!("this account has no data folder; set {variable} to a folder"))
+            })?;
+            std::path::absolute(&folder).map_err(Error::file("find", &folder))
+        };
+        Ok(Self {
+            home: folder("REHEARSAL_HOME", "rehearsal")?,
+            models: folder("REHEARSAL_MODELS", "rehearsal/models")?,
+            worker_program: std::env::current_exe()
+                .map_err(Error::file("find", Path::new("this program")))?,
+            offline: false,
+        })
+    }
+}
+
+/// A handle on the user's data. Clones share it. Its methods need a tokio runtime.
+#[derive(Clone)]
+pub struct App {
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    config: Config,
+    store: Store,
+    events: broadcast::Sender<Event>,
+    worker: Mutex<Option<Worker>>,
+    live: Mutex<live::LiveRuns>,
+    preparing: Mutex<models::Preparing>,
+}
+
+impl App {
+    /// Opens the data folder, creating it or bringing its database up to date as needed.
+    pub fn open(config: Config) -> Result<Self> {
+        let shared = Shared {
+            store: Store::open(&config.home)?,
+            config,
+            events: broadcast::channel(events::BACKLOG).0,
+            worker: Mutex::default(),
+            live: Mutex::default(),
+            preparing: Mutex::default(),
+        };
+        Ok(Self { shared: Arc::new(shared) })
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.shared.config
+    }
+
+    fn store(&self) -> &Store {
+        &self.shared.store
+    }
+}
+
+/// What these mutexes guard stays valid after a panic elsewhere, so poisoning is ignored.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,57 @@
+use std::time::Duration;
+
+use rehearsal_core::RunId;
+use rehearsal_core::worker::Preparation;
+use serde::Serialize;
+use tokio::sync::broadcast;
+use ts_rs::TS;
+
+use crate::App;
+
+/// Events that a slow listener may fall behind by before it misses some.
+pub(crate) const BACKLOG: usize = 1024;
+
+/// How often a run says that it changed, at most.
+pub(crate) const TICK: Duration = Duration::from_millis(100);
+
+/// Says what changed, so that a front end can fetch it again.
+#[derive(Debug, Clone, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[ts(rename = "AppEvent")]
+pub enum Event {
+    /// A run started, stored more conversations, or ended.
+    RunChanged { run: RunId, finished: u64, planned: u64 },
+    /// More was said in conversations that are in progress.
+    LiveChanged { run: RunId },
+    /// Any run may have changed or gone, perhaps through another process.
+    RunsChanged,
+    /// A model is being made ready, for a run or by request.
+    Preparing { preparation: Preparation },
+    /// A model became ready, failed to, or was removed.
+    ModelsChanged,
+    /// A server is being given time before a retry.
+    Waiting { host: String, seconds: f64, reason: String },
+}
+
+impl App {
+    pub fn subscribe(&self) -> broadcast::Receiver<Event> {
+        self.shared.events.subscribe()
+    }
+
+    /// Sends [`Event::RunsChanged`] whenever another process writes to the database. Never returns.
+    pub async fn watch_database(&self) {
+        let mut seen = self.store().data_version().ok();
+        loop {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+            let version = self.store().data_version().ok();
+            if std::mem::replace(&mut seen, version) != version {
+                self.emit(Event::RunsChanged);
+            }
+        }
+    }
+
+    pub(crate) fn emit(&self, event: Event) {
+        // Having no listener is not a failure.
+        let _ = self.shared.events.send(event);
+    }
+}

@@ -1,0 +1,71 @@
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use rehearsal_core::ModelSpec;
+use serde::{Deserialize, Serialize};
+
+use crate::{App, Connection, Error, ErrorCode, Result, files};
+
+/// The contents of `settings.json`. It holds no secret.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    /// As `PROVIDER:NAME`, for suites that name none.
+    simulator: Option<String>,
+    judge: Option<String>,
+    pub connections: Vec<Connection>,
+    /// The latest first.
+    pub recent_suites: Vec<PathBuf>,
+    /// Keys of later releases, which saving must not drop.
+    #[serde(flatten)]
+    unknown: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Settings {
+    pub fn simulator(&self) -> Result<Option<ModelSpec>> {
+        parse_model("simulator", self.simulator.as_deref())
+    }
+
+    pub fn judge(&self) -> Result<Option<ModelSpec>> {
+        parse_model("judge", self.judge.as_deref())
+    }
+}
+
+fn parse_model(key: &str, text: Option<&str>) -> Result<Option<ModelSpec>> {
+    let problem = |problem| Error::input(format!("\"{key}\" in settings.json: {problem}"));
+    text.map(|text| text.parse().map_err(problem)).transpose()
+}
+
+impl App {
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let path = self.settings_path();
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Settings::default()),
+            read => read.map_err(Error::file("read", &path))?,
+        };
+        let damaged = |problem: String| {
+            let cure = "correct it, or move the file away to start from the defaults";
+            Error::new(ErrorCode::BadInput, format!("{}: {problem}; {cure}", path.display()))
+        };
+        let text = rehearsal_suite::decode(&bytes).map_err(|problem| damaged(problem.message))?;
+        serde_json::from_str(&text).map_err(|problem| damaged(problem.to_string()))
+    }
+
+    /// Reads, changes and saves the settings, while other processes wait their turn.
+    pub(crate) fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<()> {
+        let path = self.settings_path();
+        let turn = File::create(path.with_extension("lock"));
+        let _turn =
+            turn.and_then(|turn| turn.lock().map(|()| turn)).map_err(Error::file("lock", &path))?;
+        let mut settings = self.settings()?;
+        change(&mut settings);
+        let json = serde_json::to_vec_pretty(&settings)
+            .map_err(|problem| Error::input(format!("cannot save the settings: {problem}")))?;
+        files::replace(&path, &json)
+    }
+
+    fn settings_path(&self) -> PathBuf {
+        self.config().home.join("settings.json")
+    }
+}

@@ -1,0 +1,41 @@
+use std::sync::Arc;
+
+use rehearsal_core::{Message, Model, ModelError, ModelSpec, Reply, Request};
+
+/// A model in a role, with the settings that the user chose for it.
+#[derive(Clone)]
+pub struct Actor {
+    pub model: Arc<dyn Model>,
+    pub spec: ModelSpec,
+}
+
+impl Actor {
+    /// A request with the user's settings. Only a local model gets the seed, since a hosted one is
+    /// sent nothing that the user did not set.
+    pub(crate) fn request(&self, messages: Vec<Message>, seed: u64) -> Request {
+        Request {
+            messages,
+            temperature: self.spec.temperature,
+            top_p: self.spec.top_p,
+            max_tokens: self.spec.max_tokens,
+            seed: self.model.is_local().then_some(seed),
+            ..Request::default()
+        }
+    }
+
+    /// Generates a reply that nobody watches being written.
+    pub(crate) async fn ask(&self, request: Request) -> Result<Reply, ModelError> {
+        self.model.generate(request, &|_| {}).await
+    }
+}
+
+/// A seed for one part of a larger job, unrelated to the seeds of the other parts.
+pub(crate) fn derive_seed(seed: u64, part: &str) -> u64 {
+    fastrand::Rng::with_seed(seed ^ stable_hash(part)).u64(..)
+}
+
+/// FNV-1a, which unlike the standard library's hash is the same in every release.
+pub(crate) fn stable_hash(text: &str) -> u64 {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+}

@@ -1,0 +1,72 @@
+//! Signs that a conversation is over, or is not.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rehearsal_core::{Message, Role};
+
+/// The marker, with any emphasis that a model wraps it in.
+static END_MARKER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)[*_`]*\[\s*END\s*\][*_`]*\.?").expect("valid pattern"));
+
+static SPEAKER_LABEL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)^\**(user|customer)\**:\**\s*").expect("valid pattern"));
+
+/// A question that only offers to go on, and that people leave unanswered.
+static CLOSING_QUESTION: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i)\b(anything|something|what) (else|more|further)\b|\b(other|more|further) questions?\b|\b(else|further)\?|\bdoes (that|this) help\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+const PARTING_WORDS: &str = "thanks thank thx ty cheers bye goodbye byebye later farewell care day \
+     night evening appreciate appreciated danke tschüss merci revoir gracias adiós adios ciao \
+     grazie obrigado obrigada 谢谢 再见 ありがとう ありがとうございます さようなら 감사합니다 고맙습니다";
+const PARTING_FILLERS: &str = "a again all alright and au awesome been bye cool enjoy everything \
+     for good great have help helpful i is it lot lovely much needed nice now of ok okay one \
+     perfect really rest s same see so soon take talk that the to too very ve well will do \
+     wonderful you your";
+
+/// The words to send, and whether the simulator ended the conversation.
+pub(super) fn split_end_marker(text: &str) -> (String, bool) {
+    let words = END_MARKER.replace_all(text, "");
+    let done = words != text;
+    let words = SPEAKER_LABEL.replace(words.trim(), "");
+    // What remains of `"[END]"` is not a message.
+    let is_wrapping = done && words.chars().all(|c| c.is_whitespace() || "\"'“”`().".contains(c));
+    (if is_wrapping { String::new() } else { words.into_owned() }, done)
+}
+
+/// Whether a reply closes on a question that the user's task depends on.
+pub(super) fn awaits_answer(reply: &str) -> bool {
+    let ending = reply.trim_end_matches(|c: char| !c.is_alphanumeric() && !"?？؟.!".contains(c));
+    let Some(question) = ending.strip_suffix(['?', '？', '؟']) else { return false };
+    let sentence = question.rsplit(['.', '!', '?', '\n']).next().unwrap_or(question);
+    !CLOSING_QUESTION.is_match(&format!("{sentence}?"))
+}
+
+/// Whether the simulated part of a conversation has stopped getting anywhere: the user has said
+/// goodbye twice running, or the latest exchange has happened twice before.
+pub(crate) fn is_repeating(messages: &[Message]) -> bool {
+    let turns = messages.chunk_by(|_, next| next.role != Role::User);
+    let exchanges: Vec<_> =
+        turns.map(|turn| (words(&turn[0].content), words(&turn[turn.len() - 1].content))).collect();
+    match exchanges.as_slice() {
+        [.., (before, _), (last, _)] if is_goodbye(before) && is_goodbye(last) => true,
+        [earlier @ .., last] => earlier.iter().filter(|exchange| *exchange == last).count() >= 2,
+        [] => false,
+    }
+}
+
+fn is_goodbye(words: &[String]) -> bool {
+    let among = |list: &str, word: &str| list.split_whitespace().any(|known| known == word);
+    let is_parting = |word: &String| among(PARTING_WORDS, word);
+    let says_bye = words.len() <= 12 && words.iter().any(|word| word == "bye" || word == "goodbye");
+    let says_no_more = words.iter().all(|word| is_parting(word) || among(PARTING_FILLERS, word));
+    says_bye || (says_no_more && words.iter().any(is_parting))
+}
+
+/// A text's words in lower case, without punctuation.
+pub(super) fn words(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}

@@ -1,0 +1,114 @@
+//! Recognises a simulated turn that must not reach the chatbot.
+//!
+//! A false alarm costs a conversation, so the patterns name only what no real user would write.
+//! They are in English, like the prompts whose echoes they catch.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rehearsal_core::SimulatedUser;
+
+use super::cues::words;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flaw {
+    Empty,
+    CutOff,
+    /// It spoke as the assistant.
+    RoleSlip,
+    /// It gave away its instructions or its reasoning.
+    Leak,
+    /// It ended the conversation before saying anything.
+    LeftAtOnce,
+    /// It ended the conversation when the chatbot had just asked something.
+    LeftUnanswered,
+}
+
+impl Flaw {
+    /// For the person who reads the error.
+    pub fn complaint(self) -> &'static str {
+        match self {
+            Self::Empty => "it wrote nothing; try another model as the simulator",
+            Self::CutOff => "its message was cut off; raise the simulator's max_tokens",
+            Self::RoleSlip => "it wrote as the assistant and not as the user; try a larger model",
+            Self::Leak => "it gave away its instructions; try a larger model as the simulator",
+            Self::LeftAtOnce | Self::LeftUnanswered => {
+                "it ended the conversation before it began; give the user something to want"
+            }
+        }
+    }
+
+    /// For the model, when it is asked again.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Empty | Self::LeftAtOnce => "Write a message now; it cannot be empty.",
+            Self::CutOff => "Keep the message to one or two short sentences.",
+            Self::RoleSlip => {
+                "You are the one who needs help. Do not offer help or act for anyone."
+            }
+            Self::Leak => "Write only what this person would type, in their own words.",
+            Self::LeftUnanswered => {
+                "You were just asked a question. Answer it, unless this person would really leave."
+            }
+        }
+    }
+}
+
+static ROLE_SLIP: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?imx)
+        ^\W*(assistant|agent|chatbot|bot|support)\W{0,2}:
+        | \b(how|what)\ (else\ )?(can|may)\ (i|we)\ (help|assist|do\ for)\ you\b
+        | \b(can|may)\ (i|we)\ (help|assist)(\ you)?\ with\ anything\b
+        | \banything\ else\ (that\ )?(i|we)\ can\ (help|assist|do\ for\ you)\b
+        | \b(i|we)(\ have|'ve|\ will|'ll)(\ now|\ just|\ successfully)?
+            \ (issued?|process(ed)?|refund(ed)?|cancell?(ed)?|book(ed)?|updated?|reset|escalated?)
+            \ your\ (refund|order|booking|reservation|account|request|ticket|password|return|flight)
+        | (^|[.!]\ )your\ (refund|order|booking|reservation|request|return)\ (has\ been|is\ now)\b
+        | \bthank(s|\ you)\ for\ (contacting|reaching\ out\ to|calling|choosing)\ us\b
+        | \b(i'm|i\ am|i'd\ be|i\ would\ be)\ (happy|glad|here)\ to\ (help|assist)\ you\b
+        | \bplease\ (provide|share|give\ me)\ (me\ with\ )?your\ (order|account|booking)\ (number|id)\b
+        | (^|[.!]\ )as\ an\ (ai|artificial\ intelligence)(\ language\ model|\ assistant)?,\ i\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+static LEAK: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?imx)
+        \bmy\ (instructions?|brief|script|prompt)\ (says?|said|tells?|told|states?|is\ to|are\ to)\b
+        | \b(according\ to|per|following)\ my\ (instructions|brief|script)\b
+        | \bmy\ (persona|system\ prompt|hidden\ (goal|budget|instructions))\b
+        | \b(told|instructed|supposed|asked|meant)\ to\ (play|act\ as|pretend|role-?play|simulate)\b
+        | \b(i\ am|i'm)\ (role-?playing|playing\ (the\ role|the\ part|a\ customer|the\ user))\b
+        | \bsimulated\ (user|customer)\b
+        | \b(stay|staying|remain)\ in\ character\ as\ (the|a)\ (user|customer)\b
+        | ^\W*(reasoning|thoughts?|thinking|persona|goal|style)\W{0,2}:
+        | \bthe\ (user|customer)('s\ next\ message|\ would\ (say|write|type|reply|respond))\b
+        | </?(think|thinking|reasoning)>";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+/// A description this long does not turn up in a message by chance.
+const SHORTEST_RECITAL: usize = 8;
+
+pub(super) fn find(message: &str, user: &SimulatedUser) -> Option<Flaw> {
+    let message = message.replace('’', "'");
+    let brief = user.brief.as_deref().unwrap_or_default();
+    // A brief may script a line that would otherwise look like a slip.
+    let unscripted =
+        |pattern: &Regex| pattern.find_iter(&message).any(|found| !holds(brief, found.as_str(), 1));
+    let is_in_own_voice = words(brief).iter().any(|word| word == "i" || word == "my");
+    let private: [&str; 3] =
+        [&user.persona.goal, &user.persona.style, if is_in_own_voice { "" } else { brief }];
+    if message.trim().is_empty() {
+        Some(Flaw::Empty)
+    } else if unscripted(&LEAK) || private.iter().any(|it| holds(&message, it, SHORTEST_RECITAL)) {
+        Some(Flaw::Leak)
+    } else {
+        unscripted(&ROLE_SLIP).then_some(Flaw::RoleSlip)
+    }
+}
+
+/// Whether `text` has all the words of `part` in a row, and they are at least `shortest`.
+fn holds(text: &str, part: &str, shortest: usize) -> bool {
+    let part = words(part);
+    part.len() >= shortest && words(text).windows(part.len()).any(|window| window == part)
+}

@@ -1,0 +1,81 @@
+//! A local simulator continues a script of the conversation.
+//!
+//! A small model that sits in the assistant's seat soon starts to assist. So it is shown the chat
+//! as a script, with its answer already opened as the user's next line, and whether the user is
+//! finished is read from answer probabilities instead of hoping for a marker.
+
+use minijinja::context;
+use rehearsal_core::{Finish, Message, ModelError, Question, Reply, Request, Role};
+
+use super::Simulator;
+use super::flaws::Flaw;
+use crate::prompt::render;
+
+const SCRIPT: &str = include_str!("prompts/local-script.txt");
+const NEXT_MESSAGE: &str = include_str!("prompts/local-next-message.txt");
+const FINISHED: &str = include_str!("prompts/local-finished.txt");
+
+/// Ending too soon hides faults, while going on costs only time.
+const SURE_ENOUGH_TO_LEAVE: f64 = 0.8;
+
+pub(super) async fn write(
+    simulator: &Simulator<'_>,
+    seen: &[Message],
+    flaw: Option<Flaw>,
+    seed: u64,
+) -> Result<Reply, ModelError> {
+    let values = context! {
+        first => seen.is_empty(),
+        style => &simulator.user.persona.style,
+        advice => flaw.map(Flaw::advice),
+    };
+    let chosen =
+        simulator.actor.request(prompt(simulator, seen, &render(NEXT_MESSAGE, values)), seed);
+    let request = Request {
+        temperature: chosen.temperature.or(Some(0.8)),
+        max_tokens: chosen.max_tokens.or(Some(80)),
+        opening: "User: \"".to_owned(),
+        stop: ["\"", "”", "\n"].map(str::to_owned).into(),
+        ..chosen
+    };
+    let mut reply = simulator.actor.ask(request).await?;
+    if reply.finish == Finish::Length
+        && let Some(end) = reply.content.rfind(['.', '?', '!'])
+    {
+        reply.content.truncate(end + 1);
+        reply.finish = Finish::Complete;
+    }
+    Ok(reply)
+}
+
+pub(super) async fn is_finished(
+    simulator: &Simulator<'_>,
+    seen: &[Message],
+) -> Result<bool, ModelError> {
+    let question = Question {
+        messages: prompt(simulator, seen, FINISHED.trim()),
+        opening: String::new(),
+        answers: vec!["Yes".to_owned(), "No".to_owned()],
+    };
+    let reading = simulator.actor.model.read_answers(question).await?;
+    let total: f64 = reading.probabilities.iter().sum();
+    Ok(reading.probabilities.first().is_some_and(|yes| *yes > SURE_ENOUGH_TO_LEAVE * total))
+}
+
+/// The task comes last, so that every turn finds the script before it in the engine's cache.
+fn prompt(simulator: &Simulator<'_>, seen: &[Message], task: &str) -> Vec<Message> {
+    let line = |message: &Message| {
+        let speaker = if message.role == Role::User { "User" } else { "Chatbot" };
+        let words: Vec<_> = message.content.split_whitespace().collect();
+        format!("{speaker}: \"{}\"", words.join(" ").replace('"', "'"))
+    };
+    let user = simulator.user;
+    let values = context! {
+        brief => user.brief.as_deref(),
+        goal => &user.persona.goal,
+        lines => seen.iter().map(line).collect::<Vec<_>>(),
+        task,
+    };
+    let system = Message::system("You write realistic chat messages for the user in a script.");
+    vec![system, Message::user(render(SCRIPT, values))]
+}

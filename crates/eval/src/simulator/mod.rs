@@ -1,0 +1,97 @@
+//! Has a model play the user. It sees only what a user would, and never the checks.
+
+mod cues;
+mod flaws;
+mod hosted;
+mod local;
+
+use rehearsal_core::{
+    Finish, Message, ModelError, ModelErrorKind, Reply, Role, SimulatedUser, Usage,
+};
+
+pub(crate) use cues::is_repeating;
+use flaws::Flaw;
+
+use crate::Actor;
+use crate::actor::derive_seed;
+
+pub(crate) struct Simulator<'a> {
+    pub actor: &'a Actor,
+    pub user: &'a SimulatedUser,
+    pub seed: u64,
+}
+
+/// What the simulated user does next: speak, leave, or speak and then leave.
+pub(crate) struct UserTurn {
+    pub message: Option<Message>,
+    pub done: bool,
+    /// They left without answering the chatbot's question.
+    pub early_stop: bool,
+}
+
+impl Simulator<'_> {
+    /// Writes the next turn, and writes it again if it is not something that a user would send.
+    pub async fn next_turn(&self, transcript: &[Message]) -> Result<UserTurn, ModelError> {
+        let seen = visible(transcript);
+        let last_reply = transcript.last().filter(|last| last.is_reply());
+        let is_asked = last_reply.is_some_and(|reply| cues::awaits_answer(&reply.content));
+        let is_local = self.actor.model.is_local();
+        if is_local && last_reply.is_some() && !is_asked && local::is_finished(self, &seen).await? {
+            return Ok(UserTurn { message: None, done: true, early_stop: false });
+        }
+
+        // A local model is sampled afresh at no cost, and is likelier to need it.
+        let mut rewrites_left = if is_local { 3 } else { 1 };
+        let (mut flaws, mut usage) = (Vec::new(), None);
+        loop {
+            let seed = derive_seed(self.seed, &format!("{} {}", transcript.len(), flaws.len()));
+            let reply = if is_local {
+                local::write(self, &seen, flaws.last().copied(), seed).await?
+            } else {
+                hosted::write(self, &seen, &flaws).await?
+            };
+            usage = Usage::total([usage, reply.usage]);
+            let (words, done) = cues::split_end_marker(&reply.content);
+            let flaw = match (words.is_empty(), done) {
+                _ if reply.finish != Finish::Complete => Some(Flaw::CutOff),
+                (true, true) if last_reply.is_none() => Some(Flaw::LeftAtOnce),
+                (true, true) if is_asked && !flaws.contains(&Flaw::LeftUnanswered) => {
+                    flaws.push(Flaw::LeftUnanswered);
+                    continue;
+                }
+                (true, true) => return Ok(UserTurn { message: None, done, early_stop: is_asked }),
+                _ => flaws::find(&words, self.user),
+            };
+            match flaw {
+                None => {
+                    let message = Message { usage, ..Message::user(words) };
+                    return Ok(UserTurn { message: Some(message), done, early_stop: false });
+                }
+                Some(flaw) if rewrites_left == 0 => return Err(gave_up(flaw, reply)),
+                Some(flaw) => flaws.push(flaw),
+            }
+            rewrites_left -= 1;
+        }
+    }
+}
+
+fn gave_up(flaw: Flaw, reply: Reply) -> ModelError {
+    let message = format!("even when asked again, {}", flaw.complaint());
+    ModelError::new(ModelErrorKind::Malformed, message).with_raw(reply.content)
+}
+
+/// What a user would have on their screen: no system messages and no tools. Neighbours from one
+/// side are joined, because providers insist that the sides alternate.
+fn visible(transcript: &[Message]) -> Vec<Message> {
+    let mut seen: Vec<Message> = Vec::new();
+    let spoken = |message: &&Message| {
+        matches!(message.role, Role::User | Role::Assistant) && !message.content.trim().is_empty()
+    };
+    for message in transcript.iter().filter(spoken) {
+        match seen.last_mut().filter(|last| last.role == message.role) {
+            Some(last) => last.content += &format!("\n\n{}", message.content),
+            None => seen.push(Message::new(message.role, &message.content)),
+        }
+    }
+    seen
+}
