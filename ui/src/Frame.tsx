@@ -1,0 +1,63 @@
+import { Boxes, CircleAlert, ClipboardList, Keyboard, MessagesSquare, Play } from "lucide-react";
+import { Component, type ReactNode, useState } from "react";
+import icon from "../../icons/icon.svg";
+import { asFailure, type Failure } from "./backend/failure";
+import { ModelsScreen } from "./models/ModelsScreen";
+import { go, place } from "./navigation";
+import { Button, IconButton } from "./parts/Button";
+import { Placeholder } from "./parts/Placeholder";
+import { ShortcutHelp } from "./parts/ShortcutHelp";
+import { ReviewScreen } from "./review/ReviewScreen";
+import { RunScreen } from "./run/RunScreen";
+import { useShortcuts } from "./shortcuts";
+import { useStore } from "./store";
+import { SuitesScreen } from "./suites/SuitesScreen";
+
+const SCREENS = [
+  { id: "suites", label: "Suites", Icon: ClipboardList, Screen: SuitesScreen, shortcut: "showSuites" },
+  { id: "run", label: "Run", Icon: Play, Screen: RunScreen, shortcut: "showRun" },
+  { id: "review", label: "Review", Icon: MessagesSquare, Screen: ReviewScreen, shortcut: "showReview" },
+  { id: "models", label: "Models", Icon: Boxes, Screen: ModelsScreen, shortcut: "showModels" },
+] as const;
+
+export function Frame() {
+  const { screen } = useStore(place);
+  const [helping, setHelping] = useState(false);
+  useShortcuts({
+    ...Object.fromEntries(SCREENS.map(({ id, shortcut }) => [shortcut, () => go.screen(id)])),
+    help: () => setHelping(true),
+  });
+  return (
+    <div className="frame">
+      <nav className="rail" aria-label="Screens">
+        <img src={icon} width={32} height={32} alt="Rehearsal" />
+        {SCREENS.map(({ id, label, Icon }) => (
+          <button key={id} type="button" className="destination" aria-current={id === screen ? "page" : undefined} onClick={() => go.screen(id)}>
+            <Icon size={19} strokeWidth={1.8} aria-hidden />
+            {label}
+          </button>
+        ))}
+        <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
+      </nav>
+      <main>
+        {SCREENS.map(({ id, Screen }) => id === screen && <Boundary key={id}><Screen /></Boundary>)}
+      </main>
+      {helping && <ShortcutHelp onClose={() => setHelping(false)} />}
+    </div>
+  );
+}
+
+/** A screen that throws takes only itself down, and says so. */
+class Boundary extends Component<{ children: ReactNode }, { failure?: Failure }> {
+  state: { failure?: Failure } = {};
+
+  static getDerivedStateFromError(error: unknown) {
+    return { failure: asFailure(error) };
+  }
+
+  render() {
+    if (!this.state.failure) return this.props.children;
+    const retry = <Button onClick={() => this.setState({ failure: undefined })}>Try again</Button>;
+    return <Placeholder icon={CircleAlert} title="This screen broke" actions={retry}>{this.state.failure.message}</Placeholder>;
+  }
+}

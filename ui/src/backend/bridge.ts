@@ -1,0 +1,33 @@
+/** The window's only way to Rust. */
+import { invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
+import { open } from "@tauri-apps/plugin-dialog";
+import type { AppEvent, Commands } from "./types";
+
+export type Command = keyof Commands;
+export type Input<C extends Command> = Commands[C]["input"];
+export type Output<C extends Command> = Commands[C]["output"];
+
+export function call<C extends Command>(command: C, ...input: Input<C> extends undefined ? [] : [Input<C>]): Promise<Output<C>> {
+  return invoke(command, input[0]);
+}
+
+const listeners = new Set<(event: AppEvent) => void>();
+
+/** Called once, before anything is fetched, so that no change falls between a fetch and its events. */
+export async function connect(): Promise<void> {
+  await listen<AppEvent>("app", ({ payload }) => listeners.forEach((listener) => listener(payload)));
+}
+
+export function onEvent(listener: (event: AppEvent) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function pickSuiteFile(): Promise<string | null> {
+  return open({ title: "Open a suite", filters: [{ name: "Suites", extensions: ["yaml", "yml"] }] });
+}
+
+export function pickFolder(title: string): Promise<string | null> {
+  return open({ title, directory: true });
+}

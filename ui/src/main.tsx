@@ -1,0 +1,15 @@
+import "@fontsource-variable/inter/wght.css";
+import "./theme.css";
+import "./parts/parts.css";
+import "./frame.css";
+import "./suites/suites.css";
+import "./run/run.css";
+import "./review/review.css";
+import "./models/models.css";
+
+import { createRoot } from "react-dom/client";
+import { connect } from "./backend/bridge";
+import { Frame } from "./Frame";
+
+const root = document.getElementById("root");
+if (root) void connect().then(() => createRoot(root).render(<Frame />));

@@ -1,0 +1,39 @@
+import { call } from "./backend/bridge";
+import type { RunId, SuiteFile } from "./backend/types";
+import { Store } from "./store";
+import { SuiteDraft } from "./suites/draft";
+
+export type Screen = "suites" | "run" | "review" | "models";
+
+/** Each screen keeps its place while another is shown. */
+interface Place {
+  screen: Screen;
+  suite: SuiteDraft | undefined;
+  /** What the Run screen shows: a suite's forecast, or the run that came of it. */
+  run: { path: string } | { id: RunId } | undefined;
+  reviewed: RunId | undefined;
+}
+
+export const START: Place = { screen: "suites", suite: undefined, run: undefined, reviewed: undefined };
+export const place = new Store(START);
+
+export const go = {
+  screen: (screen: Screen) => place.update({ screen }),
+  suite: (file: SuiteFile | undefined) => place.update({ screen: "suites", suite: file && new SuiteDraft(file) }),
+  run: (run: Place["run"]) => place.update({ screen: "run", run }),
+  review: (reviewed: RunId | undefined) => place.update({ screen: "review", reviewed }),
+};
+
+/** Shows the suite at `path`. An open suite whose work cannot be saved stays open instead, and says why. */
+export async function openSuite(path: string) {
+  const open = place.state.suite;
+  if (open && (open.path === path || !(await open.flush()))) go.screen("suites");
+  else go.suite(await call("open_suite", { path }));
+}
+
+/** Leaves no screen pointing at a run that was deleted. */
+export function forgetRun(id: RunId) {
+  const { run, reviewed } = place.state;
+  if (run && "id" in run && run.id === id) place.update({ run: undefined });
+  if (reviewed === id) place.update({ reviewed: undefined });
+}

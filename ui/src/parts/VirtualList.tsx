@@ -1,0 +1,65 @@
+import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+
+const ROW_HEIGHT = 52;
+/** More than the tallest window shows, so that the list need not measure itself. */
+const ROWS_IN_SIGHT = 45;
+const ROWS_ABOVE = 5;
+
+interface VirtualListProps {
+  label: string;
+  total: number;
+  selected: number;
+  onSelect: (index: number) => void;
+  /** Told which row is at the top, so that the owner can fetch the rows around it. */
+  onScroll?: (firstRow: number) => void;
+  children: (index: number) => ReactNode;
+}
+
+/** A list that renders only the rows in sight. Its owner moves the selection with shortcuts. */
+export function VirtualList({ label, total, selected, onSelect, onScroll, children }: VirtualListProps) {
+  const id = useId();
+  const list = useRef<HTMLDivElement>(null);
+  const [topRow, setTopRow] = useState(0);
+  useEffect(() => {
+    const element = list.current;
+    if (!element || selected < 0) return;
+    const top = selected * ROW_HEIGHT;
+    element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + ROW_HEIGHT - element.clientHeight));
+  }, [selected]);
+
+  const first = Math.max(topRow - ROWS_ABOVE, 0);
+  const indices = Array.from({ length: Math.max(Math.min(ROWS_IN_SIGHT, total - first), 0) }, (_, offset) => first + offset);
+  return (
+    <div
+      ref={list}
+      className="scroll"
+      role="listbox"
+      tabIndex={0}
+      aria-label={label}
+      aria-activedescendant={indices.includes(selected) ? `${id}-${selected}` : undefined}
+      onScroll={({ currentTarget }) => {
+        const row = Math.floor(currentTarget.scrollTop / ROW_HEIGHT);
+        setTopRow(row);
+        onScroll?.(Math.max(row - ROWS_ABOVE, 0));
+      }}
+    >
+      <div className="virtual-rows" style={{ height: total * ROW_HEIGHT }}>
+        {indices.map((index) => (
+          <div
+            key={index}
+            id={`${id}-${index}`}
+            className="virtual-row"
+            role="option"
+            aria-selected={index === selected}
+            aria-posinset={index + 1}
+            aria-setsize={total}
+            style={{ top: index * ROW_HEIGHT, height: ROW_HEIGHT }}
+            onClick={() => onSelect(index)}
+          >
+            {children(index)}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}

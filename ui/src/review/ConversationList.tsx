@@ -1,0 +1,39 @@
+import type { ConversationRow, LiveRow, LiveStage } from "../backend/types";
+import { OutcomeMark } from "../parts/OutcomeMark";
+import { Spinner } from "../parts/Placeholder";
+import { VirtualList } from "../parts/VirtualList";
+import type { Rows } from "./useConversationRows";
+
+export const STAGES: Record<LiveStage, string> = {
+  user_writing: "The user is writing…",
+  target_writing: "The chatbot is writing…",
+  judging: "Being judged…",
+};
+
+export function ConversationList({ rows, showTrial }: { rows: Rows; showTrial: boolean }) {
+  return (
+    <VirtualList label="Conversations" total={rows.total} selected={rows.selectedIndex} onSelect={rows.select} onScroll={rows.scrolledTo}>
+      {(index) => {
+        const row = rows.rowAt(index);
+        return row ? <Row row={row} showTrial={showTrial} /> : <span className="faint">Loading…</span>;
+      }}
+    </VirtualList>
+  );
+}
+
+function Row({ row, showTrial }: { row: LiveRow | ConversationRow; showTrial: boolean }) {
+  const isLive = "stage" in row;
+  return (
+    <>
+      {isLive ? <span className="outcome"><Spinner /></span> : <OutcomeMark outcome={row.outcome} />}
+      <div className="grow">
+        <div className="row">
+          <strong className="clip grow"><bdi>{row.case}</bdi></strong>
+          {row.persona && <span className="faint clip persona"><bdi>{row.persona}</bdi></span>}
+          {showTrial && <span className="faint figures" title={`Trial ${row.trial}`}>#{row.trial}</span>}
+        </div>
+        <div className="faint clip"><bdi>{isLive ? STAGES[row.stage] : row.preview}</bdi></div>
+      </div>
+    </>
+  );
+}

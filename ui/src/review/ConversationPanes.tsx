@@ -1,0 +1,140 @@
+import { Hourglass, Scale } from "lucide-react";
+import { useLayoutEffect, useRef, useState } from "react";
+import { call } from "../backend/bridge";
+import type { Conversation, ConversationId, Ending, LiveConversation, RunId } from "../backend/types";
+import { changesLive, changesRun, useQuery } from "../backend/useQuery";
+import { LongText } from "../parts/LongText";
+import { Notice } from "../parts/Notice";
+import { OutcomeMark } from "../parts/OutcomeMark";
+import { Loaded, Placeholder, Spinner } from "../parts/Placeholder";
+import { STAGES } from "./ConversationList";
+import { type Citation, Messages } from "./Messages";
+import { RawReply, Verdicts } from "./Verdicts";
+
+const ENDINGS: Record<Ending, string> = {
+  inputs_done: "Every scripted message was answered",
+  user_done: "The user was done",
+  max_turns: "The turn limit was reached",
+  repeating: "The two sides began to repeat themselves",
+  target_error: "The chatbot failed",
+  simulator_error: "The simulated user failed",
+};
+
+/** A conversation's transcript and its verdicts, side by side. */
+export function ConversationPanes({ run, id }: { run: RunId; id: ConversationId }) {
+  const isLive = useRef(true);
+  const query = useQuery(
+    [id],
+    async () => {
+      const live = await call("live_conversation", { id });
+      isLive.current = live !== null;
+      return live ?? call("conversation", { id });
+    },
+    (event) => (isLive.current ? changesLive : changesRun)(run)(event),
+  );
+  if (query.failure?.code === "not_found") {
+    return <Placeholder icon={Hourglass} title="This conversation was not finished">It starts afresh when the run resumes.</Placeholder>;
+  }
+  return (
+    <Loaded query={query} what="the conversation">
+      {(conversation) =>
+        "stage" in conversation
+          ? <InProgress key={conversation.id} conversation={conversation} />
+          : <Finished key={conversation.id} conversation={conversation} reload={query.reload} />
+      }
+    </Loaded>
+  );
+}
+
+function Finished({ conversation, reload }: { conversation: Conversation; reload: () => void }) {
+  const { id, messages, ending, error, early_stop, judgments, outcome } = conversation;
+  const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail");
+  const [focus, setFocus] = useState<Citation & { index: number }>({ index: firstFailure, turn: judgments[firstFailure]?.turn ?? null });
+  return (
+    <>
+      <section className="pane" aria-label="Transcript">
+        <div className="pane-header"><OutcomeMark outcome={outcome} /><Title conversation={conversation} /></div>
+        <div className="scroll" tabIndex={0} data-arrows-scroll>
+          <div className="transcript">
+            <SystemPrompt id={id} />
+            <Messages messages={messages} citation={focus} />
+            {error ? (
+              <>
+                <Notice tone="warning" title={ENDINGS[ending]}>{error.message}</Notice>
+                {error.raw !== null && <RawReply raw={error.raw} />}
+              </>
+            ) : (
+              <p className="ending faint">{ENDINGS[ending]}{early_stop && ", although the chatbot had just asked a question"}.</p>
+            )}
+          </div>
+        </div>
+      </section>
+      <Verdicts
+        conversation={conversation}
+        focused={focus.index}
+        onFocus={(index) => setFocus({ index, turn: judgments[index]?.turn ?? null })}
+        onExplained={reload}
+      />
+    </>
+  );
+}
+
+function InProgress({ conversation }: { conversation: LiveConversation }) {
+  const { messages, writing, stage } = conversation;
+  const pane = useRef<HTMLDivElement>(null);
+  // New words stay in sight until the reader scrolls up.
+  const following = useRef(true);
+  useLayoutEffect(() => {
+    if (following.current && pane.current) pane.current.scrollTop = pane.current.scrollHeight;
+  }, [conversation]);
+  return (
+    <>
+      <section className="pane" aria-label="Transcript">
+        <div className="pane-header"><span className="outcome"><Spinner /></span><Title conversation={conversation} /></div>
+        <div
+          ref={pane}
+          className="scroll"
+          tabIndex={0}
+          data-arrows-scroll
+          onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+            following.current = scrollHeight - scrollTop - clientHeight < 60;
+          }}
+        >
+          <div className="transcript">
+            <Messages messages={writing === "" ? messages : [...messages, { role: "assistant", content: writing }]} />
+            <p className="ending faint">{STAGES[stage]}</p>
+          </div>
+        </div>
+      </section>
+      <section className="pane" aria-label="Verdicts">
+        <div className="pane-header"><h2>Verdicts</h2></div>
+        <Placeholder icon={Scale} title={stage === "judging" ? "The judge is reading" : "Not judged yet"}>Verdicts come when the conversation is over.</Placeholder>
+      </section>
+    </>
+  );
+}
+
+function Title({ conversation }: { conversation: Conversation | LiveConversation }) {
+  return (
+    <>
+      <h2 className="clip"><bdi>{conversation.case}</bdi></h2>
+      <span className="faint clip grow trial">{conversation.persona && <><bdi>{conversation.persona}</bdi> · </>}trial {conversation.trial}</span>
+    </>
+  );
+}
+
+/** Fetched only when opened, because it means reading the run's whole plan. */
+function SystemPrompt({ id }: { id: ConversationId }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>System prompt</summary>
+      {open && <SystemPromptText id={id} />}
+    </details>
+  );
+}
+
+function SystemPromptText({ id }: { id: ConversationId }) {
+  const prompt = useQuery([id], () => call("system_prompt", { id }));
+  return <Loaded query={prompt} what="the system prompt">{(text) => (text === null ? <p className="faint">The chatbot had none.</p> : <LongText className="raw" text={text} />)}</Loaded>;
+}

@@ -1,0 +1,97 @@
+import { ChevronLeft, ChevronRight, MessagesSquare, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { call } from "../backend/bridge";
+import type { RunView } from "../backend/types";
+import { changesRuns, useQuery } from "../backend/useQuery";
+import { forgetRun, go } from "../navigation";
+import { Button, IconButton } from "../parts/Button";
+import { FormDialog } from "../parts/Dialog";
+import { Loaded, Placeholder } from "../parts/Placeholder";
+import { count, moment, percent } from "../wording";
+import { finishedCount, StatusTag } from "./RunSummary";
+
+const PAGE = 25;
+
+export function RunHistory() {
+  const [offset, setOffset] = useState(0);
+  const runs = useQuery([offset], () => call("runs", { offset, limit: PAGE }), changesRuns);
+  const [deleting, setDeleting] = useState<RunView>();
+  const total = runs.data?.total ?? 0;
+  // Deleting a page's last run steps back to the page before.
+  if (runs.current && offset > 0 && offset >= total) setOffset(offset - PAGE);
+  const toRun = <Button kind="primary" onClick={() => go.run(undefined)}>Run a suite</Button>;
+  return (
+    <div className="screen">
+      <header className="screen-header">
+        <h1 className="grow">Review</h1>
+        {total > PAGE && (
+          <>
+            <span className="faint figures">{offset + 1}–{Math.min(offset + PAGE, total)} of {count(total, "run")}</span>
+            <IconButton icon={ChevronLeft} label="Newer runs" disabled={offset === 0} onClick={() => setOffset(offset - PAGE)} />
+            <IconButton icon={ChevronRight} label="Older runs" disabled={offset + PAGE >= total} onClick={() => setOffset(offset + PAGE)} />
+          </>
+        )}
+      </header>
+      <Loaded query={runs} what="the runs">
+        {({ items }) =>
+          total === 0 ? (
+            <Placeholder icon={MessagesSquare} title="No runs yet" actions={toRun}>Every run is kept here, with its conversations and verdicts.</Placeholder>
+          ) : (
+            <div key={offset} className="scroll">
+              <div className="page">
+                <ul className="rows" aria-label="Runs">
+                  {items.map((run) => (
+                    <li key={run.id}>
+                      <RunRow run={run} />
+                      <IconButton icon={Trash2} label={`Delete the run ${run.id} of ${run.name}`} disabled={run.status === "running"} onClick={() => setDeleting(run)} />
+                    </li>
+                  ))}
+                </ul>
+              </div>
+            </div>
+          )
+        }
+      </Loaded>
+      {deleting && (
+        <FormDialog
+          title="Delete this run?"
+          verb="Delete"
+          destructive
+          onSubmit={() => call("delete_run", { run: deleting.id }).then(({ id }) => forgetRun(id))}
+          onClose={() => setDeleting(undefined)}
+        >
+          <p>
+            The run of “<bdi>{deleting.name}</bdi>” from {moment(deleting.started_at)} is deleted for good, with
+            its {count(finishedCount(deleting.summary), "conversation")}. The suite stays.
+          </p>
+        </FormDialog>
+      )}
+    </div>
+  );
+}
+
+function RunRow({ run }: { run: RunView }) {
+  const { passed, failed, errors, pass_rate, interval } = run.summary;
+  const shares = { pass: passed, fail: failed, error: errors, rest: run.planned - passed - failed - errors };
+  return (
+    <button type="button" className="run-row grow" onClick={() => go.review(run.id)}>
+      <span className="grow">
+        <span className="row">
+          <strong className="clip"><bdi>{run.name}</bdi></strong>
+          <StatusTag run={run} />
+        </span>
+        <span className="faint clip">{[moment(run.started_at), ...new Set(run.suites.map((suite) => suite.target))].join(" · ")}</span>
+      </span>
+      <span className="tally faint figures">
+        <span className="share-bar" aria-hidden>
+          {Object.entries(shares).map(([kind, share]) => share > 0 && <span key={kind} className={kind} style={{ flexGrow: share }} />)}
+        </span>
+        {passed} of {passed + failed} passed{errors > 0 && `, ${count(errors, "error")}`}
+      </span>
+      <span className="rate figures">
+        <strong>{pass_rate === null ? "–" : percent(pass_rate)}</strong>
+        {interval && <span className="faint">{percent(interval[0])}–{percent(interval[1])}</span>}
+      </span>
+    </button>
+  );
+}

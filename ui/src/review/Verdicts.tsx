@@ -1,0 +1,103 @@
+import { CornerUpLeft, MessageCircleQuestion, Scale } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { call } from "../backend/bridge";
+import type { Conversation, Judgment } from "../backend/types";
+import { useAction } from "../backend/useAction";
+import { Button } from "../parts/Button";
+import { LongText } from "../parts/LongText";
+import { OutcomeMark } from "../parts/OutcomeMark";
+import { Placeholder, Spinner } from "../parts/Placeholder";
+import { useShortcuts } from "../shortcuts";
+import { percent } from "../wording";
+
+/** A kind that is not here shows under its own key. */
+const KINDS: Record<string, string> = {
+  criterion: "Criterion",
+  expected_outcome: "Expected outcome",
+  contains: "Text check",
+  not_contains: "Text check",
+  regex: "Text check",
+};
+
+interface VerdictsProps {
+  conversation: Conversation;
+  /** The verdict whose reply the transcript marks, or -1. */
+  focused: number;
+  onFocus: (index: number) => void;
+  onExplained: () => void;
+}
+
+export function Verdicts({ conversation: { id, judgments, error }, focused, onFocus, onExplained }: VerdictsProps) {
+  const [explaining, setExplaining] = useState<number>();
+  const explain = useAction((judgment: number) => {
+    setExplaining(judgment);
+    return call("explain", { id, judgment }).then(onExplained);
+  });
+  const card = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    card.current?.scrollIntoView({ block: "nearest" });
+  }, [focused]);
+  useShortcuts({
+    nextVerdict: () => onFocus((focused + 1) % Math.max(judgments.length, 1)),
+    explain: () => {
+      const index = isUnexplained(judgments[focused]) ? focused : judgments.findIndex(isUnexplained);
+      if (index >= 0 && !explain.busy) explain.start(index);
+    },
+  });
+  return (
+    <section className="pane" aria-label="Verdicts">
+      <div className="pane-header"><h2>Verdicts</h2></div>
+      {judgments.length === 0 ? (
+        <Placeholder icon={Scale} title={error ? "Not judged" : "Nothing was checked"}>
+          {error ? "The conversation broke off, so it counts as neither a pass nor a failure." : "Give this case a criterion or a text check to get a verdict."}
+        </Placeholder>
+      ) : (
+        <div className="scroll" tabIndex={0} data-arrows-scroll>
+          <ul className="verdicts">
+            {judgments.map((judgment, index) => (
+              <li key={index} ref={index === focused ? card : undefined} className="verdict" aria-current={index === focused || undefined}>
+                <Verdict judgment={judgment} />
+                {judgment.turn !== null && <div><Button kind="quiet" icon={CornerUpLeft} onClick={() => onFocus(index)}>Show reply {judgment.turn}</Button></div>}
+                {isUnexplained(judgment) && (
+                  <div className="row">
+                    <Button icon={MessageCircleQuestion} disabled={explain.busy} onClick={() => explain.start(index)}>Explain</Button>
+                    {explain.busy && explaining === index && <span className="row faint" role="status"><Spinner />The judge is writing…</span>}
+                  </div>
+                )}
+                {explaining === index && explain.failure && <p className="problem" role="alert">{explain.failure.message}</p>}
+              </li>
+            ))}
+          </ul>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw } }: { judgment: Judgment }) {
+  return (
+    <>
+      <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={check} /></div></div>
+      {reason !== "" && <LongText className="soft" text={reason} />}
+      {raw !== null && <RawReply raw={raw} />}
+      <p className="faint figures">
+        {[KINDS[kind] ?? kind, judge].filter(Boolean).join(" · ")}
+        {probability !== null && <><br />The judge puts a pass at {percent(probability)}</>}
+      </p>
+    </>
+  );
+}
+
+export function RawReply({ raw }: { raw: string }) {
+  return (
+    <details open>
+      <summary>Raw reply</summary>
+      <LongText className="raw" text={raw || "(empty)"} />
+    </details>
+  );
+}
+
+/** A local judge gives its verdict as a probability, and writes a reason only when asked. */
+function isUnexplained(judgment: Judgment | undefined): boolean {
+  return judgment !== undefined && judgment.probability !== null && judgment.reason === "";
+}

@@ -1,0 +1,61 @@
+import { useEffect, useRef } from "react";
+
+/** Every shortcut. `Mod` is Command on a Mac and Control elsewhere. The help dialog lists this table. */
+export const SHORTCUTS = {
+  showSuites: { group: "Anywhere", keys: ["Mod+1"], label: "Go to Suites" },
+  showRun: { group: "Anywhere", keys: ["Mod+2"], label: "Go to Run" },
+  showReview: { group: "Anywhere", keys: ["Mod+3"], label: "Go to Review" },
+  showModels: { group: "Anywhere", keys: ["Mod+4"], label: "Go to Models" },
+  help: { group: "Anywhere", keys: ["?"], label: "Show these shortcuts" },
+  saveSuite: { group: "In a suite", keys: ["Mod+s"], label: "Save now" },
+  runSuite: { group: "In a suite", keys: ["Mod+Enter"], label: "Run the suite" },
+  next: { group: "In a run", keys: ["j", "ArrowDown"], label: "Next conversation" },
+  previous: { group: "In a run", keys: ["k", "ArrowUp"], label: "Previous conversation" },
+  nextVerdict: { group: "In a run", keys: ["v"], label: "Next verdict, and the reply that it cites" },
+  explain: { group: "In a run", keys: ["x"], label: "Explain the verdict" },
+  onlyFailed: { group: "In a run", keys: ["f"], label: "Only failed conversations" },
+  onlyPassed: { group: "In a run", keys: ["p"], label: "Only passed conversations" },
+  onlyErrors: { group: "In a run", keys: ["e"], label: "Only errors" },
+  showAll: { group: "In a run", keys: ["a"], label: "All conversations" },
+  history: { group: "In a run", keys: ["h"], label: "Back to all runs" },
+} as const;
+
+export type Shortcut = keyof typeof SHORTCUTS;
+
+const IS_MAC = navigator.userAgent.includes("Mac");
+const KEY_NAMES: Record<string, string> = { Mod: IS_MAC ? "⌘" : "Ctrl", ArrowDown: "↓", ArrowUp: "↑" };
+
+export function keyCaps(keys: string): string[] {
+  return keys.split("+").map((key) => KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key));
+}
+
+/** Binds shortcuts for as long as the component is on screen. */
+export function useShortcuts(handlers: Partial<Record<Shortcut, () => void>>) {
+  const latest = useRef(handlers);
+  useEffect(() => {
+    latest.current = handlers;
+  });
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      const keys = pressed(event);
+      const name = (Object.keys(latest.current) as Shortcut[]).find((name) => SHORTCUTS[name].keys.some((key) => key === keys));
+      if (!name) return;
+      event.preventDefault();
+      latest.current[name]?.();
+    };
+    window.addEventListener("keydown", onKey);
+    return () => window.removeEventListener("keydown", onKey);
+  }, []);
+}
+
+/** The keys in the table's spelling, unless they belong to a dialog, a text field or a scrolling pane. */
+function pressed(event: KeyboardEvent): string | undefined {
+  if (event.defaultPrevented || event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (IS_MAC ? event.metaKey : event.ctrlKey) return `Mod+${key}`;
+  if (event.metaKey || event.ctrlKey) return;
+  const within = (selector: string) => event.target instanceof Element && event.target.closest(selector);
+  if (within("input, textarea, select, [contenteditable]")) return;
+  if (key.startsWith("Arrow") && within("[data-arrows-scroll]")) return;
+  return key;
+}

@@ -1,0 +1,130 @@
+import { ArrowLeft, Play } from "lucide-react";
+import { lazy, Suspense, useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { call } from "../backend/bridge";
+import type { Diagnostic } from "../backend/types";
+import { useAction } from "../backend/useAction";
+import { changesModels, useQuery } from "../backend/useQuery";
+import { go } from "../navigation";
+import { Button, IconButton, Segments } from "../parts/Button";
+import { Notice } from "../parts/Notice";
+import { Loaded } from "../parts/Placeholder";
+import { useShortcuts } from "../shortcuts";
+import { useStore } from "../store";
+import { at, text } from "./document";
+import type { SuiteDraft } from "./draft";
+import { SuiteForm } from "./form/SuiteForm";
+import type { YamlHandle } from "./YamlEditor";
+
+// The editor is half of the window's code, so it loads with the first suite and not at launch.
+const YamlEditor = lazy(() => import("./YamlEditor"));
+
+const VIEWS = [["form", "Form"], ["both", "Both"], ["yaml", "YAML"]] as const;
+const MOST_PROBLEMS_LISTED = 200;
+
+export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
+  const state = useStore(draft);
+  const [view, setView] = useState<(typeof VIEWS)[number][0]>("both");
+  const yaml = useRef<YamlHandle>(null);
+  const name = text(at(state.document, ["name"])) || "Untitled suite";
+
+  useEffect(() => {
+    const notice = () => void draft.reload();
+    notice();
+    window.addEventListener("focus", notice);
+    return () => window.removeEventListener("focus", notice);
+  }, [draft]);
+
+  const whenSaved = (leave: () => void) => () => void draft.flush().then((saved) => saved && leave());
+  const run = whenSaved(() => go.run({ path: draft.path }));
+  useShortcuts({ runSuite: run, saveSuite: () => void draft.flush() });
+  const reveal = (problem: Diagnostic) => {
+    if (view === "form") flushSync(() => setView("both"));
+    yaml.current?.reveal(problem);
+  };
+
+  return (
+    <div className="screen">
+      <header className="screen-header">
+        <IconButton icon={ArrowLeft} label="All suites" onClick={whenSaved(() => go.suite(undefined))} />
+        <h1 className="clip" title={draft.path}><bdi>{name}</bdi></h1>
+        <span className="faint grow save-state">{state.text === state.saved.text ? "Saved" : state.saveFailure ? "Not saved" : "Saving…"}</span>
+        <Segments label="View" options={VIEWS} value={view} onChange={setView} />
+        <Button kind="primary" icon={Play} onClick={run}>Run this suite</Button>
+      </header>
+      <SaveFailure draft={draft} name={name} />
+      {state.editFailure && <Notice tone="danger">{state.editFailure.message}</Notice>}
+      <div className="suite-panes">
+        <div className="form-pane scroll" hidden={view === "yaml"}><FormPane draft={draft} /></div>
+        <div hidden={view === "form"}>
+          <Suspense>
+            <YamlEditor ref={yaml} text={state.text} diagnostics={state.checkedText === state.text ? state.diagnostics : undefined} onType={draft.type} />
+          </Suspense>
+        </div>
+      </div>
+      {state.diagnostics.length > 0 && (
+        <ul className="problem-list scroll" aria-label="Problems">
+          {state.diagnostics.slice(0, MOST_PROBLEMS_LISTED).map((problem, index) => (
+            <li key={index}>
+              <button type="button" onClick={() => reveal(problem)}>
+                <span className="faint figures">Line {problem.line}</span>
+                <span className={`problem ${problem.severity}`}>{problem.message}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+async function fetchChoices() {
+  const [localModels, connections, defaultModels, builtInPersonas] = await Promise.all([
+    call("local_models"),
+    call("connections"),
+    call("default_models"),
+    call("built_in_personas"),
+  ]);
+  return { localModels, connections, defaultModels, builtInPersonas };
+}
+
+function FormPane({ draft }: { draft: SuiteDraft }) {
+  const { document, diagnostics, readable, checkedText } = useStore(draft);
+  const choices = useQuery([], fetchChoices, changesModels);
+  return (
+    <Loaded query={checkedText === undefined ? { ...choices, data: undefined } : choices} what="the form">
+      {(choices) => (
+        <>
+          {!readable && <Notice tone="warning" title="The form is waiting for the YAML">Mend the problem in the YAML view to carry on here.</Notice>}
+          <div inert={!readable}>
+            <SuiteForm form={{ ...choices, document, diagnostics: readable ? diagnostics : [], change: draft.change }} />
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+/** Each way out keeps what is on disk. */
+function SaveFailure({ draft, name }: { draft: SuiteDraft; name: string }) {
+  const { saveFailure } = useStore(draft);
+  const saveCopy = useAction(async () => {
+    const { path, revision } = await call("create_suite", { name: `${name} copy` });
+    go.suite(await call("save_suite", { path, revision, text: draft.state.text }));
+  });
+  if (!saveFailure) return null;
+  const isConflict = saveFailure.code === "conflict";
+  const actions = (
+    <>
+      <Button onClick={() => saveCopy.start()}>Save mine as a copy</Button>
+      {isConflict
+        ? <Button onClick={() => void draft.reload(true)}>Discard mine and reload</Button>
+        : <Button onClick={() => go.suite(undefined)}>Close without saving</Button>}
+    </>
+  );
+  return (
+    <Notice tone="warning" title={isConflict ? "Your changes are not saved" : "The file cannot be reached"} actions={actions}>
+      {(saveCopy.failure ?? saveFailure).message}
+    </Notice>
+  );
+}

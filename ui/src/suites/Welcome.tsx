@@ -1,0 +1,49 @@
+import { Play } from "lucide-react";
+import icon from "../../../icons/icon.svg";
+import { call } from "../backend/bridge";
+import type { Example } from "../backend/types";
+import { useAction } from "../backend/useAction";
+import { changesModels, useQuery } from "../backend/useQuery";
+import { ModelSize, Whereabouts } from "../models/ModelTags";
+import { go } from "../navigation";
+import { Button } from "../parts/Button";
+import { Notice } from "../parts/Notice";
+import { bytes } from "../wording";
+
+/** The way from the first launch to a first result. */
+export function Welcome({ example }: { example: Example }) {
+  const models = useQuery([example.id], () => call("example_models", { id: example.id }), changesModels);
+  const start = useAction(async () => {
+    const { path } = await call("create_suite_from_example", { id: example.id });
+    // Only a run that stays on this computer may skip the forecast, which says where data goes.
+    if (!models.data) return go.run({ path });
+    await call("forecast", { path });
+    go.run({ id: await call("start_run", { path }) });
+  });
+  const needsDownload = models.data?.some((model) => !model.ready);
+  const failure = start.failure ?? models.failure;
+  return (
+    <section className="card welcome" aria-label="Welcome">
+      <img src={icon} width={72} height={72} alt="" />
+      <div className="stack grow">
+        <h2>Test a chatbot before your customers do</h2>
+        <p className="soft">
+          Simulated users talk to it, a judge grades each conversation, and you read the results. See it happen with the
+          example “{example.name}”.
+        </p>
+        {models.data?.map((model) => (
+          <div key={model.name} className="row wrap">
+            <strong>{model.name}</strong>
+            <ModelSize model={model} />
+            {model.memory_bytes !== null && <span className="tag">Needs about {bytes(model.memory_bytes)} of memory</span>}
+            <Whereabouts host={null} onThisComputer />
+          </div>
+        ))}
+        <Button kind="primary" large icon={Play} disabled={models.data === undefined || start.busy} onClick={() => start.start()}>
+          {needsDownload ? "Download and run the example" : "Run the example"}
+        </Button>
+        {failure && <Notice tone="danger">{failure.message}</Notice>}
+      </div>
+    </section>
+  );
+}

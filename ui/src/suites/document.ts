@@ -1,0 +1,90 @@
+/** Reads the suite file as Rust hands it over: JSON in which every scalar is the text that was typed. */
+import type { Edit, JsonValue, Step } from "../backend/types";
+
+export type Path = Step[];
+export type Node = JsonValue | undefined;
+
+/** Works out edits from the document as it is when their turn comes, not as it was on screen. */
+export type Change = (document: Node) => Edit[];
+
+export function at(node: Node, path: Path): Node {
+  return path.reduce<Node>((parent, step) => {
+    if (typeof step === "number") return Array.isArray(parent) ? parent[step] : undefined;
+    return isMap(parent) && Object.hasOwn(parent, step) ? parent[step] : undefined;
+  }, node);
+}
+
+export function isMap(node: Node): node is Record<string, JsonValue> {
+  return typeof node === "object" && node !== null && !Array.isArray(node);
+}
+
+export function text(node: Node): string {
+  if (node === undefined || node === null) return "";
+  return typeof node === "string" ? node : JSON.stringify(node);
+}
+
+/** A list's items. A list of one may be written without its dash. */
+export function items(node: Node): JsonValue[] {
+  if (Array.isArray(node)) return node;
+  return node === undefined || node === null ? [] : [node];
+}
+
+export function itemPath(document: Node, list: Path, index: number): Path {
+  return Array.isArray(at(document, list)) ? [...list, index] : list;
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.every((step, index) => path[index] === step);
+}
+
+export function set(path: Path, value: JsonValue): Change {
+  return () => [{ op: "set", path, value }];
+}
+
+export function remove(...paths: Path[]): Change {
+  return (document) => paths.filter((path) => at(document, path) !== undefined).map((path) => ({ op: "remove", path }));
+}
+
+export function append(list: Path, value: JsonValue): Change {
+  return (document) => {
+    const node = at(document, list);
+    if (Array.isArray(node) && node.length > 0) return [{ op: "insert", path: [...list, node.length], value }];
+    return [{ op: "set", path: list, value: [...items(node), value] }];
+  };
+}
+
+/** The list goes with its last item. */
+export function removeItem(list: Path, index: number): Change {
+  return (document) => {
+    const { length } = items(at(document, list));
+    if (index >= length) return [];
+    return [{ op: "remove", path: length > 1 ? [...list, index] : list }];
+  };
+}
+
+/** The map goes with its last key. */
+export function removeKey(map: Path, key: string): Change {
+  return (document) => {
+    const node = at(document, map);
+    if (!isMap(node) || !Object.hasOwn(node, key)) return [];
+    return [{ op: "remove", path: Object.keys(node).length > 1 ? [...map, key] : map }];
+  };
+}
+
+/** Sets a key of a map that may be written short, as the bare value of its `main` key. */
+export function setInShorthand(map: Path, main: string, key: string, value: JsonValue): Change {
+  return (document) => {
+    const node = at(document, map);
+    if (isMap(node)) return [{ op: "set", path: [...map, key], value }];
+    const kept = node === undefined || node === null ? {} : { [main]: node };
+    return [{ op: "set", path: map, value: { ...kept, [key]: value } }];
+  };
+}
+
+/** "case 3", or the next number that no item of the list is named with. */
+export function freshName(list: Node, noun: string): string {
+  const taken = new Set(items(list).map((item) => text(at(item, ["name"]))));
+  let number = items(list).length + 1;
+  while (taken.has(`${noun} ${number}`)) number += 1;
+  return `${noun} ${number}`;
+}

@@ -1,0 +1,58 @@
+import { Plus, X } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import type { JsonValue } from "../../backend/types";
+import { Button, IconButton } from "../../parts/Button";
+import { Problems } from "../../parts/Field";
+import { append, at, itemPath, items, type Node, type Path, removeItem } from "../document";
+import { problemsAt, useForm } from "./context";
+import { TextField } from "./TextField";
+
+interface ListFieldProps {
+  path: Path;
+  label: string;
+  hint?: string;
+  /** What one item is called, as in "Add a criterion". */
+  noun: string;
+  /** A new item, given the list so far. */
+  blank: (list: Node) => JsonValue;
+  children: (item: Path, number: number) => ReactNode;
+}
+
+export function ListField({ path, label, hint, noun, blank, children }: ListFieldProps) {
+  const form = useForm();
+  const list = at(form.document, path);
+  const { length } = items(list);
+  const group = useRef<HTMLFieldSetElement>(null);
+  const adding = useRef(false);
+  useEffect(() => {
+    if (adding.current) group.current?.querySelector<HTMLElement>(".item:last-of-type :is(input, textarea)")?.focus();
+    adding.current = false;
+  }, [length]);
+  const add = () => {
+    adding.current = true;
+    void form.change((document) => append(path, blank(at(document, path)))(document));
+  };
+  return (
+    <fieldset ref={group} className="field list">
+      <legend>{label}{hint && <span className="faint">{hint}</span>}</legend>
+      {Array.from({ length }, (_, index) => (
+        <div key={index} className="item">
+          <div className="grow">{children(itemPath(form.document, path, index), index + 1)}</div>
+          <IconButton icon={X} label={`Remove ${noun} ${index + 1}`} onClick={() => void form.change(removeItem(path, index))} />
+        </div>
+      ))}
+      {(Array.isArray(list) || length === 0) && <Problems problems={problemsAt(form, path)} />}
+      <Button kind="quiet" icon={Plus} onClick={add}>Add a {noun}</Button>
+    </fieldset>
+  );
+}
+
+export function CriteriaField({ path, label, hint }: { path: Path; label: string; hint?: string }) {
+  return (
+    <ListField path={path} label={label} hint={hint} noun="criterion" blank={() => ""}>
+      {(item, number) => (
+        <TextField path={item} label={`Criterion ${number}`} hideLabel required placeholder="The assistant says where to find the opening hours." />
+      )}
+    </ListField>
+  );
+}

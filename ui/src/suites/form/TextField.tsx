@@ -1,0 +1,67 @@
+import { type ChangeEvent, useRef, useState } from "react";
+import { Field, type FieldProps, GrowingText } from "../../parts/Field";
+import { at, type Change, type Path, remove, set, text } from "../document";
+import { problemsWithin, useForm } from "./context";
+
+interface TextFieldProps extends Omit<FieldProps, "problems"> {
+  path: Path;
+  shape?: "line" | "paragraph" | "number";
+  placeholder?: string;
+  /** An emptied field keeps its key or its place in a list. */
+  required?: boolean;
+  /** For a value that takes more than setting `path`. */
+  write?: (typed: string) => Change;
+}
+
+export function TextField({ path, shape = "paragraph", placeholder, required, write, ...field }: TextFieldProps) {
+  const form = useForm();
+  const toChange = (typed: string): Change => {
+    if (typed === "" && !required) return remove(path);
+    if (write) return write(typed);
+    return set(path, shape === "number" && /^\d{1,15}(\.\d+)?$/.test(typed) ? Number(typed) : typed);
+  };
+  const node = at(form.document, path);
+  const typing = useTyping(text(node), (typed) => form.change(toChange(typed), JSON.stringify(path)));
+  // Typing over a list or a map would flatten it into text.
+  const readOnly = typeof node === "object" && node !== null;
+  const shared = { ...typing, placeholder, readOnly };
+  return (
+    <Field {...field} hint={readOnly ? "This holds several values. Edit them in the YAML view." : field.hint} problems={problemsWithin(form, path)}>
+      {(control) => {
+        if (shape === "paragraph") return <GrowingText {...control} {...shared} />;
+        if (shape === "line") return <input {...control} {...shared} dir="auto" />;
+        return <input {...control} {...shared} className="input short" inputMode="decimal" />;
+      }}
+    </Field>
+  );
+}
+
+/**
+ * The document lags behind the keyboard, so a field shows what was typed in it until it has lost
+ * focus and the document has caught up. That is why no character is lost and the caret stays put.
+ */
+function useTyping(stored: string, store: (typed: string) => Promise<void>) {
+  const [typed, setTyped] = useState<string>();
+  const activity = useRef({ focused: false, waiting: 0 });
+  const release = () => {
+    if (!activity.current.focused && activity.current.waiting === 0) setTyped(undefined);
+  };
+  return {
+    value: typed ?? stored,
+    onChange: ({ target: { value } }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => {
+      setTyped(value);
+      activity.current.waiting += 1;
+      void store(value).then(() => {
+        activity.current.waiting -= 1;
+        release();
+      });
+    },
+    onFocus: () => {
+      activity.current.focused = true;
+    },
+    onBlur: () => {
+      activity.current.focused = false;
+      release();
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { createContext, useContext } from "react";
+import type { Connection, DefaultModels, Diagnostic, LocalModel, Persona } from "../../backend/types";
+import { type Change, type Node, type Path, startsWith } from "../document";
+
+export interface Form {
+  document: Node;
+  diagnostics: Diagnostic[];
+  /** Settles once the document shows the change. One with a `field` replaces that field's waiting change. */
+  change: (change: Change, field?: string) => Promise<void>;
+  localModels: LocalModel[];
+  connections: Connection[];
+  defaultModels: DefaultModels;
+  builtInPersonas: Persona[];
+}
+
+export const FormContext = createContext<Form | null>(null);
+
+export function useForm(): Form {
+  const form = useContext(FormContext);
+  if (!form) throw new Error("a suite's field was rendered outside its form");
+  return form;
+}
+
+/** The problems at a path or inside it, for a control that edits all of it. */
+export function problemsWithin({ diagnostics }: Form, path: Path): Diagnostic[] {
+  return diagnostics.filter((problem) => startsWith(problem.path, path));
+}
+
+/** The problems of a list or a map itself, whose parts have controls of their own. */
+export function problemsAt({ diagnostics }: Form, path: Path): Diagnostic[] {
+  return diagnostics.filter((problem) => problem.path.length === path.length && startsWith(problem.path, path));
+}

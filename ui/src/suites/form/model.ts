@@ -1,0 +1,43 @@
+import type { JsonValue, ModelRole } from "../../backend/types";
+import { at, type Change, isMap, type Node, type Path, remove, set, text } from "../document";
+
+/** The keys that say which model plays. Other keys beside them, such as `temperature`, are settings. */
+export interface ModelAddress {
+  model: string;
+  base_url?: string | null;
+  api_key_env?: string | null;
+}
+
+const SERVER_KEYS = ["base_url", "api_key_env"] as const;
+
+/** The bare model, or the map that holds `model`. A target may nest that map under its own `model`. */
+export function modelPath(document: Node, role: ModelRole): Path {
+  return isMap(at(document, [role, "model"])) ? [role, "model"] : [role];
+}
+
+export function readModel(document: Node, role: ModelRole): ModelAddress {
+  const node = at(document, modelPath(document, role));
+  if (!isMap(node)) return { model: text(node) };
+  const key = (name: string) => text(node[name] ?? at(document, [role, name]));
+  return { model: key("model"), base_url: key("base_url"), api_key_env: key("api_key_env") };
+}
+
+export function isSameModel(a: ModelAddress, b: ModelAddress): boolean {
+  return a.model === b.model && SERVER_KEYS.every((key) => (a[key] ?? "") === (b[key] ?? ""));
+}
+
+/** Swaps the model and its server, and keeps the settings and comments around them. */
+export function chooseModel(role: ModelRole, choice: ModelAddress): Change {
+  return (document) => {
+    const path = modelPath(document, role);
+    const server = SERVER_KEYS.flatMap((key) => (choice[key] ? [[key, choice[key]] as const] : []));
+    if (!isMap(at(document, path))) {
+      const value: JsonValue = server.length > 0 ? { model: choice.model, ...Object.fromEntries(server) } : choice.model;
+      return set(path, value)(document);
+    }
+    const unused = SERVER_KEYS.filter((key) => !choice[key]).map((key) => [...path, key]);
+    const shadowed = path.length > 1 ? SERVER_KEYS.map((key) => [role, key]) : [];
+    const changes = [set([...path, "model"], choice.model), ...server.map(([key, value]) => set([...path, key], value)), remove(...unused, ...shadowed)];
+    return changes.flatMap((change) => change(document));
+  };
+}

@@ -1,0 +1,44 @@
+import type { Conversation, ConversationRow, Judgment, LocalModel, RunView, Summary } from "../backend/types";
+
+export function summary(change: Partial<Summary> = {}): Summary {
+  return {
+    passed: 8, failed: 1, errors: 1, unchecked: 0, pass_rate: 8 / 9, interval: [0.57, 0.98], interval_method: "wilson",
+    effective_size: 9, interval_note: null, pass_hat_k: { 1: 8 / 9 }, pass_at_k: { 1: 8 / 9 }, cases_at_k: { 1: 9 },
+    ...change,
+  };
+}
+
+export function run(change: Partial<RunView> = {}): RunView {
+  return {
+    id: "run1", name: "Bike shop", suites: [], warnings: [], status: "finished", pause_reason: null,
+    started_at: "2026-01-01T10:00:00Z", ended_at: null, planned: 10, summary: summary(), conclusion: "failed",
+    ...change,
+  };
+}
+
+export function row(number: number): ConversationRow {
+  return {
+    id: `c${number}`, suite_index: 0, suite: "Bike shop", case_index: number, case: `case ${number}`, persona: null, trial: 1,
+    outcome: "pass", ending: "inputs_done", replies: 1, preview: "hello",
+  };
+}
+
+export function conversation(number: number, change: Partial<Conversation> = {}): Conversation {
+  return { ...row(number), messages: [{ role: "assistant", content: `answer ${number}` }], early_stop: false, error: null, judgments: [], ...change };
+}
+
+export function judgment(change: Partial<Judgment> = {}): Judgment {
+  return {
+    check: "Is polite", kind: "criterion", judge: "local:small", fingerprint: null, outcome: "pass", score: 1,
+    probability: null, reason: "It is.", turn: null, raw: null, usage: null,
+    ...change,
+  };
+}
+
+export function localModel(change: Partial<LocalModel> = {}): LocalModel {
+  return {
+    name: "small", description: "A small model.", origin: "catalog", source: "example/small", licence: "Apache-2.0", ready: false,
+    download_bytes: 724e6, disk_bytes: null, memory_bytes: null, default: true, weak_judge: false, fingerprint: null,
+    ...change,
+  };
+}
