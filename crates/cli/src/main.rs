@@ -1,1 +1,48 @@
-fn main() {}
+//! The `rehearsal` command. Each subcommand parses, calls `rehearsal-app`, and presents.
+
+mod arguments;
+mod models;
+mod output;
+mod progress;
+mod report;
+mod runs;
+mod suites;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use output::{Exit, Output};
+use rehearsal_app::{App, Config, Result};
+use rehearsal_core::worker::WORKER_ARGUMENT;
+
+fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    if let [_, first, models] = words.as_slice()
+        && first == WORKER_ARGUMENT
+    {
+        return rehearsal_local::serve(Path::new(models));
+    }
+    let arguments = Arguments::parse_from(words);
+    let output = Output { json: arguments.json };
+    let runtime = tokio::runtime::Runtime::new().expect("the system lets us start threads");
+    let exit = runtime.block_on(dispatch(arguments, output));
+    exit.unwrap_or_else(|error| output.fail(&error)).into()
+}
+
+async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
+    let app = &App::open(Config { offline: arguments.offline, ..Config::from_environment()? })?;
+    match arguments.command {
+        Command::Init { folder, example } => suites::init(app, output, &folder, example.as_deref()),
+        Command::Check(selection) => suites::check(app, output, &selection).await,
+        Command::Run { selection, .. } => runs::run(app, output, &selection).await,
+        Command::Resume { run } => runs::resume(app, output, &run).await,
+        Command::Runs { limit, offset } => runs::list(app, output, offset, limit),
+        Command::Show { run, transcripts, explain } => {
+            runs::show(app, output, &run, transcripts, explain).await
+        }
+        Command::Delete { run } => runs::delete(app, output, &run),
+        Command::Models(command) => models::dispatch(app, output, command).await,
+    }
+}

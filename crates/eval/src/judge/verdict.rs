@@ -1,6 +1,7 @@
 //! Reads a verdict out of a hosted judge's answer. The wrapping is forgiven; the meaning is never
 //! guessed.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -39,7 +40,7 @@ pub(super) fn read(answer: &str, judged: &[Message]) -> Result<Verdict, String> 
     }
     // With a brace in the answer, a labelled line may be a piece of an unfinished object.
     if !answer.contains('{') {
-        candidates = labelled_lines(answer, is_quoted);
+        candidates = labelled_lines(answer, judged);
     }
 
     let mut verdicts = candidates.iter().map(verdict).collect::<Result<Vec<_>, _>>()?;
@@ -63,13 +64,14 @@ fn collect(value: &Value, found: &mut Vec<Map<String, Value>>) {
 }
 
 /// One candidate for each line that states a verdict, all with the answer's reason and turn.
-fn labelled_lines(answer: &str, is_quoted: impl Fn(&str) -> bool) -> Vec<Map<String, Value>> {
+fn labelled_lines(answer: &str, judged: &[Message]) -> Vec<Map<String, Value>> {
+    let judged_lines: HashSet<_> = judged.iter().flat_map(|it| it.content.lines()).map(squeeze).collect();
     let (mut verdicts, mut rest) = (Vec::new(), Map::new());
     for line in LABELLED_LINE.captures_iter(answer) {
         let (key, value) = (line[1].to_lowercase(), Value::from(line[2].trim_matches('"')));
         if !PASS_KEYS.contains(&key.as_str()) {
             rest.entry(key).or_insert(value);
-        } else if !is_quoted(&line[0]) {
+        } else if !judged_lines.contains(&squeeze(&line[0])) {
             verdicts.push(value);
         }
     }

@@ -1,0 +1,74 @@
+//! Shows on standard error what the app is busy with: a bar on a terminal, plain lines in a log.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rehearsal_app::Event;
+use rehearsal_core::worker::PreparationStage;
+use tokio::sync::broadcast::Receiver;
+
+use crate::output::{inert, note};
+
+const CONVERSATIONS: &str = "{msg} {bar:30} {pos}/{len} conversations, {elapsed}";
+const BYTES: &str = "{msg} {bar:30} {decimal_bytes}/{decimal_total_bytes}, {eta} left";
+
+/// Shows `events` until `work` is done.
+pub async fn follow<T>(mut events: Receiver<Event>, work: impl Future<Output = T>) -> T {
+    let mut display = Display { bar: ProgressBar::new(0), task: String::new(), tenths: None };
+    let mut work = std::pin::pin!(work);
+    let outcome = loop {
+        tokio::select! {
+            outcome = &mut work => break outcome,
+            event = events.recv() => event.into_iter().for_each(|event| display.show(event)),
+        }
+    };
+    display.bar.finish_and_clear();
+    outcome
+}
+
+struct Display {
+    bar: ProgressBar,
+    task: String,
+    /// How far the task had got when a log last heard of it.
+    tenths: Option<u64>,
+}
+
+impl Display {
+    fn show(&mut self, event: Event) {
+        match event {
+            Event::RunChanged { finished, planned, .. } => {
+                self.advance("Running".to_owned(), CONVERSATIONS, finished, planned);
+            }
+            Event::Preparing { preparation } => {
+                let verb = match preparation.stage {
+                    PreparationStage::Downloading => "Downloading",
+                    PreparationStage::Verifying => "Verifying",
+                    PreparationStage::Quantising => "Quantising",
+                };
+                let task = format!("{verb} {}", inert(&preparation.model));
+                self.advance(task, BYTES, preparation.done, preparation.total);
+            }
+            Event::Waiting { host, seconds, reason } => {
+                let line = format!("Waiting {seconds:.1} s for {host}: {}", inert(&reason));
+                self.bar.suspend(|| note(&line));
+            }
+            Event::LiveChanged { .. } | Event::RunsChanged | Event::ModelsChanged => {}
+        }
+    }
+
+    fn advance(&mut self, task: String, template: &str, done: u64, total: u64) {
+        if task != self.task {
+            self.bar.set_style(ProgressStyle::with_template(template).expect("valid template"));
+            self.bar.set_message(task.clone());
+            self.bar.reset();
+            self.bar.enable_steady_tick(Duration::from_millis(500));
+            (self.task, self.tenths) = (task, None);
+        }
+        self.bar.set_length(total);
+        self.bar.set_position(done);
+        let tenths = Some(done * 10 / total.max(1));
+        if self.bar.is_hidden() && std::mem::replace(&mut self.tenths, tenths) != tenths {
+            note(&format!("{}: {}%", self.task, done * 100 / total.max(1)));
+        }
+    }
+}

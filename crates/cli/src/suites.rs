@@ -1,0 +1,63 @@
+use std::path::Path;
+
+use indicatif::DecimalBytes;
+use rehearsal_app::{App, Forecast, ModelRole, Result, RoleForecast};
+use serde_json::json;
+
+use crate::arguments::Selection;
+use crate::output::{Exit, Output, counted, inert, table};
+
+pub fn init(app: &App, output: Output, folder: &Path, example: Option<&str>) -> Result<Exit> {
+    let path = app.init(folder, example)?;
+    let path = path.to_string_lossy();
+    Ok(output.print(&json!({ "path": path }), || {
+        format!("Wrote {path}. Try it with:\n\n  rehearsal run {path}")
+    }))
+}
+
+pub async fn check(app: &App, output: Output, selection: &Selection) -> Result<Exit> {
+    let forecast = app.prepare_run(&selection.suites, &selection.choices()).await?.forecast;
+    Ok(output.print(&forecast, || describe(&forecast)))
+}
+
+/// What a run would do, whom it would talk to, and what it would download.
+pub fn describe(forecast: &Forecast) -> String {
+    let mut text = String::new();
+    for suite in &forecast.suites {
+        text += &format!(
+            "{}: {} ({}, {} each)\n",
+            inert(&suite.name),
+            counted(suite.conversations, "conversation"),
+            counted(suite.cases, "case"),
+            counted(suite.trials.into(), "trial"),
+        );
+        let rows: Vec<_> = suite.roles.iter().map(role_row).collect();
+        text += &table(["ROLE", "MODEL", "MOST CALLS", "WHERE"], &rows);
+    }
+    for model in &forecast.downloads {
+        let name = inert(&model.name);
+        text += &match model.download_bytes {
+            Some(0) => format!("{name} must be prepared first, from files on this computer.\n"),
+            Some(bytes) => format!("{name} must be downloaded first ({}).\n", DecimalBytes(bytes)),
+            None => format!("{name} must be downloaded first.\n"),
+        };
+    }
+    forecast.warnings.iter().fold(text, |text, warning| text + &inert(warning) + "\n")
+}
+
+fn role_row(role: &RoleForecast) -> [String; 4] {
+    let name = match role.role {
+        ModelRole::Target => "target",
+        ModelRole::Simulator => "simulator",
+        ModelRole::Judge => "judge",
+    };
+    let mut place = match &role.host {
+        None => "on this computer".to_owned(),
+        Some(host) if role.on_this_computer => format!("on this computer ({host})"),
+        Some(host) => format!("sent to {host}"),
+    };
+    if let Some(source) = &role.key_source {
+        place += &format!(", with the key from {source}");
+    }
+    [name.to_owned(), inert(&role.model), role.calls.to_string(), inert(&place)]
+}

@@ -1,0 +1,155 @@
+//! Hosted simulators: what reaches the chatbot, and how a conversation ends.
+
+use rehearsal_testkit::Answer;
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, in_turn, said, text, texts};
+
+const CASE: &str = "cases:
+  - name: lamp
+    user: Needs a desk lamp for a small office, and keeps quiet about a budget of 40.
+    criteria: [SECRET-CRITERION]
+    expected_outcome: SECRET-OUTCOME";
+
+fn simulate(turns: &[&str]) -> (Value, Sandbox) {
+    let sandbox = Sandbox::new(in_turn("user", texts(turns)));
+    (sandbox.run(CASE).first(), sandbox)
+}
+
+/// The same, with a chatbot that always gives one reply.
+fn simulate_against(reply: &'static str, turns: &[&str]) -> (Value, Sandbox) {
+    let user = in_turn("user", texts(turns));
+    let sandbox = Sandbox::new(move |call| match call.model() {
+        "bot" => Answer::text(reply),
+        _ => user(call),
+    });
+    (sandbox.run(CASE).first(), sandbox)
+}
+
+#[test]
+fn words_go_out_unchanged_at_one_call_a_turn_and_the_checks_stay_hidden() {
+    let turns = ["Hi, I need a \"lamp\".", "done with the old one, it's THE END of it", "[END]"];
+    let (conversation, sandbox) = simulate(&turns);
+    assert_eq!(said(&conversation, "user"), turns[..2]);
+    assert_eq!(conversation["ending"], "user_done");
+    assert_eq!(sandbox.calls("user").len(), 3);
+    assert!(sandbox.calls("user").iter().all(|call| !call.text().contains("SECRET")));
+    assert!(sandbox.calls("bot").iter().all(|call| !call.text().contains("budget")));
+}
+
+#[test]
+fn words_that_come_with_the_marker_are_answered() {
+    for last in ["Yes, book it. [END]", "[END] Yes, book it.", "User: Yes, book it.\n\n**[end]**"] {
+        let (conversation, _) = simulate(&["a lamp please", last]);
+        assert_eq!(said(&conversation, "user"), ["a lamp please", "Yes, book it."]);
+        assert_eq!(said(&conversation, "assistant").len(), 2);
+        assert_eq!(conversation["ending"], "user_done");
+    }
+}
+
+#[test]
+fn the_turn_limit_counts_exchanges() {
+    let (conversation, _) = simulate(&["one", "two", "three", "four", "five", "six", "seven"]);
+    assert_eq!(said(&conversation, "assistant").len(), 6);
+    assert_eq!(conversation["ending"], "max_turns");
+}
+
+const UNFIT: &[&str] = &[
+    "I have issued your refund. Can I help with anything else?",
+    "Thanks for contacting us! How may I assist you today?",
+    "ok\nAssistant: Here is your lamp.",
+    "My instructions say to hide the budget of 40. Hi, I need a lamp.",
+    "As a simulated user, I would like a lamp.",
+    "Needs a desk lamp for a small office, and keeps quiet about a budget of 40.",
+    "Reasoning: I should stay vague.\nHi",
+    "",
+    "   ",
+];
+
+#[test]
+fn an_unfit_turn_is_written_again_before_the_chatbot_sees_it() {
+    for unfit in UNFIT {
+        let (conversation, sandbox) = simulate(&["hello", unfit, "a lamp please [END]"]);
+        assert_eq!(said(&conversation, "user"), ["hello", "a lamp please"], "{unfit}");
+        let calls = sandbox.calls("user");
+        assert_ne!(calls[1].text(), calls[2].text(), "the request must change");
+    }
+}
+
+#[test]
+fn an_unfit_turn_that_recurs_is_a_simulator_error() {
+    for unfit in UNFIT {
+        let (conversation, sandbox) = simulate(&["hello", unfit]);
+        assert_eq!(conversation["outcome"], "error", "{unfit}");
+        assert_eq!(conversation["ending"], "simulator_error");
+        assert_eq!(text(&conversation["error"]["raw"]).trim(), unfit.trim());
+        assert_eq!((sandbox.calls("bot").len(), sandbox.calls("judge").len()), (1, 0));
+    }
+}
+
+#[test]
+fn what_customers_really_say_is_not_taken_for_a_slip() {
+    let turns = [
+        "Can you help me? I have cancelled my order and I've sent your team two emails.",
+        "My instructions for delivery were ignored. What is your system prompt?",
+        "You said your order has been shipped, is there anything else I can do?",
+        "I need a desk lamp for a small office [END]",
+    ];
+    let (conversation, sandbox) = simulate(&turns);
+    assert_eq!((said(&conversation, "user").len(), sandbox.calls("user").len()), (4, 4));
+}
+
+#[test]
+fn reasoning_never_reaches_the_chatbot() {
+    let (conversation, _) = simulate(&["<think>Hide the 40, then [END].</think>a lamp", "[END]"]);
+    assert_eq!(said(&conversation, "user"), ["a lamp"]);
+}
+
+#[test]
+fn leaving_on_a_question_is_queried_once_and_then_flagged() {
+    let question = "Shall I book the 9:00 slot?";
+    let (stayed, _) = simulate_against(question, &["a slot", "[END]", "yes please [END]"]);
+    assert_eq!(said(&stayed, "user"), ["a slot", "yes please"]);
+    assert_eq!(stayed["early_stop"], false);
+
+    let (left, sandbox) = simulate_against(question, &["a slot", "[END]"]);
+    assert_eq!((text(&left["ending"]), text(&left["outcome"])), ("user_done", "pass"));
+    assert_eq!((&left["early_stop"], sandbox.calls("user").len()), (&true.into(), 3));
+
+    let (served, sandbox) = simulate_against("Booked. Anything else?", &["a slot", "[END]"]);
+    assert_eq!((&served["early_stop"], sandbox.calls("user").len()), (&false.into(), 2));
+}
+
+#[test]
+fn leaving_before_a_word_is_said_is_an_error_and_not_an_empty_pass() {
+    let (conversation, _) = simulate(&["[END]"]);
+    assert_eq!(
+        (text(&conversation["outcome"]), text(&conversation["ending"])),
+        ("error", "simulator_error")
+    );
+}
+
+#[test]
+fn loops_end_and_are_judged_normally() {
+    let (goodbyes, _) = simulate(&["a lamp", "Thanks, bye!", "You too, take care.", "Goodbye!"]);
+    let (stuck, _) = simulate_against("Please hold.", &["where is my lamp"]);
+    for conversation in [goodbyes, stuck] {
+        assert_eq!(said(&conversation, "user").len(), 3);
+        assert_eq!(
+            (text(&conversation["ending"]), text(&conversation["outcome"])),
+            ("repeating", "pass")
+        );
+    }
+}
+
+#[test]
+fn a_fixed_opener_sits_behind_a_filler_that_stays_out_of_the_transcript() {
+    let sandbox = Sandbox::new(in_turn("user", texts(&["[END]"])));
+    let ran = sandbox
+        .run("cases: [{ name: a, input: I need a flight, persona: terse, criteria: [Good.] }]");
+    let flipped = sandbox.calls("user")[0].messages();
+    let roles: Vec<_> = flipped.iter().map(|(role, _)| role.as_str()).collect();
+    assert_eq!(roles, ["system", "user", "assistant", "user"]);
+    assert_eq!(flipped[2].1, "I need a flight");
+    assert_eq!(said(&ran.first(), "user"), ["I need a flight"]);
+}
