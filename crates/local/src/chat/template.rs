@@ -1,0 +1,68 @@
+//! A model's chat template, in the dialect of Jinja that transformers renders.
+
+use anyhow::{Context, Result};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, Error, ErrorKind};
+use serde_json::{Map, Value, json};
+
+use super::ChatSetup;
+
+const NAME: &str = "chat template";
+/// Ends a template that would loop for ever, and is ample for any conversation that fits a window.
+const FUEL: u64 = 20_000_000;
+
+pub struct Template {
+    environment: Environment<'static>,
+    variables: Map<String, Value>,
+}
+
+impl Template {
+    pub fn new(setup: &ChatSetup) -> Result<Self> {
+        let mut environment = Environment::new();
+        environment
+            .set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
+        environment.set_fuel(Some(FUEL));
+        environment
+            .set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+        environment.add_function("raise_exception", |message: String| -> Result<String, Error> {
+            Err(Error::new(ErrorKind::InvalidOperation, message))
+        });
+        environment.add_function("strftime_now", |format: String| {
+            jiff::fmt::strtime::format(&format, &jiff::ZonedDateTime::now())
+                .map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
+        });
+        environment
+            .add_template_owned(NAME, without_generation_tags(&setup.template))
+            .context("the model's chat template cannot be read")?;
+
+        let tokens = [("bos_token", &setup.bos_token), ("eos_token", &setup.eos_token)];
+        let tokens = tokens.into_iter().filter_map(|(key, token)| Some((key, token.clone()?)));
+        let variables = tokens.map(|(key, token)| (key.to_owned(), token.into())).collect();
+        Ok(Self { environment, variables })
+    }
+
+    pub fn render(&self, messages: Vec<Value>, add_generation_prompt: bool) -> Result<String> {
+        let mut variables = self.variables.clone();
+        variables.insert("messages".into(), messages.into());
+        variables.insert("add_generation_prompt".into(), add_generation_prompt.into());
+        variables.insert("enable_thinking".into(), json!(false));
+        variables.insert("tools".into(), Value::Null);
+        let rendered = self.environment.get_template(NAME)?.render(Serde(variables));
+        rendered.context("the model's chat template refused these messages")
+    }
+}
+
+/// `{% generation %}` only marks text for training. An `if` in its place trims white space alike.
+fn without_generation_tags(template: &str) -> String {
+    let tags = template.split_inclusive("%}").map(|part| {
+        let Some((text, tag)) = part.rsplit_once("{%") else { return part.to_owned() };
+        let tag = match tag.trim_matches(|c: char| c.is_whitespace() || "-+%}".contains(c)) {
+            "generation" => tag.replace("generation", "if true"),
+            "endgeneration" => tag.replace("endgeneration", "endif"),
+            _ => tag.to_owned(),
+        };
+        format!("{text}{{%{tag}")
+    });
+    tags.collect()
+}

@@ -1,0 +1,148 @@
+//! One request, from its prompt to its last event.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use rehearsal_core::worker::Event;
+use rehearsal_core::{Finish, Reading, Reply, Request, Usage};
+
+use super::sampler::{Sampler, probabilities};
+use super::{Model, Task};
+use crate::chat::ReplyText;
+use crate::decoder::Cache;
+use crate::responder::Responder;
+
+const DEFAULT_TEMPERATURE: f32 = 0.7;
+const DEFAULT_MAX_TOKENS: u32 = 512;
+
+pub struct Job {
+    /// The prompt, then the reply so far. The cache holds the ones that have been read.
+    pub tokens: Vec<u32>,
+    pub cache: Cache,
+    pub responder: Arc<Responder>,
+    goal: Goal,
+    usage: Usage,
+    /// How many tokens the cache had when the job started.
+    inherited: usize,
+    started: Instant,
+    finished: bool,
+}
+
+enum Goal {
+    Reply(Box<Writing>),
+    /// The tokens that count towards each answer.
+    Answers(Vec<Vec<u32>>),
+}
+
+struct Writing {
+    sampler: Sampler,
+    text: ReplyText,
+    max_tokens: u64,
+}
+
+impl Job {
+    pub fn new(task: Task, model: &Model, responder: Arc<Responder>) -> Result<Self> {
+        let window = model.decoder.config().window;
+        let (tokens, goal) = match task {
+            Task::Generate(request) => {
+                let sampler = sampler(&request, model)?;
+                let max_tokens = request.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
+                ensure!(max_tokens > 0, "max_tokens must be at least 1");
+                let prompt = model.chat.prompt(&request.messages, &request.opening, window)?;
+                let max_tokens = u64::from(max_tokens).min((window - prompt.tokens.len()) as u64);
+                let continues = !request.opening.is_empty();
+                let text = ReplyText::new(request.stop, continues, prompt.reasoning);
+                (prompt.tokens, Goal::Reply(Box::new(Writing { sampler, text, max_tokens })))
+            }
+            Task::ReadAnswers(question) => {
+                let prompt = model.chat.prompt(&question.messages, &question.opening, window)?;
+                (prompt.tokens, Goal::Answers(model.chat.answer_tokens(&question.answers)?))
+            }
+        };
+        Ok(Self {
+            usage: Usage { input_tokens: tokens.len() as u64, output_tokens: 0 },
+            tokens,
+            cache: Cache::default(),
+            responder,
+            goal,
+            inherited: 0,
+            started: Instant::now(),
+            finished: false,
+        })
+    }
+
+    /// Leaves the queue, with a cache that has read some of the prompt.
+    pub fn start(self, cache: Cache) -> Self {
+        Self { inherited: cache.tokens().len(), cache, started: Instant::now(), ..self }
+    }
+
+    pub fn unread(&self) -> usize {
+        self.tokens.len() - self.cache.tokens().len()
+    }
+
+    /// The tokens whose cache it shares with no earlier sequence.
+    pub fn own_tokens(&self) -> usize {
+        self.tokens.len() - self.inherited
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.finished || self.responder.is_cancelled()
+    }
+
+    /// Acts on the logits that follow the last token.
+    pub fn take(&mut self, logits: &[f32], model: &Model) -> Result<()> {
+        let writing = match &mut self.goal {
+            Goal::Reply(writing) => writing,
+            Goal::Answers(answers) => {
+                let probabilities = probabilities(logits, answers);
+                self.end(Event::Reading(Reading { probabilities, usage: self.usage }));
+                return Ok(());
+            }
+        };
+        let stream = |text: String| {
+            if !text.is_empty() {
+                self.responder.send(Event::Text(text));
+            }
+        };
+        let token = writing.sampler.sample(logits)?;
+        self.usage.output_tokens += 1;
+        let ended = model.chat.ends_reply(token);
+        if !ended {
+            stream(writing.text.push(&model.chat.vocabulary.bytes(token)));
+        }
+        let finish = if ended || writing.text.is_stopped() {
+            Finish::Complete
+        } else if self.usage.output_tokens == writing.max_tokens {
+            Finish::Length
+        } else {
+            self.tokens.push(token);
+            return Ok(());
+        };
+        let (rest, content) = writing.text.finish();
+        stream(rest);
+        let (usage, latency_ms) = (Some(self.usage), self.started.elapsed().as_millis() as u64);
+        self.end(Event::Reply(Reply {
+            content,
+            tool_calls: Vec::new(),
+            finish,
+            usage,
+            latency_ms,
+        }));
+        Ok(())
+    }
+
+    fn end(&mut self, event: Event) {
+        self.responder.send(event);
+        self.finished = true;
+    }
+}
+
+fn sampler(request: &Request, model: &Model) -> Result<Sampler> {
+    let usual = model.temperature.unwrap_or(DEFAULT_TEMPERATURE);
+    Sampler::new(
+        request.seed.unwrap_or_else(|| fastrand::u64(..)),
+        request.temperature.unwrap_or(usual.into()),
+        request.top_p.or(model.top_p.map(f64::from)),
+    )
+}

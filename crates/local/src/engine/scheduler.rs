@@ -1,0 +1,117 @@
+//! Continuous batching for one model: each step writes a token of every reply and reads a chunk
+//! of the prompts.
+
+use std::collections::VecDeque;
+
+use rehearsal_core::ModelErrorKind;
+
+use super::Model;
+use super::job::Job;
+use super::prefixes::Prefixes;
+use crate::decoder::{Cache, Step, common_prefix};
+
+/// Enough tokens to pay for fetching the weights, and few enough that replies keep flowing.
+const ROWS_PER_STEP: usize = 128;
+const MOST_RUNNING: usize = 32;
+/// A job waits for another to read their common prefix only if that saves this many tokens.
+const WORTH_WAITING: usize = 8;
+
+pub struct Scheduler {
+    waiting: VecDeque<Job>,
+    running: Vec<Job>,
+    prefixes: Prefixes,
+    /// Bytes of cache for finished sequences, and as many again for running ones.
+    budget: usize,
+}
+
+impl Scheduler {
+    pub fn new(budget: usize) -> Self {
+        let prefixes = Prefixes::new(budget);
+        Self { waiting: VecDeque::new(), running: Vec::new(), prefixes, budget }
+    }
+
+    pub fn add(&mut self, job: Job) {
+        self.waiting.push_back(job);
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.waiting.is_empty() && self.running.is_empty()
+    }
+
+    pub fn step(&mut self, model: &Model) {
+        self.waiting.retain(|job| !job.is_over());
+        self.retire();
+        self.admit(model);
+        if let Err(error) = self.advance(model) {
+            // The caches of a failed pass cannot be trusted, so they are not kept.
+            for job in self.running.drain(..) {
+                job.responder.fail(ModelErrorKind::Unavailable, &error);
+            }
+        }
+        self.retire();
+    }
+
+    fn retire(&mut self) {
+        for job in self.running.extract_if(.., |job| job.is_over()) {
+            self.prefixes.keep(job.cache);
+        }
+    }
+
+    /// Starts waiting jobs in order, each from the longest prefix that has been read already.
+    fn admit(&mut self, model: &Model) {
+        let room = self.budget / Cache::bytes_per_token(model.decoder.config());
+        let mut index = 0;
+        while index < self.waiting.len() && self.has_spare_rows() {
+            // The last token is always read, because its logits are wanted.
+            let tokens = &self.waiting[index].tokens;
+            let prefix = &tokens[..tokens.len() - 1];
+            let running = self.running.iter().map(|job| &job.cache);
+            let caches = running.chain(self.prefixes.best_for(prefix));
+            let best = caches.max_by_key(|cache| cache.shared_with(prefix));
+            let cache = best.map(|cache| cache.fork(cache.shared_with(prefix))).unwrap_or_default();
+
+            let shared = cache.tokens().len();
+            let soon = self.running.iter().map(|job| common_prefix(&job.tokens, prefix)).max();
+            if soon.is_some_and(|soon| soon >= shared + WORTH_WAITING) {
+                index += 1;
+                continue;
+            }
+            let held: usize = self.running.iter().map(Job::own_tokens).sum();
+            if !self.running.is_empty() && held + tokens.len() - shared > room {
+                return;
+            }
+            self.running.extend(self.waiting.remove(index).map(|job| job.start(cache)));
+        }
+    }
+
+    /// A job that could not read anything yet is better left waiting: more of it may be cached soon.
+    fn has_spare_rows(&self) -> bool {
+        self.running.len() < MOST_RUNNING
+            && self.running.iter().map(Job::unread).sum::<usize>() < ROWS_PER_STEP
+    }
+
+    fn advance(&mut self, model: &Model) -> anyhow::Result<()> {
+        if self.running.is_empty() {
+            return Ok(());
+        }
+        // Every job gets one row, and the oldest prompts get the rest.
+        let mut spare = ROWS_PER_STEP - self.running.len();
+        let steps = self.running.iter_mut().map(|job| {
+            let unread = &job.tokens[job.cache.tokens().len()..];
+            let count = unread.len().min(1 + spare);
+            spare -= count - 1;
+            let rows = if count == unread.len() { count - 1..count } else { 0..0 };
+            Step { cache: &mut job.cache, tokens: &unread[..count], rows }
+        });
+        let logits = model.decoder.logits(&mut steps.collect::<Vec<_>>())?;
+        anyhow::ensure!(
+            logits.iter().all(|row| row.iter().sum::<f32>().is_finite()),
+            "the model's output is not a number, so its weights are corrupt; \
+             remove the model and prepare it again"
+        );
+        for (job, logits) in self.running.iter_mut().filter(|job| job.unread() == 0).zip(logits) {
+            job.take(&logits, model)?;
+        }
+        Ok(())
+    }
+}
