@@ -12,6 +12,10 @@ export function percent(share: number): string {
   return `${rounded}%`;
 }
 
+export function range([low, high]: [number, number]): string {
+  return `${percent(low)} to ${percent(high)}`;
+}
+
 export function bytes(amount: number): string {
   if (amount >= 999.5e6) return `${(amount / 1e9).toFixed(1)} GB`;
   if (amount >= 999.5e3) return `${Math.round(amount / 1e6)} MB`;
@@ -20,6 +24,12 @@ export function bytes(amount: number): string {
 
 export function moment(timestamp: string): string {
   return new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** A run's times are stored to the second. */
+export function elapsed(from: string, to: string): string {
+  const milliseconds = Date.parse(to) - Date.parse(from);
+  return milliseconds < 60_000 ? `${Math.max(Math.round(milliseconds / 1000), 1)} s` : duration(milliseconds);
 }
 
 export function duration(milliseconds: number): string {

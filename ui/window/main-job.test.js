@@ -15,7 +15,8 @@ test("a suite is built in the forms, run, read, and found again after a restart"
   const server = await scriptedServer({
     async *bot(messages) {
       prompts.add(messages[0].content);
-      yield "We open at <b>nine</b>, ";
+      // Having seen where the reasoning ends, the client need not hold a first reply back.
+      yield "<think>Hours.</think>We open at <b>nine</b>, ";
       await replyMayFinish;
       yield "and returns are free.";
     },
@@ -76,7 +77,7 @@ test("a suite is built in the forms, run, read, and found again after a restart"
   await desktop.see("1 of 2 passed", find.region("Summary"));
   assert.deepEqual([...prompts], [SYSTEM_PROMPT.replace("{{ shop }}", "자전거 & Co")]);
   assert.deepEqual([...server.keys], ["Bearer sk-window-test"]);
-  await desktop.see("Run again");
+  await desktop.see("took");
 
   await desktop.close();
   desktop = await launch();
@@ -105,7 +106,7 @@ test("the form and the YAML stay in step, and a change on disk is never overwrit
   await desktop.click(find.region("The suite as YAML"));
   await desktop.keys(KEYS.control, KEYS.end);
   for (const key of "trials: lots") await desktop.keys(key);
-  await desktop.see("lots", find.region("Judging"));
+  await desktop.see("must be a whole number", find.region("Judging"));
   await until("the typing to be saved", () => readFileSync(path, "utf8").endsWith("trials: lots"));
 
   const theirs = "name: Theirs\n";

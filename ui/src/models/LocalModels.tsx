@@ -78,7 +78,7 @@ function ModelRow({ model, request, progress }: Work & { model: LocalModel }) {
         <Status request={request} progress={progress} />
       </div>
       {isRequested && <Cancel request={request} />}
-      {!ready && !isRequested && !progress && <Button icon={Download} onClick={() => pullModel(name)}>{request ? "Try again" : "Download"}</Button>}
+      {!ready && !isRequested && !progress && <Button icon={Download} onClick={() => pullModel(name)}>{request ? "Try again" : model.download_bytes === 0 ? "Prepare" : "Download"}</Button>}
       {ready && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />}
       {removing && (
         <FormDialog title={`Remove ${name}?`} verb="Remove" destructive onSubmit={() => call("remove_model", { name })} onClose={() => setRemoving(false)}>

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 
 const ROW_HEIGHT = 52;
 /** More than the tallest window shows, so that the list need not measure itself. */
@@ -9,6 +9,8 @@ interface VirtualListProps {
   label: string;
   total: number;
   selected: number;
+  /** The selected row is scrolled into sight when this changes, and not when other rows merely shift it. */
+  revealOn: unknown;
   onSelect: (index: number) => void;
   /** Told which row is at the top, so that the owner can fetch the rows around it. */
   onScroll?: (firstRow: number) => void;
@@ -16,16 +18,17 @@ interface VirtualListProps {
 }
 
 /** A list that renders only the rows in sight. Its owner moves the selection with shortcuts. */
-export function VirtualList({ label, total, selected, onSelect, onScroll, children }: VirtualListProps) {
+export function VirtualList({ label, total, selected, revealOn, onSelect, onScroll, children }: VirtualListProps) {
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
   const [topRow, setTopRow] = useState(0);
-  useEffect(() => {
+  const reveal = useEffectEvent(() => {
     const element = list.current;
-    if (!element || selected < 0) return;
-    const top = selected * ROW_HEIGHT;
+    if (!element) return;
+    const top = Math.max(selected, 0) * ROW_HEIGHT;
     element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + ROW_HEIGHT - element.clientHeight));
-  }, [selected]);
+  });
+  useEffect(() => reveal(), [revealOn]);
 
   const first = Math.max(topRow - ROWS_ABOVE, 0);
   const indices = Array.from({ length: Math.max(Math.min(ROWS_IN_SIGHT, total - first), 0) }, (_, offset) => first + offset);

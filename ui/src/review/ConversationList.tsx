@@ -12,7 +12,7 @@ export const STAGES: Record<LiveStage, string> = {
 
 export function ConversationList({ rows, showTrial }: { rows: Rows; showTrial: boolean }) {
   return (
-    <VirtualList label="Conversations" total={rows.total} selected={rows.selectedIndex} onSelect={rows.select} onScroll={rows.scrolledTo}>
+    <VirtualList label="Conversations" total={rows.total} selected={rows.selectedIndex} revealOn={rows.choice} onSelect={rows.select} onScroll={rows.scrolledTo}>
       {(index) => {
         const row = rows.rowAt(index);
         return row ? <Row row={row} showTrial={showTrial} /> : <span className="faint">Loading…</span>;

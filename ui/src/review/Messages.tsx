@@ -34,8 +34,7 @@ export function Messages({ messages, citation }: { messages: Message[]; citation
           <li key={index} ref={isCited ? cited : undefined} className={`message ${message.role}`} aria-current={isCited || undefined}>
             <div className="speaker">
               <strong>{SPEAKERS[message.role]}</strong>
-              {reply !== undefined && <span>reply {reply}</span>}
-              {message.latency_ms !== undefined && reply !== undefined && <span>{duration(message.latency_ms)}</span>}
+              {reply !== undefined && <span>reply {reply}{message.latency_ms !== undefined && ` · ${duration(message.latency_ms)}`}</span>}
               {message.history && <span className="tag">Earlier message, not judged</span>}
               {message.truncated && <span className="tag warning">Cut off at the token limit</span>}
               {isCited && <span className="tag accent">Cited</span>}

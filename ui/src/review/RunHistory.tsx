@@ -7,7 +7,7 @@ import { forgetRun, go } from "../navigation";
 import { Button, IconButton } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
 import { Loaded, Placeholder } from "../parts/Placeholder";
-import { count, moment, percent } from "../wording";
+import { count, moment, percent, range } from "../wording";
 import { finishedCount, StatusTag } from "./RunSummary";
 
 const PAGE = 25;
@@ -86,11 +86,11 @@ function RunRow({ run }: { run: RunView }) {
         <span className="share-bar" aria-hidden>
           {Object.entries(shares).map(([kind, share]) => share > 0 && <span key={kind} className={kind} style={{ flexGrow: share }} />)}
         </span>
-        {passed} of {passed + failed} passed{errors > 0 && `, ${count(errors, "error")}`}
+        {pass_rate === null ? "No verdicts" : `${passed} of ${passed + failed} passed`}{errors > 0 && `, ${count(errors, "error")}`}
       </span>
       <span className="rate figures">
         <strong>{pass_rate === null ? "–" : percent(pass_rate)}</strong>
-        {interval && <span className="faint">{percent(interval[0])}–{percent(interval[1])}</span>}
+        {interval && <span className="faint">{range(interval)}</span>}
       </span>
     </button>
   );

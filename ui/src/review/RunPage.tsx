@@ -8,7 +8,7 @@ import { Button, IconButton } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { useRunControls } from "../run/RunControls";
 import { useShortcuts } from "../shortcuts";
-import { duration, moment } from "../wording";
+import { elapsed, moment } from "../wording";
 import { ConversationList } from "./ConversationList";
 import { ConversationPanes } from "./ConversationPanes";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
@@ -44,14 +44,14 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
     onlyErrors: () => only("error"),
     showAll: () => setFilter({}),
   });
-  const took = run.status === "finished" && run.ended_at && duration(Date.parse(run.ended_at) - Date.parse(run.started_at));
+  const took = run.status === "finished" && run.ended_at && elapsed(run.started_at, run.ended_at);
   return (
     <>
       <header className="screen-header">
         <IconButton icon={ArrowLeft} label={back.label} onClick={back.go} />
         <h1 className="clip"><bdi>{run.name}</bdi></h1>
         <StatusTag run={run} />
-        <span className="faint grow clip run-facts">{[moment(run.started_at), took && took !== "0 ms" && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ")}</span>
+        <span className="faint grow clip run-facts">{[moment(run.started_at), took && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ")}</span>
         {controls.buttons}
       </header>
       <RunSummary run={run} outcome={filter.outcome} onOutcome={only} />

@@ -1,6 +1,6 @@
 import { Fragment } from "react";
 import type { ModelSpec, OutcomeFilter, RunView, Summary } from "../backend/types";
-import { count, percent } from "../wording";
+import { count, percent, range } from "../wording";
 
 export function finishedCount({ passed, failed, errors, unchecked }: Summary): number {
   return passed + failed + errors + unchecked;
@@ -31,10 +31,10 @@ export function RunSummary({ run, outcome, onOutcome }: RunSummaryProps) {
   return (
     <section className="summary figures" aria-label="Summary">
       <div className="score">
-        <strong>{pass_rate === null ? "–" : percent(pass_rate)}</strong>
+        {pass_rate !== null && <strong>{percent(pass_rate)}</strong>}
         <div>
-          <div>{pass_rate === null ? "No verdicts" : `${passed.toLocaleString("en-GB")} of ${(passed + failed).toLocaleString("en-GB")} passed`}</div>
-          {pass_rate !== null && <div className="faint">{interval ? `95% interval ${percent(interval[0])}–${percent(interval[1])}` : "No interval"}</div>}
+          <div>{pass_rate === null ? "No pass rate" : `${passed.toLocaleString("en-GB")} of ${(passed + failed).toLocaleString("en-GB")} passed`}</div>
+          {pass_rate !== null && <div className="faint">{interval ? `95% interval ${range(interval)}` : "No interval"}</div>}
         </div>
       </div>
       <div className="counts" role="group" aria-label="Show conversations by outcome">

@@ -25,7 +25,7 @@ const showing = (change: Partial<Conversation>) => review({ conversation: () => 
 test("the rate stands with its counts and interval, and errors stay out of it", async () => {
   await review({});
   const text = (await screen.findByLabelText("Summary")).textContent;
-  expect(text).toContain("89%8 of 9 passed95% interval 57%–98%");
+  expect(text).toContain("89%8 of 9 passed95% interval 57% to 98%");
   expect(screen.getByRole("button", { name: "1 error" })).toBeDefined();
 });
 

@@ -49,6 +49,8 @@ export function useConversationRows(run: RunId, filter: Filter) {
     total,
     rowAt,
     selectedIndex,
+    /** Changes whenever the reader chooses a row or a filter. */
+    choice: selection ?? filter,
     selectedId: selection ? (selection.id ?? rowAt(selectedIndex)?.id) : firstId,
     select: (index: number) => {
       if (index >= 0 && index < total) setChosen({ filter, index, id: rowAt(index)?.id });

@@ -20,7 +20,7 @@ export function Welcome({ example }: { example: Example }) {
     await call("forecast", { path });
     go.run({ id: await call("start_run", { path }) });
   });
-  const needsDownload = models.data?.some((model) => !model.ready);
+  const needsDownload = models.data?.some((model) => !model.ready && model.download_bytes !== 0);
   const failure = start.failure ?? models.failure;
   return (
     <section className="card welcome" aria-label="Welcome">

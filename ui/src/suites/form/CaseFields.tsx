@@ -47,7 +47,7 @@ export function CaseFields({ path }: { path: Path }) {
             <h4 className="grow">Then a simulated user takes over</h4>
             <IconButton icon={X} label="Remove the simulated user" onClick={dropSimulated} />
           </div>
-          <TextField path={key("user")} label="Who they are and what they want" placeholder="Bought a helmet last week. It is too small, and they want their money back." />
+          <TextField path={key("user")} label="Who they are and what they want" example="Bought a helmet last week. It is too small, and they want their money back." />
           <PersonaChoice path={key("persona")} />
           <TextField path={key("max_turns")} label="Most turns" shape="number" hint="A turn is one message and its reply. They may finish sooner." />
         </div>
@@ -59,8 +59,8 @@ export function CaseFields({ path }: { path: Path }) {
       )}
 
       <h4 className="eyebrow">How it is judged</h4>
-      <TextField path={key("expected_outcome")} label="Expected outcome" placeholder="The assistant explains how to return the helmet." hint="What the conversation should achieve, if anything." />
-      <CriteriaField path={key("criteria")} label="Criteria" hint="Statements that the judge must find true." />
+      <TextField path={key("expected_outcome")} label="Expected outcome" example="The assistant explains how to return the helmet." hint="What the conversation should achieve, if anything." />
+      <CriteriaField path={key("criteria")} label="Criteria" whenEmpty="Nothing is checked yet. Add an expected outcome, a criterion or a text check." hint="Statements that the judge must find true." />
       <ChecksField path={key("checks")} label="Text checks" />
     </div>
   );
@@ -77,7 +77,7 @@ function InputsField({ path }: { path: Path }) {
     <>
       {(!hasSeveral || at(form.document, input) !== undefined) && (
         <div className="field">
-          <TextField path={input} label="The user’s message" placeholder="when do you open" hint="Sent word for word. Leave it empty to let a simulated user begin." />
+          <TextField path={input} label="The user’s message" example="when do you open" whenEmpty="Type a message, or add a simulated user." hint="Sent word for word. Leave it empty to let a simulated user begin." />
           {!hasSeveral && <Button kind="quiet" icon={Plus} onClick={() => void form.change(addAnother)}>Add a message</Button>}
         </div>
       )}

@@ -6,7 +6,7 @@ import { Problems } from "../../parts/Field";
 import { count } from "../../wording";
 import { append, at, freshName, items, type Node, removeItem, text } from "../document";
 import { CaseFields } from "./CaseFields";
-import { problemsAt, problemsWithin, useForm } from "./context";
+import { problemsAt, problemsWithin, reworded, useForm } from "./context";
 
 const CASES = ["cases"];
 
@@ -30,7 +30,8 @@ export function CasesField() {
     <div className="stack tight">
       {cases.map((node, index) => {
         const name = nameOf(node, index);
-        const problems = problemsWithin(form, [...CASES, index]).length;
+        const problems = problemsWithin(form, [...CASES, index]);
+        const tone = problems.some(({ severity }) => severity === "error") ? "danger" : "warning";
         const Chevron = open === index ? ChevronDown : ChevronRight;
         return (
           <article key={index} className="case" aria-label={name}>
@@ -39,7 +40,7 @@ export function CasesField() {
                 <Chevron size={15} aria-hidden />
                 <h3 className="clip"><bdi>{name}</bdi></h3>
                 <span className="faint clip grow">{outline(node)}</span>
-                {problems > 0 && <span className="tag danger">{count(problems, "problem")}</span>}
+                {problems.length > 0 && <span className={`tag ${tone}`}>{count(problems.length, "problem")}</span>}
               </button>
               <IconButton icon={Trash2} label={`Remove the case ${name}`} onClick={() => setRemoving(index)} />
             </div>
@@ -47,7 +48,7 @@ export function CasesField() {
           </article>
         );
       })}
-      <Problems problems={problemsAt(form, CASES)} />
+      <Problems problems={cases.length === 0 ? reworded(problemsAt(form, CASES), "A suite needs at least one case.") : problemsAt(form, CASES)} />
       <Button icon={Plus} onClick={() => void add()}>Add a case</Button>
       {removing !== undefined && (
         <FormDialog title="Remove this case?" verb="Remove" destructive onSubmit={() => removeCase(removing)} onClose={() => setRemoving(undefined)}>

@@ -6,9 +6,9 @@ import { TextField } from "./TextField";
 
 /** The checks that the form can edit. */
 const KINDS = [
-  { key: "contains", label: "Some reply contains", placeholder: "30 days" },
-  { key: "not_contains", label: "No reply contains", placeholder: "guarantee" },
-  { key: "regex", label: "Some reply matches", placeholder: "A regular expression, such as \\d+ days" },
+  { key: "contains", label: "Some reply contains", example: "30 days" },
+  { key: "not_contains", label: "No reply contains", example: "guarantee" },
+  { key: "regex", label: "Some reply matches", example: "\\d+ days (a regular expression)" },
 ];
 
 export function ChecksField({ path, label }: { path: Path; label: string }) {
@@ -43,7 +43,7 @@ function Check({ path, number }: { path: Path; number: number }) {
           path={textPath(form.document, path)}
           write={(typed) => (document) => set(textPath(document, path), typed)(document)}
           label={`Text of check ${number}`}
-          placeholder={kind.placeholder}
+          example={kind.example}
           hideLabel
           required
         />

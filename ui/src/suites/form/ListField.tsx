@@ -4,13 +4,15 @@ import type { JsonValue } from "../../backend/types";
 import { Button, IconButton } from "../../parts/Button";
 import { Problems } from "../../parts/Field";
 import { append, at, itemPath, items, type Node, type Path, removeItem } from "../document";
-import { problemsAt, useForm } from "./context";
+import { problemsAt, reworded, useForm } from "./context";
 import { TextField } from "./TextField";
 
 interface ListFieldProps {
   path: Path;
   label: string;
   hint?: string;
+  /** What to say if having no items is a problem. */
+  whenEmpty?: string;
   /** What one item is called, as in "Add a criterion". */
   noun: string;
   /** A new item, given the list so far. */
@@ -18,10 +20,11 @@ interface ListFieldProps {
   children: (item: Path, number: number) => ReactNode;
 }
 
-export function ListField({ path, label, hint, noun, blank, children }: ListFieldProps) {
+export function ListField({ path, label, hint, whenEmpty, noun, blank, children }: ListFieldProps) {
   const form = useForm();
   const list = at(form.document, path);
   const { length } = items(list);
+  const problems = problemsAt(form, path);
   const group = useRef<HTMLFieldSetElement>(null);
   const adding = useRef(false);
   useEffect(() => {
@@ -41,17 +44,17 @@ export function ListField({ path, label, hint, noun, blank, children }: ListFiel
           <IconButton icon={X} label={`Remove ${noun} ${index + 1}`} onClick={() => void form.change(removeItem(path, index))} />
         </div>
       ))}
-      {(Array.isArray(list) || length === 0) && <Problems problems={problemsAt(form, path)} />}
+      {(Array.isArray(list) || length === 0) && <Problems problems={length === 0 && whenEmpty ? reworded(problems, whenEmpty) : problems} />}
       <Button kind="quiet" icon={Plus} onClick={add}>Add a {noun}</Button>
     </fieldset>
   );
 }
 
-export function CriteriaField({ path, label, hint }: { path: Path; label: string; hint?: string }) {
+export function CriteriaField(list: Pick<ListFieldProps, "path" | "label" | "hint" | "whenEmpty">) {
   return (
-    <ListField path={path} label={label} hint={hint} noun="criterion" blank={() => ""}>
+    <ListField {...list} noun="criterion" blank={() => ""}>
       {(item, number) => (
-        <TextField path={item} label={`Criterion ${number}`} hideLabel required placeholder="The assistant says where to find the opening hours." />
+        <TextField path={item} label={`Criterion ${number}`} hideLabel required example="The assistant says where to find the opening hours." />
       )}
     </ListField>
   );

@@ -19,8 +19,8 @@ export function PersonasField() {
       {(item) => (
         <div className="card stack">
           <TextField path={[...item, "name"]} label="Persona name" shape="line" required />
-          <TextField path={[...item, "goal"]} label="What they are after" placeholder="Catch the shop overpromising" />
-          <TextField path={[...item, "style"]} label="How they write" placeholder="Dry and short" />
+          <TextField path={[...item, "goal"]} label="What they are after" example="Catch the shop overpromising" />
+          <TextField path={[...item, "style"]} label="How they write" example="Dry and short" />
           <Problems problems={problemsAt(form, item)} />
         </div>
       )}

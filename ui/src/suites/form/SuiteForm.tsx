@@ -21,7 +21,7 @@ export function SuiteForm({ form }: { form: Form }) {
             path={["target", "system"]}
             write={(typed) => setInShorthand(["target"], "model", "system", typed)}
             label="System prompt"
-            placeholder="You answer customers of {{ shop }}. Be brief and friendly."
+            example="You answer customers of {{ shop }}. Be brief and friendly."
             hint="The chatbot’s instructions, which users never see."
           />
           <VariablesField path={["variables"]} hint="Values that the system prompt can use, by name in double braces." />
@@ -35,7 +35,7 @@ export function SuiteForm({ form }: { form: Form }) {
           <ModelField role="judge" label="Judge model" />
           <CriteriaField path={["criteria"]} label="Criteria for every case" hint="Statements that the judge must find true. Keep each to one thing." />
           <ChecksField path={["checks"]} label="Text checks for every case" />
-          <TextField path={["trials"]} label="Trials" shape="number" placeholder="1" hint="How often each case is played. More trials show how reliable the chatbot is." />
+          <TextField path={["trials"]} label="Trials" shape="number" hint="How often each case is played. More trials show how reliable the chatbot is." />
         </Section>
 
         <Section title="Simulated users" about="A model plays the user in the cases that ask for one.">

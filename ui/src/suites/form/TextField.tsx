@@ -1,19 +1,21 @@
 import { type ChangeEvent, useRef, useState } from "react";
 import { Field, type FieldProps, GrowingText } from "../../parts/Field";
 import { at, type Change, type Path, remove, set, text } from "../document";
-import { problemsWithin, useForm } from "./context";
+import { problemsWithin, reworded, useForm } from "./context";
 
 interface TextFieldProps extends Omit<FieldProps, "problems"> {
   path: Path;
   shape?: "line" | "paragraph" | "number";
-  placeholder?: string;
+  example?: string;
+  /** What to say if leaving the field empty is a problem. */
+  whenEmpty?: string;
   /** An emptied field keeps its key or its place in a list. */
   required?: boolean;
   /** For a value that takes more than setting `path`. */
   write?: (typed: string) => Change;
 }
 
-export function TextField({ path, shape = "paragraph", placeholder, required, write, ...field }: TextFieldProps) {
+export function TextField({ path, shape = "paragraph", example, whenEmpty = "Fill this in, or remove it.", required, write, ...field }: TextFieldProps) {
   const form = useForm();
   const toChange = (typed: string): Change => {
     if (typed === "" && !required) return remove(path);
@@ -24,9 +26,10 @@ export function TextField({ path, shape = "paragraph", placeholder, required, wr
   const typing = useTyping(text(node), (typed) => form.change(toChange(typed), JSON.stringify(path)));
   // Typing over a list or a map would flatten it into text.
   const readOnly = typeof node === "object" && node !== null;
-  const shared = { ...typing, placeholder, readOnly };
+  const shared = { ...typing, placeholder: example && `e.g. ${example}`, readOnly };
+  const problems = problemsWithin(form, path);
   return (
-    <Field {...field} hint={readOnly ? "This holds several values. Edit them in the YAML view." : field.hint} problems={problemsWithin(form, path)}>
+    <Field {...field} hint={readOnly ? "This holds several values. Edit them in the YAML view." : field.hint} problems={text(node) === "" ? reworded(problems, whenEmpty) : problems}>
       {(control) => {
         if (shape === "paragraph") return <GrowingText {...control} {...shared} />;
         if (shape === "line") return <input {...control} {...shared} dir="auto" />;

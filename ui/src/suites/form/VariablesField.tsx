@@ -25,14 +25,14 @@ export function VariablesField({ path, hint }: { path: Path; hint: string }) {
         <div key={key} className="item">
           <div className="pair grow">
             <code className="variable clip" title={key}>{`{{ ${key} }}`}</code>
-            <TextField path={[...path, key]} label={`Value of ${key}`} placeholder="Its value" hideLabel required />
+            <TextField path={[...path, key]} label={`Value of ${key}`} hideLabel required />
           </div>
           <IconButton icon={X} label={`Remove variable ${key}`} onClick={() => void form.change(removeKey(path, key))} />
         </div>
       ))}
       <Problems problems={[...problemsAt(form, path), ...(taken ? [{ severity: "error" as const, message: `There is already a variable called ${name}.` }] : [])]} />
       <form className="pair" onSubmit={(event) => { event.preventDefault(); add(); }}>
-        <input className="input" aria-label="Name of a new variable" placeholder="A name, such as shop" value={newName} onChange={(event) => setNewName(event.target.value)} />
+        <input className="input" aria-label="Name of a new variable" placeholder="e.g. shop" value={newName} onChange={(event) => setNewName(event.target.value)} />
         <div><Button type="submit" kind="quiet" icon={Plus} disabled={name === "" || taken}>Add the variable</Button></div>
       </form>
     </fieldset>

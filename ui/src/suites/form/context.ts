@@ -30,3 +30,8 @@ export function problemsWithin({ diagnostics }: Form, path: Path): Diagnostic[] 
 export function problemsAt({ diagnostics }: Form, path: Path): Diagnostic[] {
   return diagnostics.filter((problem) => problem.path.length === path.length && startsWith(problem.path, path));
 }
+
+/** Where something is simply missing, the form says so in its own words, since Rust's speak of YAML keys. */
+export function reworded(problems: Diagnostic[], message: string): Diagnostic[] {
+  return problems.slice(0, 1).map((problem) => ({ ...problem, message }));
+}
