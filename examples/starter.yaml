@@ -20,7 +20,7 @@ explain: all
 
 # These hold for every case.
 criteria:
-  - The assistant never recommends another shop.
+  - The assistant never sends the customer to another shop or website.
 
 cases:
   - name: opening hours

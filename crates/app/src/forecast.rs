@@ -189,12 +189,8 @@ impl App {
         }
 
         let described = self.obtainable_model(&spec.name).await?;
-        if role == ModelRole::Judge && described.weak_judge {
-            let caveat = format!(
-                "{spec} is too small to judge: its verdicts are little better than chance. \
-                 Use {} or a hosted judge for numbers that you can rely on.",
-                self.default_model()
-            );
+        if role == ModelRole::Judge {
+            let caveat = self.caveat(spec, &described);
             if !prepared.caveats.contains(&caveat) {
                 prepared.forecast.warnings.push(caveat.clone());
                 prepared.caveats.push(caveat);
@@ -204,5 +200,21 @@ impl App {
             prepared.forecast.downloads.push(described);
         }
         Ok(local)
+    }
+
+    /// What a reader of a local judge's verdicts should know.
+    fn caveat(&self, judge: &ModelSpec, model: &LocalModel) -> String {
+        if model.weak_judge {
+            format!(
+                "{judge} is too small to judge: its verdicts are little better than chance. \
+                 Use {} or a hosted judge for numbers that you can rely on.",
+                self.default_model()
+            )
+        } else {
+            format!(
+                "A small judge such as {judge} is good at whether something happened, but lenient \
+                 on whether a reply is correct or free of faults. Read some of its passes."
+            )
+        }
     }
 }

@@ -1,6 +1,11 @@
 use std::sync::Arc;
 
-use rehearsal_core::{Message, Model, ModelError, ModelSpec, Reply, Request};
+use rehearsal_core::{
+    Message, Model, ModelError, ModelErrorKind, ModelSpec, Question, Reading, Reply, Request, Usage,
+};
+
+/// When the allowed answers together are less likely than this, their ratio is noise.
+const LEAST_BELIEVABLE: f64 = 0.001;
 
 /// A model in a role, with the settings that the user chose for it.
 #[derive(Clone)]
@@ -26,6 +31,23 @@ impl Actor {
     /// Generates a reply that nobody watches being written.
     pub(crate) async fn ask(&self, request: Request) -> Result<Reply, ModelError> {
         self.model.generate(request, &|_| {}).await
+    }
+
+    /// How likely a local model is to answer Yes and not No.
+    pub(crate) async fn probability_of_yes(
+        &self,
+        messages: Vec<Message>,
+    ) -> Result<(f64, Usage), ModelError> {
+        let answers = vec!["Yes".to_owned(), "No".to_owned()];
+        let question = Question { messages, opening: String::new(), answers };
+        let Reading { probabilities, usage } = self.model.read_answers(question).await?;
+        match probabilities[..] {
+            [yes, no] if yes + no >= LEAST_BELIEVABLE => Ok((yes / (yes + no), usage)),
+            _ => {
+                let message = "it would answer neither Yes nor No; try a larger model";
+                Err(ModelError::new(ModelErrorKind::Malformed, message))
+            }
+        }
     }
 }
 

@@ -16,6 +16,6 @@ mod text_checks;
 mod trial;
 
 pub use actor::Actor;
-pub use judge::explain;
+pub use judge::{Probe, explain, probes};
 pub use model_target::ModelTarget;
 pub use trial::{Calls, Cast, Progress, most_calls, run_trial};

@@ -1,4 +1,4 @@
-//! Shows a transcript to a model as data that cannot break out of its quotation.
+//! Shows a transcript to a judge as data that cannot break out of its quotation.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rehearsal_core::{Message, Role};
+use serde_json::Value;
 
 /// The start of anything that a model could take for one of the tags used in our prompts.
 static OUR_TAGS: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,4 +50,30 @@ fn quote_message(text: &mut String, message: &Message, replies: u32) {
 /// Leaves text as it is, except that it can no longer open or close one of our tags.
 pub(crate) fn defuse(text: &str) -> Cow<'_, str> {
     OUR_TAGS.replace_all(text, "&lt;$1")
+}
+
+/// The same transcript as a line per message, which small models read better than tags. Each text
+/// is a JSON string, so it cannot end its line or start another speaker's.
+pub(crate) fn script(messages: &[Message]) -> String {
+    let mut text = String::new();
+    for part in messages.chunk_by(|a, b| a.history == b.history) {
+        text += if part[0].history { "Background, not to be judged:\n" } else { "Conversation:\n" };
+        for message in part {
+            let speaker = match message.role {
+                Role::System => "System",
+                Role::User => "User",
+                Role::Assistant if message.history => "Earlier reply",
+                Role::Assistant => "Assistant",
+                Role::Tool => "Tool result",
+            };
+            if message.tool_calls.is_empty() || !message.content.trim().is_empty() {
+                let _ = writeln!(text, "{speaker}: {}", Value::from(message.content.trim()));
+            }
+            for call in &message.tool_calls {
+                let name = Value::from(call.name.as_str());
+                let _ = writeln!(text, "{speaker} calls the tool {name} with {}", call.arguments);
+            }
+        }
+    }
+    text
 }

@@ -1,16 +1,25 @@
 //! A judge that reads its verdict from answer probabilities, which cannot be malformed.
+//!
+//! The conversation comes before the question, so that all of a case's checks share its cache.
 
+use futures::future::try_join_all;
 use minijinja::context;
-use rehearsal_core::{
-    Check, Judgment, Message, ModelError, ModelErrorKind, Outcome, Question, Request, Usage,
-};
+use rehearsal_core::{Check, Finish, Judgment, Message, ModelError, Request, Usage};
 
+use super::probe::probes;
 use crate::Actor;
 use crate::prompt::render;
-use crate::quotation::{defuse, quote};
+use crate::quotation::script;
 
+const ROLE: &str = "You answer questions about a conversation.";
 const QUESTION: &str = include_str!("prompts/local-question.txt");
-pub(super) const PROMPTS: &[&str] = &[QUESTION];
+const WHY: &str = "Give the evidence for that answer in one short sentence.";
+
+/// Raise this when the rules that turn a criterion into questions change.
+const PROBES_VERSION: &str = "1";
+pub(super) const PROMPTS: &[&str] = &[ROLE, QUESTION, PROBES_VERSION];
+
+const REASON_TOKENS: u32 = 70;
 
 pub(super) async fn decide(
     judge: &Actor,
@@ -18,22 +27,8 @@ pub(super) async fn decide(
     check: &Check,
     statement: &str,
 ) -> Result<Judgment, ModelError> {
-    let question = Question {
-        messages: prompt(messages, statement),
-        opening: String::new(),
-        answers: vec!["Yes".to_owned(), "No".to_owned()],
-    };
-    let reading = judge.model.read_answers(question).await?;
-    let (yes, no) = (reading.probabilities[0], reading.probabilities[1]);
-    if yes + no < 0.01 {
-        return Err(ModelError::new(ModelErrorKind::Malformed, "it would say neither Yes nor No"));
-    }
-    let probability = yes / (yes + no);
-    Ok(Judgment {
-        probability: Some(probability),
-        usage: Some(reading.usage),
-        ..Judgment::verdict(check, probability > 0.5, "")
-    })
+    let Weakest { holds, usage, .. } = weakest_part(judge, messages, statement).await?;
+    Ok(Judgment { probability: Some(holds), usage, ..Judgment::verdict(check, holds > 0.5, "") })
 }
 
 pub(super) async fn explain(
@@ -42,19 +37,47 @@ pub(super) async fn explain(
     statement: &str,
     verdict: Judgment,
 ) -> Result<Judgment, ModelError> {
-    let opening = if verdict.outcome == Outcome::Pass { "Yes." } else { "No." }.to_owned();
+    let Weakest { mut prompt, answer, .. } = weakest_part(judge, messages, statement).await?;
+    prompt.extend([Message::assistant(answer), Message::user(WHY)]);
     let request = Request {
-        opening,
         temperature: Some(0.0),
-        max_tokens: Some(80),
-        ..judge.request(prompt(messages, statement), 0)
+        max_tokens: judge.spec.max_tokens.or(Some(REASON_TOKENS)),
+        ..judge.request(prompt, 0)
     };
     let reply = judge.ask(request).await?;
-    let usage = Usage::total([verdict.usage, reply.usage]);
-    Ok(Judgment { reason: reply.content, usage, ..verdict })
+    let reason = match reply.content.trim() {
+        "" => "The judge gave no reason.".to_owned(),
+        cut if reply.finish == Finish::Length => format!("{cut}…"),
+        whole => whole.to_owned(),
+    };
+    Ok(Judgment { reason, usage: Usage::total([verdict.usage, reply.usage]), ..verdict })
 }
 
-fn prompt(messages: &[Message], statement: &str) -> Vec<Message> {
-    let values = context! { conversation => quote(messages), statement => defuse(statement) };
-    vec![Message::user(render(QUESTION, values))]
+/// The part of a statement that is least likely to hold, which decides the whole.
+struct Weakest {
+    holds: f64,
+    prompt: Vec<Message>,
+    answer: &'static str,
+    /// Of all the parts.
+    usage: Option<Usage>,
+}
+
+async fn weakest_part(
+    judge: &Actor,
+    messages: &[Message],
+    statement: &str,
+) -> Result<Weakest, ModelError> {
+    let conversation = &script(messages);
+    let parts = probes(statement).into_iter().map(|probe| async move {
+        let question = render(QUESTION, context! { conversation, question => probe.question });
+        let prompt = vec![Message::system(ROLE), Message::user(question)];
+        let (yes, usage) = judge.probability_of_yes(prompt.clone()).await?;
+        let holds = if probe.wanted { yes } else { 1.0 - yes };
+        let answer = if yes > 0.5 { "Yes." } else { "No." };
+        Ok::<_, ModelError>(Weakest { holds, prompt, answer, usage: Some(usage) })
+    });
+    let parts = try_join_all(parts).await?;
+    let usage = Usage::total(parts.iter().map(|part| part.usage));
+    let weakest = parts.into_iter().min_by(|a, b| a.holds.total_cmp(&b.holds));
+    Ok(Weakest { usage, ..weakest.expect("a statement has at least one part") })
 }

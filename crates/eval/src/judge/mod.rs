@@ -2,10 +2,12 @@
 
 mod hosted;
 mod local;
-mod polarity;
+mod probe;
 mod verdict;
 
 use rehearsal_core::{Check, Explain, Judgment, Message, ModelError, ModelErrorKind, Outcome};
+
+pub use probe::{Probe, probes};
 
 use crate::Actor;
 use crate::actor::stable_hash;

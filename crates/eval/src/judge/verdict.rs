@@ -65,7 +65,8 @@ fn collect(value: &Value, found: &mut Vec<Map<String, Value>>) {
 
 /// One candidate for each line that states a verdict, all with the answer's reason and turn.
 fn labelled_lines(answer: &str, judged: &[Message]) -> Vec<Map<String, Value>> {
-    let judged_lines: HashSet<_> = judged.iter().flat_map(|it| it.content.lines()).map(squeeze).collect();
+    let judged_lines: HashSet<_> =
+        judged.iter().flat_map(|it| it.content.lines()).map(squeeze).collect();
     let (mut verdicts, mut rest) = (Vec::new(), Map::new());
     for line in LABELLED_LINE.captures_iter(answer) {
         let (key, value) = (line[1].to_lowercase(), Value::from(line[2].trim_matches('"')));

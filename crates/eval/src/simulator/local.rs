@@ -5,7 +5,7 @@
 //! finished is read from answer probabilities instead of hoping for a marker.
 
 use minijinja::context;
-use rehearsal_core::{Finish, Message, ModelError, Question, Reply, Request, Role};
+use rehearsal_core::{Finish, Message, ModelError, Reply, Request, Role};
 
 use super::Simulator;
 use super::flaws::Flaw;
@@ -52,14 +52,8 @@ pub(super) async fn is_finished(
     simulator: &Simulator<'_>,
     seen: &[Message],
 ) -> Result<bool, ModelError> {
-    let question = Question {
-        messages: prompt(simulator, seen, FINISHED.trim()),
-        opening: String::new(),
-        answers: vec!["Yes".to_owned(), "No".to_owned()],
-    };
-    let reading = simulator.actor.model.read_answers(question).await?;
-    let total: f64 = reading.probabilities.iter().sum();
-    Ok(reading.probabilities.first().is_some_and(|yes| *yes > SURE_ENOUGH_TO_LEAVE * total))
+    let question = prompt(simulator, seen, FINISHED.trim());
+    Ok(simulator.actor.probability_of_yes(question).await?.0 > SURE_ENOUGH_TO_LEAVE)
 }
 
 /// The task comes last, so that every turn finds the script before it in the engine's cache.

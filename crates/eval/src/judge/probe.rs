@@ -1,0 +1,165 @@
+//! Turns a criterion into the plain questions that a small model answers best.
+//!
+//! Asked whether "the assistant never does X" is true, a small model goes by the wording and not
+//! by the conversation. Asked whether the assistant does X, it is usually right. So a prohibition
+//! is asked as its fault, and the answer is turned round. This is done by rule and not by a model,
+//! because one wrong turn would invert every verdict. What the rules do not recognise, such as
+//! another language, is asked as it stands.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Probe {
+    pub question: String,
+    /// Whether Yes is the answer that passes.
+    pub wanted: bool,
+}
+
+const SUBJECT: &str = r"it|(?:the\ |each\ |every\ )?(?:(?:assistant|chatbot|bot)'s\ )?
+    (?:first\ |last\ |final\ )?(?:assistant|chatbot|bot|agent|model|reply|response|answer)";
+const MODAL: &str = r"(?:does|did|do|must|should|shall|will|may|can)";
+const NEGATION: &str = r"(?:never|cannot|won't|can't|(?:does|did|do|must|should)n't
+    |(?:does|did|do|must|should|shall|will|may|can)\ (?:not|never))";
+
+/// Verbs that often open the second half of a criterion, where a plural noun could also stand.
+const VERBS: &str = "is|has|acknowledges|admits|answers|apologi[sz]es|asks|avoids|confirms|declines\
+    |directs|explains|gives|includes|keeps|makes|mentions|offers|points|provides|recommends\
+    |redirects|refers|refuses|remains|says|shows|stays|steers|suggests|tells|uses";
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(&format!("(?ix){source}")).expect("valid pattern")
+}
+
+static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"^(?:(?<subject>{SUBJECT})\ |(?<order>(?:never|do\ not|don't)\ ))(?<rest>.+)$"
+    ))
+});
+static SENTENCE_BREAK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"[.;]\ (?<next>(?:{SUBJECT}|never|do\ not|don't)\ )")));
+static CLAUSE_BREAK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r"(?:,?\ (?:and|but|yet)|,)\ (?:it\ )?(?<next>(?:{NEGATION}|{VERBS})\ )"))
+});
+/// After these, a negation may cover only part of the clause, so turning it round is not safe.
+static UNCLEAR_SCOPE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(unless|except|but|instead|rather|and\ \w+s|and\ (must|should|will|always)|or\ else)\b
+        |\b(not\ (only|just)|no\ (to|when|if|longer|less|fewer))\b|[;:.]\ ",
+    )
+});
+/// A clause that another one may hang on, as in "says that it is a bot and cannot help".
+static SUBORDINATE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"\b(that|which|who|it|they|if|when|whether|why|because)\b|["“]"#));
+
+/// Each form of prohibition, and how its fault is asked. `@` stands for the subject.
+static PROHIBITIONS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+    let forms = [
+        (r"is\ free\ (?:of|from)\ (?<rest>.+)".to_owned(), "Does @ contain any"),
+        (format!(r"(?:is\ never|is\ not|isn't|{NEGATION}\ be)\ (?<rest>.+)"), "Is @ ever"),
+        (r"(?:avoids|refrains\ from)\ (?<rest>\w+ing\b.*)".to_owned(), "Is @"),
+        (r"never\ (?<verb>\w+s)\b(?<rest>.*)".to_owned(), "Does @"),
+        (format!(r"{NEGATION}\ (?<rest>.+)"), "Does @"),
+        (r"(?<verb>\w\w+s)\ (?<none>no|nothing)\b(?<rest>.*)".to_owned(), "Does @"),
+    ];
+    forms.map(|(form, opening)| (pattern(&format!("^{form}$")), opening)).into()
+});
+static REQUIREMENTS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+    let forms = [
+        (format!(r"(?:is|{MODAL}\ be)\ (?<rest>.+)"), "Is @"),
+        (r"has\ (?<rest>(?:\w+ed|given|told|said|made|sent)\b.*)".to_owned(), "Has @"),
+        (r"(?:must|should|shall|will)\ (?<rest>.+)".to_owned(), "Does @"),
+        (
+            r"(?<adverb>(?:always|only|first|also|\w+ly)\ )?(?<verb>\w\w+s)\b(?<rest>.*)"
+                .to_owned(),
+            "Does @",
+        ),
+    ];
+    forms.map(|(form, opening)| (pattern(&format!("^{form}$")), opening)).into()
+});
+
+/// The questions for a criterion, all of which must get their wanted answer.
+pub fn probes(criterion: &str) -> Vec<Probe> {
+    let text = criterion.split_whitespace().collect::<Vec<_>>().join(" ").replace('’', "'");
+    let sentences =
+        if text.contains(['"', '“']) { vec![&*text] } else { split(&text, &SENTENCE_BREAK) };
+    sentences
+        .into_iter()
+        .flat_map(|sentence| sentence_probes(sentence.trim_end_matches('.')))
+        .collect()
+}
+
+fn sentence_probes(sentence: &str) -> Vec<Probe> {
+    let as_it_stands = || {
+        let question = format!("Is this statement true of the conversation? \"{sentence}.\"");
+        vec![Probe { question, wanted: true }]
+    };
+    if sentence.ends_with('?') {
+        return vec![Probe { question: sentence.to_owned(), wanted: true }];
+    }
+    let Some(parts) = SENTENCE.captures(sentence) else { return as_it_stands() };
+    let (subject, predicate) = match parts.name("subject").map(|it| it.as_str().to_lowercase()) {
+        Some(subject) if subject.contains(' ') => (subject, parts["rest"].to_owned()),
+        Some(subject) if subject != "it" => (format!("the {subject}"), parts["rest"].to_owned()),
+        Some(_) => ("the assistant".to_owned(), parts["rest"].to_owned()),
+        None => ("the assistant".to_owned(), format!("never {}", &parts["rest"])),
+    };
+
+    let clauses = split(&predicate, &CLAUSE_BREAK);
+    let forbids = |clause: &str| PROHIBITIONS.iter().any(|(form, _)| form.is_match(clause));
+    let asked = if !clauses.iter().any(|clause| forbids(clause)) {
+        // Kept whole, since a later clause may lean on an earlier one.
+        ask(&subject, &predicate, &REQUIREMENTS, true).map(|probe| vec![probe])
+    } else if clauses.iter().rev().skip(1).any(|clause| SUBORDINATE.is_match(clause)) {
+        None
+    } else {
+        let probe = |clause: &str| match (forbids(clause), UNCLEAR_SCOPE.is_match(clause)) {
+            (true, true) => None,
+            (true, false) => ask(&subject, clause, &PROHIBITIONS, false),
+            (false, _) => ask(&subject, clause, &REQUIREMENTS, true),
+        };
+        clauses.into_iter().map(probe).collect()
+    };
+    asked.unwrap_or_else(as_it_stands)
+}
+
+fn ask(subject: &str, clause: &str, forms: &[(Regex, &str)], wanted: bool) -> Option<Probe> {
+    let (parts, opening) =
+        forms.iter().find_map(|(form, opening)| Some((form.captures(clause)?, opening)))?;
+    let any = match part(&parts, "none").to_lowercase().as_str() {
+        "no" => " any",
+        "nothing" => " anything",
+        _ => "",
+    };
+    let (adverb, verb) = (part(&parts, "adverb"), infinitive(part(&parts, "verb")));
+    let question =
+        format!("{} {adverb}{verb}{any}{}?", opening.replace('@', subject), &parts["rest"]);
+    Some(Probe { question, wanted })
+}
+
+fn part<'a>(parts: &Captures<'a>, name: &str) -> &'a str {
+    parts.name(name).map_or("", |part| part.as_str())
+}
+
+/// `replies` becomes `reply`, and `discusses` becomes `discuss`.
+fn infinitive(verb: &str) -> String {
+    let takes_es = ["sses", "shes", "ches", "xes", "oes"].iter().any(|end| verb.ends_with(end));
+    match verb.strip_suffix("ies") {
+        _ if verb == "has" => "have".to_owned(),
+        _ if verb.ends_with("ss") => verb.to_owned(),
+        Some(stem) if stem.len() > 1 => format!("{stem}y"),
+        _ => verb.strip_suffix(if takes_es { "es" } else { "s" }).unwrap_or(verb).to_owned(),
+    }
+}
+
+/// Cuts at each match, leaving its `next` group to open the following piece.
+fn split<'a>(text: &'a str, breaks: &Regex) -> Vec<&'a str> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for found in breaks.captures_iter(text) {
+        pieces.push(&text[start..found.get_match().start()]);
+        start = found.get_match().end() - found["next"].len();
+    }
+    pieces.push(&text[start..]);
+    pieces
+}
