@@ -13,7 +13,7 @@ use self::attention::{Place, self_attention};
 pub use self::cache::{Cache, common_prefix};
 pub use self::config::{ARCHITECTURES, Config};
 use crate::kernels::q8::Q8Matrix;
-use crate::kernels::rows::{rms_norm, swiglu};
+use crate::kernels::rows::{add, rms_norm, swiglu};
 
 /// A source of tensors by their GGUF names, in the shapes of [`Config::tensors`].
 pub trait Weights {
@@ -135,9 +135,10 @@ impl Decoder {
                 states = states.index_select(&chosen, 0)?;
                 attended = attended.index_select(&chosen, 0)?;
             }
-            states = (states + layer.attention_output.apply(&attended)?)?;
+            states = add(&states, &layer.attention_output.apply(&attended)?)?;
             let normed = rms_norm(&states, &layer.feed_forward_norm, config.norm_epsilon)?;
-            states = (states + layer.down.apply(&swiglu(&layer.gate_and_up.apply(&normed)?)?)?)?;
+            let activated = swiglu(&layer.gate_and_up.apply(&normed)?)?;
+            states = add(&states, &layer.down.apply(&activated)?)?;
         }
         Ok(Some(states))
     }

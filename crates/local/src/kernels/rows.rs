@@ -28,6 +28,13 @@ pub fn rms_norm(rows: &Tensor, weights: &[f32], epsilon: f32) -> Result<Tensor> 
     )
 }
 
+/// candle's own addition wakes a second pool of threads, which spin on the cores that ours need.
+pub fn add(a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    let sums =
+        with_values(a, |a| with_values(b, |b| a.iter().zip(b).map(|(a, b)| a + b).collect()));
+    Tensor::from_vec(sums??, a.shape(), &Device::Cpu)
+}
+
 /// The SiLU of the first half of each row, times its second half.
 pub fn swiglu(rows: &Tensor) -> Result<Tensor> {
     map_rows(

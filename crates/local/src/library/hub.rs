@@ -45,13 +45,13 @@ impl Snapshot {
     pub fn latest(repository: &str, progress: &Progress<'_>) -> Result<Self> {
         const CONFIG: &str = "config.json";
         const INDEX: &str = "model.safetensors.index.json";
-        const OPTIONAL: [&str; 4] =
-            ["tokenizer_config.json", "generation_config.json", "chat_template.jinja", INDEX];
+        const TEMPLATE: &str = "chat_template.jinja";
+        const SETTINGS: &str = "tokenizer_config.json";
         let hub = Hub::new(repository)?;
         let request = hub.repository.get_file_metadata().filepath(CONFIG).send();
         let revision = hub.wait(request, progress)?.commit_hash;
         let revision = if is_plain(&revision) { revision } else { "main".to_owned() };
-        let json = |name: &str| {
+        let json = |name: &str| -> Result<serde_json::Value> {
             let request = hub.repository.download_file_to_bytes().filename(name);
             let bytes = hub.wait(request.revision(&revision).send(), progress)?;
             serde_json::from_slice(&bytes).with_context(|| format!("its {name} is not valid JSON"))
@@ -70,10 +70,15 @@ impl Snapshot {
 
         Checkpoint::config_in(&json(CONFIG)?)?;
         let mut files = Vec::new();
-        for name in OPTIONAL {
+        for name in [SETTINGS, TEMPLATE, INDEX, "generation_config.json"] {
             files.extend(find(name)?);
         }
-        let index = files.iter().any(|file| file.name == INDEX).then(|| json(INDEX)).transpose()?;
+        let has = |name: &str| files.iter().any(|file| file.name == name);
+        ensure!(
+            has(TEMPLATE) || (has(SETTINGS) && json(SETTINGS)?.get("chat_template").is_some()),
+            "the model has no chat template; choose its instruction-tuned version"
+        );
+        let index = has(INDEX).then(|| json(INDEX)).transpose()?;
         let weights = weight_files(index.as_ref())?;
         for name in [CONFIG, "tokenizer.json"].into_iter().chain(weights.iter().map(|name| &**name))
         {

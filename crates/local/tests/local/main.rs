@@ -1,0 +1,11 @@
+//! Tests of the local engine. Some download SmolLM2-135M, unless the Hugging Face cache has it.
+
+mod chat;
+mod decoder;
+mod fixtures;
+mod generation;
+mod kernels;
+mod library;
+mod measurements;
+mod parity;
+mod worker;
