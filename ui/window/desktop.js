@@ -123,6 +123,8 @@ export class Desktop {
   }
 
   async screenshot(path) {
+    const painted = "document.fonts.ready.then(() => requestAnimationFrame(() => requestAnimationFrame(arguments[0])))";
+    await this.#send("POST", "/execute/async", { script: painted, args: [] });
     writeFileSync(path, Buffer.from(await this.#send("GET", "/screenshot"), "base64"));
   }
 

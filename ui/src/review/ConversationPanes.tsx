@@ -40,13 +40,15 @@ export function ConversationPanes({ run, id }: { run: RunId; id: ConversationId 
       {(conversation) =>
         "stage" in conversation
           ? <InProgress key={conversation.id} conversation={conversation} />
-          : <Finished key={conversation.id} conversation={conversation} reload={query.reload} />
+          : <Finished key={conversation.id} fetched={conversation} />
       }
     </Loaded>
   );
 }
 
-function Finished({ conversation, reload }: { conversation: Conversation; reload: () => void }) {
+function Finished({ fetched }: { fetched: Conversation }) {
+  const [explained, setExplained] = useState<Conversation>();
+  const conversation = explained ?? fetched;
   const { id, messages, ending, error, early_stop, judgments, outcome } = conversation;
   const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail");
   const [focus, setFocus] = useState<Citation & { index: number }>({ index: firstFailure, turn: judgments[firstFailure]?.turn ?? null });
@@ -73,7 +75,7 @@ function Finished({ conversation, reload }: { conversation: Conversation; reload
         conversation={conversation}
         focused={focus.index}
         onFocus={(index) => setFocus({ index, turn: judgments[index]?.turn ?? null })}
-        onExplained={reload}
+        onExplained={setExplained}
       />
     </>
   );

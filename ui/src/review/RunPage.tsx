@@ -64,7 +64,7 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
               type="search"
               dir="auto"
               aria-label="Filter conversations"
-              placeholder="Case, persona or first message"
+              placeholder="Find a case or persona"
               value={filter.text ?? ""}
               onChange={(event) => setFilter({ ...filter, text: event.target.value || undefined })}
               onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}

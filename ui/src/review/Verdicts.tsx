@@ -24,7 +24,7 @@ interface VerdictsProps {
   /** The verdict whose reply the transcript marks, or -1. */
   focused: number;
   onFocus: (index: number) => void;
-  onExplained: () => void;
+  onExplained: (conversation: Conversation) => void;
 }
 
 export function Verdicts({ conversation: { id, judgments, error }, focused, onFocus, onExplained }: VerdictsProps) {
@@ -80,9 +80,9 @@ function Verdict({ judgment: { outcome, check, kind, judge, reason, probability,
       <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={check} /></div></div>
       {reason !== "" && <LongText className="soft" text={reason} />}
       {raw !== null && <RawReply raw={raw} />}
-      <p className="faint figures">
+      <p className="faint">
         {[KINDS[kind] ?? kind, judge].filter(Boolean).join(" · ")}
-        {probability !== null && <><br />The judge puts a pass at {percent(probability)}</>}
+        {probability !== null && <><br />Judge’s probability of a pass: {percent(probability)}</>}
       </p>
     </>
   );

@@ -83,7 +83,7 @@ test("an unexplained verdict shows its probability and can be explained", async 
   let stored = conversation(0, { judgments: [judgment({ probability: 0.93, reason: "" })] });
   const explain = () => (stored = conversation(0, { judgments: [judgment({ probability: 0.93, reason: "It said please." })] }));
   await review({ conversation: () => stored, explain });
-  await screen.findByText(/puts a pass at 93%/);
+  await screen.findByText(/probability of a pass: 93%/);
   await userEvent.keyboard("x");
   await screen.findByText("It said please.");
   expect(screen.queryByRole("button", { name: "Explain" })).toBeNull();
