@@ -18,7 +18,7 @@ fn story(seed: u64) -> Request {
 }
 
 fn endless() -> Request {
-    Request { opening: "1, 2, 3, 4, 5,".into(), ..greedy("Count to 1000.", 4000) }
+    Request { opening: " la".repeat(40), ..greedy("Sing for ever.", 4000) }
 }
 
 fn with_tiny() -> (Worker, TempDir) {
@@ -89,7 +89,7 @@ fn readings_favour_the_right_answer_and_do_not_depend_on_the_batch() {
 
 #[test]
 fn a_shared_transcript_is_read_once() {
-    // Reading it takes ten steps of the engine, and a running reply streams a piece at most of them.
+    // Reading it takes ten steps of the engine, which a running reply counts: a piece for each.
     let transcript = "I like maps. ".repeat(300);
     let mut worker = Worker::with(SMALL);
     let clock = worker.send(generate(endless()));
