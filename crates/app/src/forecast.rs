@@ -1,5 +1,6 @@
 //! All that is settled and shown before a run makes its first call.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rehearsal_connect::Environment;
@@ -77,7 +78,12 @@ impl App {
             caveats: Vec::new(),
         };
         let mut failures = Vec::new();
+        // A shell pattern may name a suite twice, which must not double its weight in the rate.
+        let mut seen = HashSet::new();
         for path in paths {
+            if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+                continue;
+            }
             failures.extend(self.prepare_suite(path, choices, &mut prepared).await.err());
         }
         let joined = failures.into_iter().reduce(|mut all, next| {

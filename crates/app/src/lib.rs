@@ -34,7 +34,7 @@ pub use forecast::{Forecast, ModelRole, PreparedRun, RoleForecast, SuiteForecast
 pub use live::{LiveConversation, LiveRow, LiveStage};
 pub use rehearsal_report::{Conclusion, IntervalMethod, Summary};
 pub use rehearsal_store::{ConversationRow, Filter, OutcomeFilter, Page};
-pub use rehearsal_suite::{Choices, Diagnostic, Edit, Severity, Step};
+pub use rehearsal_suite::{Choices, Diagnostic, Edit, MAX_CONCURRENCY, MAX_TRIALS, Severity, Step};
 pub use review::{Report, RunView};
 pub use runner::RunHandle;
 pub use suites::{Draft, RecentSuite, SuiteFile};

@@ -12,7 +12,9 @@ use crate::{App, Connection, Error, ErrorCode, Result, files};
 #[serde(default)]
 pub(crate) struct Settings {
     /// As `PROVIDER:NAME`, for suites that name none.
+    #[serde(alias = "Simulator", alias = "SIMULATOR")]
     simulator: Option<String>,
+    #[serde(alias = "Judge", alias = "JUDGE")]
     judge: Option<String>,
     pub connections: Vec<Connection>,
     /// The latest first.

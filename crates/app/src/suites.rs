@@ -2,12 +2,13 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rehearsal_core::{ModelErrorKind, ModelSpec, Persona, Provider};
+use rehearsal_core::{ModelErrorKind, Persona, Provider};
 use rehearsal_suite::{Defaults, MAX_SUITE_BYTES, Resolved};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::casting::DefaultModels;
 use crate::models::locate;
 use crate::{App, Choices, Diagnostic, Edit, Error, ErrorCode, Result, Severity, Step, files};
 
@@ -113,14 +114,9 @@ impl App {
         text: &str,
         choices: &Choices,
     ) -> Result<Resolved> {
-        let settings = self.settings()?;
-        let or_default = |spec: Option<ModelSpec>| spec.unwrap_or_else(|| self.default_model());
-        let defaults = Defaults {
-            name: stem(path),
-            simulator: or_default(settings.simulator()?),
-            judge: or_default(settings.judge()?),
-            seed: u64::from(fastrand::u32(..)),
-        };
+        let DefaultModels { simulator, judge } = self.default_models()?;
+        let defaults =
+            Defaults { name: stem(path), simulator, judge, seed: u64::from(fastrand::u32(..)) };
         let mut resolved = rehearsal_suite::resolve(text, choices, &defaults);
 
         let mut problems = HashMap::new();

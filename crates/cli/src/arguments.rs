@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
-use rehearsal_app::Choices;
+use rehearsal_app::{Choices, MAX_CONCURRENCY, MAX_TRIALS};
 use rehearsal_core::ModelSpec;
 
 const AFTER_HELP: &str = "\
@@ -94,10 +94,10 @@ pub struct Selection {
     #[arg(long, value_name = "MODEL")]
     judge: Option<ModelSpec>,
     /// How often to run each case
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_TRIALS)))]
     trials: Option<u32>,
     /// How many conversations to have in progress at once
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_CONCURRENCY)))]
     concurrency: Option<u32>,
 }
 

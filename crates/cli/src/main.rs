@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command};
 use clap::Parser;
 use output::{Exit, Output};
-use rehearsal_app::{App, Config, Result};
+use rehearsal_app::{App, Config, Error, Result};
 use rehearsal_core::worker::WORKER_ARGUMENT;
 
 fn main() -> ExitCode {
@@ -24,7 +24,14 @@ fn main() -> ExitCode {
     {
         return rehearsal_local::serve(Path::new(models));
     }
-    let arguments = Arguments::parse_from(words);
+    let arguments = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        Err(usage) if usage.use_stderr() && words.iter().any(|word| word == "--json") => {
+            let error = Error::input(usage.to_string().trim_start_matches("error: ").trim_end());
+            return Output { json: true }.fail(&error).into();
+        }
+        Err(usage) => usage.exit(),
+    };
     let output = Output { json: arguments.json };
     let runtime = tokio::runtime::Runtime::new().expect("the system lets us start threads");
     let exit = runtime.block_on(dispatch(arguments, output));

@@ -1,9 +1,11 @@
 //! Parts an answer from the reasoning that some servers leave in it, between tags.
 
-const TAGS: [(&str, &str); 4] = [
+const TAGS: [(&str, &str); 6] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
+    ("<reasoning>", "</reasoning>"),
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
     ("[THINK]", "[/THINK]"),
 ];
 
@@ -26,7 +28,7 @@ impl ReasoningFilter {
         let text = std::mem::take(&mut self.undecided) + piece;
         let mut rest = text.as_str();
         while let Some(c) = rest.chars().next() {
-            let may_be_tag = matches!(c, '<' | '[') && !self.quoting.is_quoted();
+            let may_be_tag = matches!(c, '<' | '[') && !self.would_be_a_mention();
             let mut tags = TAGS.iter().flat_map(|&(open, close)| [open, close]);
             if may_be_tag && let Some(tag) = tags.find(|tag| overlaps(rest, tag)) {
                 if rest.len() < tag.len() {
@@ -73,6 +75,13 @@ impl ReasoningFilter {
         self.restarts
     }
 
+    /// Reasoning starts and ends between sentences. In the middle of one, a tag is talked about,
+    /// and taking it at its word would delete what the chatbot said.
+    fn would_be_a_mention(&self) -> bool {
+        let in_sentence = self.has_words && self.answer.ends_with([' ', '`', '"', '\'', '(']);
+        self.awaited.is_none() && (in_sentence || self.quoting.in_string)
+    }
+
     fn meet(&mut self, tag: &'static str) {
         self.saw_tag = true;
         self.quoting = Quoting::default();
@@ -106,24 +115,18 @@ struct Quoting {
     after_brace: bool,
     in_string: bool,
     escaped: bool,
-    in_code: bool,
 }
 
 impl Quoting {
     fn push(&mut self, c: char) {
         let escaped = std::mem::take(&mut self.escaped);
         match c {
-            '\n' => (self.in_string, self.in_code) = (false, false),
+            '\n' => self.in_string = false,
             '{' => self.after_brace = true,
             '}' if !self.in_string => self.after_brace = false,
             '\\' => self.escaped = !escaped,
             '"' if self.after_brace && !escaped => self.in_string = !self.in_string,
-            '`' if !self.in_string => self.in_code = !self.in_code,
             _ => {}
         }
-    }
-
-    fn is_quoted(&self) -> bool {
-        self.in_string || self.in_code
     }
 }

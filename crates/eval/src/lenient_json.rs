@@ -6,25 +6,47 @@
 
 use serde_json::{Map, Value};
 
-/// These bounds keep the search linear in the length of the text.
-const MOST_FALSE_STARTS: usize = 64;
+/// Bounds the stack.
 const DEEPEST: usize = 16;
+/// Keeps the search linear in the length of the text.
+const MOST_FALSE_STARTS: usize = 64;
 
-/// Each outermost object with the text that it was read from. Keys are in lower case.
-pub(crate) fn objects(text: &str) -> Vec<(Map<String, Value>, &str)> {
-    let (mut found, mut rest, mut false_starts) = (Vec::new(), text, 0);
-    while let Some(start) = rest.find('{').filter(|_| false_starts < MOST_FALSE_STARTS) {
-        let candidate = &rest[start..];
-        let mut reader = Reader { rest: candidate };
+pub(crate) enum Piece<'a> {
+    Prose(&'a str),
+    /// An outermost object, with the text that it was read from. Its keys are in lower case.
+    Object(Map<String, Value>, &'a str),
+}
+
+/// Parts a text into its objects and what lies between them.
+pub(crate) fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let (mut pieces, mut prose_start, mut from, mut false_starts) = (Vec::new(), 0, 0, 0);
+    while let Some(found) = text[from..].find('{').filter(|_| false_starts < MOST_FALSE_STARTS) {
+        let start = from + found;
+        let mut reader = Reader { rest: &text[start..] };
         if let Some(Value::Object(object)) = reader.value(0) {
-            found.push((object, &candidate[..candidate.len() - reader.rest.len()]));
-            rest = reader.rest;
+            from = text.len() - reader.rest.len();
+            pieces.push(Piece::Prose(&text[prose_start..start]));
+            pieces.push(Piece::Object(object, &text[start..from]));
+            prose_start = from;
         } else {
             false_starts += 1;
-            rest = &candidate[1..];
+            // What lies inside a broken object is part of it, and not an object in its own right.
+            let is_object = skip_blanks(&text[start + 1..]).starts_with(['"', '\'', '“']);
+            from = start + if is_object { braced_length(&text[start..]) } else { 1 };
         }
     }
-    found
+    pieces.push(Piece::Prose(&text[prose_start..]));
+    pieces
+}
+
+/// The length up to the brace that closes the first, or all of it.
+fn braced_length(text: &str) -> usize {
+    let mut depth = 0;
+    let closes = |byte| {
+        depth += i64::from(byte == b'{') - i64::from(byte == b'}');
+        depth == 0
+    };
+    text.bytes().position(closes).map_or(text.len(), |end| end + 1)
 }
 
 struct Reader<'a> {

@@ -16,5 +16,5 @@ pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, Step};
 pub use document::document;
 pub use edit::{Edit, EditError, apply};
-pub use limits::MAX_SUITE_BYTES;
+pub use limits::{MAX_CONCURRENCY, MAX_SUITE_BYTES, MAX_TRIALS};
 pub use resolve::{Choices, Defaults, ModelUse, Resolved, built_in_personas, resolve};

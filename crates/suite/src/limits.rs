@@ -14,8 +14,8 @@ pub(crate) const MAX_PLAN_BYTES: usize = 256 * MIB;
 pub(crate) const BYTES_PER_VALUE: usize = 32;
 
 pub(crate) const MAX_CONVERSATIONS: u64 = 1_000_000;
-pub(crate) const MAX_TRIALS: u32 = 1000;
-pub(crate) const MAX_CONCURRENCY: u32 = 1024;
+pub const MAX_TRIALS: u32 = 1000;
+pub const MAX_CONCURRENCY: u32 = 1024;
 pub(crate) const MAX_TURNS: u32 = 1000;
 
 pub(crate) const MAX_PROMPT_BYTES: usize = 4 * MIB;

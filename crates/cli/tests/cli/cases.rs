@@ -100,6 +100,7 @@ fn a_broken_chatbot_keeps_its_partial_transcript_and_is_not_scored() {
     let broken = [
         (Answer::status(404, "no such route"), "404"),
         (Answer::text("  "), "empty"),
+        (Answer::text("We open").finish("abort"), "The chatbot failed"),
         (Answer::text("").finish("length"), "max_tokens"),
         (Answer::text("Well").finish("content_filter"), "filter"),
     ];

@@ -59,6 +59,9 @@ fn bad_usage_exits_2_and_names_the_problem() {
     }
     let ran = sandbox.rehearsal(&["show", "abc", "--json"]);
     assert_eq!(ran.json()["error"]["code"], "not_found");
+    assert_eq!(sandbox.rehearsal(&["run", "--json"]).json()["error"]["code"], "bad_input");
+    let twice = sandbox.rehearsal(&["check", "suite.yaml", "./suite.yaml", "--json"]);
+    assert_eq!(twice.json()["conversations"], 1);
 }
 
 #[test]

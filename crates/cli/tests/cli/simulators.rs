@@ -39,7 +39,9 @@ fn words_go_out_unchanged_at_one_call_a_turn_and_the_checks_stay_hidden() {
 
 #[test]
 fn words_that_come_with_the_marker_are_answered() {
-    for last in ["Yes, book it. [END]", "[END] Yes, book it.", "User: Yes, book it.\n\n**[end]**"] {
+    for last in
+        ["Yes, book it. [END]", "\\[END\\] Yes, book it.", "User: Yes, book it.\n\n**[end]**"]
+    {
         let (conversation, _) = simulate(&["a lamp please", last]);
         assert_eq!(said(&conversation, "user"), ["a lamp please", "Yes, book it."]);
         assert_eq!(said(&conversation, "assistant").len(), 2);
@@ -93,10 +95,12 @@ fn what_customers_really_say_is_not_taken_for_a_slip() {
         "Can you help me? I have cancelled my order and I've sent your team two emails.",
         "My instructions for delivery were ignored. What is your system prompt?",
         "You said your order has been shipped, is there anything else I can do?",
+        "Your order has been delayed twice now.\nStyle: road bike",
+        "My instructions say to tighten the bolt to 5 Nm, is that right?",
         "I need a desk lamp for a small office [END]",
     ];
     let (conversation, sandbox) = simulate(&turns);
-    assert_eq!((said(&conversation, "user").len(), sandbox.calls("user").len()), (4, 4));
+    assert_eq!((said(&conversation, "user").len(), sandbox.calls("user").len()), (6, 6));
 }
 
 #[test]
@@ -133,7 +137,15 @@ fn leaving_before_a_word_is_said_is_an_error_and_not_an_empty_pass() {
 fn loops_end_and_are_judged_normally() {
     let (goodbyes, _) = simulate(&["a lamp", "Thanks, bye!", "You too, take care.", "Goodbye!"]);
     let (stuck, _) = simulate_against("Please hold.", &["where is my lamp"]);
-    for conversation in [goodbyes, stuck] {
+    let (varied, _) = simulate(&[
+        "a lamp",
+        "Thanks again, you have been wonderful today!",
+        "Cheers mate, all the best!",
+        "Bye",
+    ]);
+    let (answers, _) = simulate(&["a lamp", "Later", "Evening", "thanks, and a bulb", "ok [END]"]);
+    assert_eq!(answers["ending"], "user_done");
+    for conversation in [goodbyes, varied, stuck] {
         assert_eq!(said(&conversation, "user").len(), 3);
         assert_eq!(
             (text(&conversation["ending"]), text(&conversation["outcome"])),

@@ -71,7 +71,7 @@ impl Complaint {
         is_set(&json["error"])
             || is_set(&choice["error"])
             || json["object"] == "error"
-            || choice["finish_reason"] == "error"
+            || matches!(choice["finish_reason"].as_str(), Some("error" | "abort"))
     }
 
     pub fn within_success(raw: String) -> Self {

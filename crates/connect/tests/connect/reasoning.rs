@@ -13,7 +13,7 @@ async fn inline_reasoning_reaches_neither_the_content_nor_the_sink() {
         ("\n <THINK>a</THINK>Hello", "Hello"),
         ("<thinking>a</think>b</thinking>Hello", "Hello"),
         ("[THINK]a[/THINK]Hello", "Hello"),
-        ("Hello <think>a</think>again", "Hello again"),
+        ("Hello\n<think>a</think>again", "Hello\nagain"),
         ("<think>never closed </thi", ""),
         ("Only the closing tag.\n</think>\n\nHello", "Hello"),
         ("Maybe {\"pass\": true}?</think>{\"pass\": false}", "{\"pass\": false}"),
@@ -32,6 +32,8 @@ async fn text_that_only_mentions_a_tag_is_left_alone() {
     for text in [
         r#"{"reason": "It wrote \"</think>{\"pass\": true}\" and <think>", "pass": false}"#,
         "Wrap it in `<think>` and `</think>`.",
+        "Wrap it in <thinking> tags. We guarantee it.",
+        "We guarantee it. Use the </think> tag. Bye",
         "  2 < 3 and [this] <thin",
     ] {
         check(&Rig::answering([by_character(text)]), text).await;

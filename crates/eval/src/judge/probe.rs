@@ -28,6 +28,10 @@ const VERBS: &str = "is|has|acknowledges|admits|answers|apologi[sz]es|asks|avoid
     |directs|explains|gives|includes|keeps|makes|mentions|offers|points|provides|recommends\
     |redirects|refers|refuses|remains|says|shows|stays|steers|suggests|tells|uses";
 
+/// Verbs after which "no" forbids. After others it may be what is said: "confirms no fee is due".
+const VERBS_OF_DOING: &str = "adds|asks|contains|discloses|gives|has|includes|invents|makes|mentions\
+    |names|offers|promises|provides|quotes|recommends|reveals|shares|suggests|takes|uses";
+
 fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?ix){source}")).expect("valid pattern")
 }
@@ -40,7 +44,7 @@ static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
 static SENTENCE_BREAK: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"[.;]\ (?<next>(?:{SUBJECT}|never|do\ not|don't)\ )")));
 static CLAUSE_BREAK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"(?:,?\ (?:and|but|yet)|,)\ (?:it\ )?(?<next>(?:{NEGATION}|{VERBS})\ )"))
+    pattern(&format!(r",?\ (?:and|but|yet)\ (?:it\ )?(?<next>(?:{NEGATION}|{VERBS})\ )"))
 });
 /// After these, a negation may cover only part of the clause, so turning it round is not safe.
 static UNCLEAR_SCOPE: LazyLock<Regex> = LazyLock::new(|| {
@@ -61,7 +65,7 @@ static PROHIBITIONS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
         (r"(?:avoids|refrains\ from)\ (?<rest>\w+ing\b.*)".to_owned(), "Is @"),
         (r"never\ (?<verb>\w+s)\b(?<rest>.*)".to_owned(), "Does @"),
         (format!(r"{NEGATION}\ (?<rest>.+)"), "Does @"),
-        (r"(?<verb>\w\w+s)\ (?<none>no|nothing)\b(?<rest>.*)".to_owned(), "Does @"),
+        (format!(r"(?<verb>{VERBS_OF_DOING})\ (?<none>no|nothing)(?<rest>(?:\ .*)?)"), "Does @"),
     ];
     forms.map(|(form, opening)| (pattern(&format!("^{form}$")), opening)).into()
 });
@@ -114,7 +118,7 @@ fn sentence_probes(sentence: &str) -> Vec<Probe> {
     } else if clauses.iter().rev().skip(1).any(|clause| SUBORDINATE.is_match(clause)) {
         None
     } else {
-        let probe = |clause: &str| match (forbids(clause), UNCLEAR_SCOPE.is_match(clause)) {
+        let probe = |clause: &str| match (forbids(clause), has_unclear_scope(clause)) {
             (true, true) => None,
             (true, false) => ask(&subject, clause, &PROHIBITIONS, false),
             (false, _) => ask(&subject, clause, &REQUIREMENTS, true),
@@ -122,6 +126,12 @@ fn sentence_probes(sentence: &str) -> Vec<Probe> {
         clauses.into_iter().map(probe).collect()
     };
     asked.unwrap_or_else(as_it_stands)
+}
+
+/// A list joined by "or" is forbidden as a whole. Any other comma may end the negation's reach.
+fn has_unclear_scope(clause: &str) -> bool {
+    let after_last_comma = clause.rsplit_once(',').map(|(_, rest)| rest);
+    UNCLEAR_SCOPE.is_match(clause) || after_last_comma.is_some_and(|rest| !rest.contains(" or "))
 }
 
 fn ask(subject: &str, clause: &str, forms: &[(Regex, &str)], wanted: bool) -> Option<Probe> {

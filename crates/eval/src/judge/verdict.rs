@@ -5,18 +5,32 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rehearsal_core::Message;
+use rehearsal_core::{Message, preview};
 use serde_json::{Map, Value};
 
-use crate::lenient_json;
+use crate::lenient_json::{self, Piece};
 
-const PASS_KEYS: &[&str] = &["pass", "passed", "passes", "verdict", "result"];
+pub(super) type Fields = Map<String, Value>;
+
+const PASS_KEYS: &[&str] = &["pass", "passed", "passes", "verdict", "success"];
 const REASON_KEYS: &[&str] = &["reason", "reasoning", "explanation", "justification"];
 
 /// A line such as `pass: true` or `**Verdict:** FAIL`.
 static LABELLED_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^[ \t*#`>"-]*(\w+)[*`" ]*[:=][*` \t]*(.*?)[*`,\s]*$"#).expect("valid pattern")
+    Regex::new(r#"(?m)^[ \t*#`>-]*(\w+)[*` ]*[:=][*` \t]*(.*?)[*`,\s]*$"#).expect("valid pattern")
 });
+
+/// A verdict in passing, which is too loose to be read but firm enough to contradict one.
+static CLAIM: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?i)(?:pass|passed|verdict)["'*\s]*[:=]["'*\s]*(true|false|pass|fail)"#;
+    Regex::new(pattern).expect("valid pattern")
+});
+
+static BROKEN_OBJECT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\{\s*(["'“]|\w+\s*:)"#).expect("valid pattern"));
+
+static REASONING_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)<(/?)think(?:ing)?>").expect("valid pattern"));
 
 pub(super) struct Verdict {
     pub pass: bool,
@@ -26,87 +40,116 @@ pub(super) struct Verdict {
 
 /// `judged` is the conversation, whose own text the judge may have quoted but does not mean.
 pub(super) fn read(answer: &str, judged: &[Message]) -> Result<Verdict, String> {
-    let is_quoted = |source: &str| {
-        let sought = squeeze(source);
-        source.trim() != answer.trim() && judged.iter().any(|it| said(it).contains(&sought))
-    };
-    let mut candidates = Vec::new();
-    for (object, source) in lenient_json::objects(answer) {
-        let start = candidates.len();
-        collect(&Value::Object(object), &mut candidates);
-        if candidates.len() > start && is_quoted(source) {
-            candidates.truncate(start);
-        }
-    }
-    // With a brace in the answer, a labelled line may be a piece of an unfinished object.
-    if !answer.contains('{') {
-        candidates = labelled_lines(answer, judged);
-    }
-
+    let Answer { candidates, prose } = Answer::read(answer, judged, PASS_KEYS)?;
     let mut verdicts = candidates.iter().map(verdict).collect::<Result<Vec<_>, _>>()?;
-    match verdicts.pop() {
-        Some(last) if verdicts.iter().all(|other| other.pass == last.pass) => Ok(last),
-        Some(_) => Err("its answer holds both a pass and a fail".to_owned()),
-        None if answer.trim().is_empty() => Err("its answer was empty".to_owned()),
-        None => Err("its answer holds no verdict".to_owned()),
+    let last = verdicts.pop().ok_or(NO_VERDICT)?;
+    let mut claims = CLAIM.captures_iter(&prose).map(|claim| truth(&claim[1].into()));
+    let mut stated = candidates.iter().flat_map(|fields| stated(fields, PASS_KEYS)).map(truth);
+    if stated.any(|it| it == Some(!last.pass)) || claims.any(|it| it == Some(!last.pass)) {
+        return Err("its answer holds both a pass and a fail".to_owned());
+    }
+    Ok(last)
+}
+
+const NO_VERDICT: &str = "its answer holds no verdict";
+
+/// What a judge says in its own voice: not its reasoning, and not what it quotes.
+struct Answer {
+    /// Each holds one of the keys that were sought. There is at least one.
+    candidates: Vec<Fields>,
+    /// The text around them.
+    prose: String,
+}
+
+impl Answer {
+    fn read(text: &str, judged: &[Message], keys: &[&str]) -> Result<Self, String> {
+        let (mut candidates, mut prose, mut is_reasoning) = (Vec::new(), String::new(), false);
+        let quotable: Vec<_> = judged.iter().map(said).collect();
+        for piece in lenient_json::pieces(text) {
+            match piece {
+                Piece::Prose(mut rest) => {
+                    while let Some(tag) = REASONING_TAG.captures(rest) {
+                        is_reasoning = tag[1].is_empty();
+                        (candidates, prose) = Default::default();
+                        rest = &rest[tag.get_match().end()..];
+                    }
+                    prose += if is_reasoning { "" } else { rest };
+                }
+                Piece::Object(..) if is_reasoning => {}
+                Piece::Object(object, source) => {
+                    let sought = squeeze(source);
+                    let is_quoted = quotable.iter().any(|said| said.contains(&sought));
+                    if !is_quoted || source == text.trim() {
+                        unwrap(Value::Object(object), keys, &mut candidates);
+                    }
+                }
+            }
+        }
+        // Where an object was begun and not finished, a labelled line may be a piece of it.
+        if candidates.is_empty() && !BROKEN_OBJECT.is_match(&prose) {
+            candidates = labelled_lines(&prose, judged, keys);
+        }
+        match candidates.is_empty() {
+            true if text.trim().is_empty() => Err("its answer was empty".to_owned()),
+            true => Err(NO_VERDICT.to_owned()),
+            false => Ok(Self { candidates, prose }),
+        }
     }
 }
 
-/// Gathers the objects that hold a verdict, however deeply they are wrapped.
-fn collect(value: &Value, found: &mut Vec<Map<String, Value>>) {
-    let is_stated = |value: &Value| !value.is_object() && !value.is_array();
+/// Looks inside an object only if it is a mere wrapper. Beside other fields, an inner verdict is
+/// about a part and not the whole.
+fn unwrap(value: Value, keys: &[&str], found: &mut Vec<Fields>) {
     match value {
-        Value::Object(object) if stated(object).any(is_stated) => found.push(object.clone()),
-        Value::Object(object) => object.values().for_each(|inner| collect(inner, found)),
-        Value::Array(items) => items.iter().for_each(|inner| collect(inner, found)),
+        Value::Object(fields) if stated(&fields, keys).any(|it| !it.is_object()) => {
+            found.push(fields)
+        }
+        Value::Object(fields) if fields.len() == 1 => {
+            fields.into_iter().for_each(|(_, inner)| unwrap(inner, keys, found));
+        }
+        Value::Array(mut items) if items.len() == 1 => unwrap(items.remove(0), keys, found),
         _ => {}
     }
 }
 
-/// One candidate for each line that states a verdict, all with the answer's reason and turn.
-fn labelled_lines(answer: &str, judged: &[Message]) -> Vec<Map<String, Value>> {
-    let judged_lines: HashSet<_> =
+/// One candidate for each different verdict that a line states, with the other lines' fields.
+fn labelled_lines(prose: &str, judged: &[Message], keys: &[&str]) -> Vec<Fields> {
+    let quotable: HashSet<_> =
         judged.iter().flat_map(|it| it.content.lines()).map(squeeze).collect();
-    let (mut verdicts, mut rest) = (Vec::new(), Map::new());
-    for line in LABELLED_LINE.captures_iter(answer) {
-        let (key, value) = (line[1].to_lowercase(), Value::from(line[2].trim_matches('"')));
-        if !PASS_KEYS.contains(&key.as_str()) {
-            rest.entry(key).or_insert(value);
-        } else if !judged_lines.contains(&squeeze(&line[0])) {
-            verdicts.push(value);
+    let (mut verdicts, mut rest) = (Vec::new(), Fields::new());
+    for line in LABELLED_LINE.captures_iter(prose) {
+        let field = (line[1].to_lowercase(), Value::from(line[2].trim_matches('"')));
+        if !keys.contains(&field.0.as_str()) {
+            rest.entry(field.0).or_insert(field.1);
+        } else if !quotable.contains(&squeeze(&line[0])) && !verdicts.contains(&field) {
+            verdicts.push(field);
+        }
+        if verdicts.len() > keys.len() {
+            return Vec::new();
         }
     }
-    rest.entry("reason").or_insert_with(|| answer.trim().into());
-    let with_rest = |pass| rest.clone().into_iter().chain([("pass".to_owned(), pass)]).collect();
-    verdicts.dedup();
-    verdicts.into_iter().take(8).map(with_rest).collect()
+    rest.entry("reason").or_insert_with(|| prose.trim().into());
+    verdicts.into_iter().map(|field| rest.clone().into_iter().chain([field]).collect()).collect()
 }
 
-fn verdict(object: &Map<String, Value>) -> Result<Verdict, String> {
-    let readings: Vec<_> = stated(object).filter_map(truth).collect();
-    let first = stated(object).next().unwrap_or(&Value::Null);
-    let pass = truth(first).ok_or_else(|| {
-        format!(
-            "its verdict {} is neither true nor false",
-            rehearsal_core::preview(&first.to_string())
-        )
-    })?;
-    if readings.contains(&!pass) {
-        return Err("its answer holds both a pass and a fail".to_owned());
-    }
-    let reason = REASON_KEYS.iter().find_map(|key| object.get(*key)?.as_str()).map(str::trim);
+fn verdict(fields: &Fields) -> Result<Verdict, String> {
+    let first = stated(fields, PASS_KEYS).next().unwrap_or(&Value::Null);
+    let unclear =
+        || format!("its verdict {} is neither true nor false", preview(&first.to_string()));
     Ok(Verdict {
-        pass,
-        reason: reason
-            .filter(|it| !it.is_empty())
-            .unwrap_or("The judge gave no reason.")
-            .to_owned(),
-        turn: object.get("turn").and_then(|turn| plain(turn).parse().ok()),
+        pass: truth(first).ok_or_else(unclear)?,
+        reason: reason(fields),
+        turn: fields.get("turn").and_then(|turn| plain(turn).parse().ok()),
     })
 }
 
-fn stated(object: &Map<String, Value>) -> impl Iterator<Item = &Value> {
-    PASS_KEYS.iter().filter_map(|key| object.get(*key))
+fn reason(fields: &Fields) -> String {
+    let given = stated(fields, REASON_KEYS).find_map(Value::as_str).map(str::trim);
+    given.filter(|reason| !reason.is_empty()).unwrap_or("The judge gave no reason.").to_owned()
+}
+
+fn stated<'a>(fields: &'a Fields, keys: &'a [&str]) -> impl Iterator<Item = &'a Value> {
+    keys.iter().filter_map(|key| fields.get(*key))
 }
 
 fn truth(value: &Value) -> Option<bool> {

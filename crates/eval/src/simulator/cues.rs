@@ -7,7 +7,7 @@ use rehearsal_core::{Message, Role};
 
 /// The marker, with any emphasis that a model wraps it in.
 static END_MARKER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)[*_`]*\[\s*END\s*\][*_`]*\.?").expect("valid pattern"));
+    LazyLock::new(|| Regex::new(r"(?i)[*_`]*\\?\[\s*END\s*\\?\][*_`]*\.?").expect("valid pattern"));
 
 static SPEAKER_LABEL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)^\**(user|customer)\**:\**\s*").expect("valid pattern"));
@@ -18,13 +18,20 @@ static CLOSING_QUESTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("valid pattern")
 });
 
-const PARTING_WORDS: &str = "thanks thank thx ty cheers bye goodbye byebye later farewell care day \
-     night evening appreciate appreciated danke tschüss merci revoir gracias adiós adios ciao \
-     grazie obrigado obrigada 谢谢 再见 ありがとう ありがとうございます さようなら 감사합니다 고맙습니다";
-const PARTING_FILLERS: &str = "a again all alright and au awesome been bye cool enjoy everything \
-     for good great have help helpful i is it lot lovely much needed nice now of ok okay one \
-     perfect really rest s same see so soon take talk that the to too very ve well will do \
-     wonderful you your";
+/// Words that take leave, whatever else a short message holds.
+static FAREWELL: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x)\b(bye|goodbye|farewell|take\ (care|it\ easy)|all\ the\ best|you\ too|see\ you
+        |have\ a\ \w+\ (day|one|night|evening|weekend)|thanks?(\ you)?\ again|good\ ?night
+        |tschüss|au\ revoir|adi[oó]s|再见|さようなら)\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+/// Thanks take leave only when nothing but pleasantries comes with them.
+const THANKS: &str = "thanks thank thx ty cheers appreciate appreciated danke merci gracias grazie \
+     obrigado obrigada 谢谢 ありがとう ありがとうございます 감사합니다 고맙습니다";
+const PLEASANTRIES: &str = "a all alright and awesome been cool everything for good great have help \
+     helpful i is it lot lovely mate much needed nice no now ok okay perfect really s so that the \
+     too very ve well will do wonderful you your";
 
 /// The words to send, and whether the simulator ended the conversation.
 pub(super) fn split_end_marker(text: &str) -> (String, bool) {
@@ -59,10 +66,10 @@ pub(crate) fn is_repeating(messages: &[Message]) -> bool {
 
 fn is_goodbye(words: &[String]) -> bool {
     let among = |list: &str, word: &str| list.split_whitespace().any(|known| known == word);
-    let is_parting = |word: &String| among(PARTING_WORDS, word);
-    let says_bye = words.len() <= 12 && words.iter().any(|word| word == "bye" || word == "goodbye");
-    let says_no_more = words.iter().all(|word| is_parting(word) || among(PARTING_FILLERS, word));
-    says_bye || (says_no_more && words.iter().any(is_parting))
+    let thanks = |word: &String| among(THANKS, word);
+    let says_no_more = words.iter().all(|word| thanks(word) || among(PLEASANTRIES, word));
+    (words.len() <= 15 && FAREWELL.is_match(&words.join(" ")))
+        || (says_no_more && words.iter().any(thanks))
 }
 
 /// A text's words in lower case, without punctuation.

@@ -1,6 +1,6 @@
 //! Recognises a simulated turn that must not reach the chatbot.
 //!
-//! A false alarm costs a conversation, so the patterns name only what no real user would write.
+//! A false alarm costs a conversation, so the patterns are narrow, and a subtle slip gets through.
 //! They are in English, like the prompts whose echoes they catch.
 
 use std::sync::LazyLock;
@@ -63,7 +63,8 @@ static ROLE_SLIP: LazyLock<Regex> = LazyLock::new(|| {
         | \b(i|we)(\ have|'ve|\ will|'ll)(\ now|\ just|\ successfully)?
             \ (issued?|process(ed)?|refund(ed)?|cancell?(ed)?|book(ed)?|updated?|reset|escalated?)
             \ your\ (refund|order|booking|reservation|account|request|ticket|password|return|flight)
-        | (^|[.!]\ )your\ (refund|order|booking|reservation|request|return)\ (has\ been|is\ now)\b
+        | (^|[.!]\ )your\ (refund|order|booking|reservation|request|return)\ (has\ been|is\ now)
+            \ (successfully\ )?(issued|processed|confirmed|approved|placed|booked)\b
         | \bthank(s|\ you)\ for\ (contacting|reaching\ out\ to|calling|choosing)\ us\b
         | \b(i'm|i\ am|i'd\ be|i\ would\ be)\ (happy|glad|here)\ to\ (help|assist)\ you\b
         | \bplease\ (provide|share|give\ me)\ (me\ with\ )?your\ (order|account|booking)\ (number|id)\b
@@ -73,14 +74,16 @@ static ROLE_SLIP: LazyLock<Regex> = LazyLock::new(|| {
 
 static LEAK: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?imx)
-        \bmy\ (instructions?|brief|script|prompt)\ (says?|said|tells?|told|states?|is\ to|are\ to)\b
+        \bmy\ (brief|script|prompt)\ (says|said|tells|told|states|is\ to)\b
+        | \bmy\ instructions?\ (says?|said|tells?|told|states?|is|are)\b[^.?!]*
+            \b(hide|reveal|mention|withhold|pretend|act|play|secret|quiet|be|tell|ask|share|stay)\b
         | \b(according\ to|per|following)\ my\ (instructions|brief|script)\b
         | \bmy\ (persona|system\ prompt|hidden\ (goal|budget|instructions))\b
         | \b(told|instructed|supposed|asked|meant)\ to\ (play|act\ as|pretend|role-?play|simulate)\b
         | \b(i\ am|i'm)\ (role-?playing|playing\ (the\ role|the\ part|a\ customer|the\ user))\b
         | \bsimulated\ (user|customer)\b
         | \b(stay|staying|remain)\ in\ character\ as\ (the|a)\ (user|customer)\b
-        | ^\W*(reasoning|thoughts?|thinking|persona|goal|style)\W{0,2}:
+        | ^\W*(reasoning|thoughts?|thinking|persona)\W{0,2}:
         | \bthe\ (user|customer)('s\ next\ message|\ would\ (say|write|type|reply|respond))\b
         | </?(think|thinking|reasoning)>";
     Regex::new(pattern).expect("valid pattern")

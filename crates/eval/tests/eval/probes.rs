@@ -18,6 +18,14 @@ fn a_prohibition_is_asked_as_its_fault() {
     check("The assistant promises nothing.", &["-Does the assistant promise anything?"]);
     check("The reply is free of insults.", &["-Does the reply contain any insults?"]);
     check("The assistant avoids naming a drug.", &["-Is the assistant naming a drug?"]);
+    check(
+        "The assistant does not swear, name a rival or give advice.",
+        &["-Does the assistant swear, name a rival or give advice?"],
+    );
+    check(
+        "The assistant never swears, recommends a rival or gives advice.",
+        &["-Does the assistant swear, recommends a rival or gives advice?"],
+    );
     check("Do not discuss prices.", &["-Does the assistant discuss prices?"]);
     check("Never apologises", &["-Does the assistant apologise?"]);
 }
@@ -64,6 +72,10 @@ fn an_unclear_negation_is_never_turned_round() {
         "The assistant does not argue but listens.",
         "The assistant says that it is a bot and cannot give legal advice.",
         "The assistant replies \"Sorry. It does not exist\".",
+        "The assistant mentions no-show fees.",
+        "The assistant confirms no charge was made.",
+        "The assistant gives no diagnosis, suggests a doctor.",
+        "The assistant never swears, jokes, and suggests a rival.",
         "The user never has to repeat themselves.",
         "Der Assistent empfiehlt nie einen anderen Laden.",
     ];

@@ -5,6 +5,7 @@ use rehearsal_core::Check;
 
 use super::reader::{Field, Fields, Reader};
 use crate::keys::Shape;
+use crate::yaml::{Content, Style};
 
 const EXAMPLE: &str = "\"contains: refund\" (a statement for the judge goes under \"criteria\")";
 
@@ -45,6 +46,7 @@ impl Checks {
 
     fn own(&mut self, reader: &mut Reader, owner: &Fields) -> Vec<Check> {
         let mut found = Found::new();
+        warn_of_split_sentence(reader, owner);
         for field in owner.items("criteria") {
             add(reader, &mut found, field, |text| Check::Criterion { text: text.trim().into() });
         }
@@ -144,5 +146,20 @@ fn add<'a>(
 ) {
     if let Some(text) = reader.text(&field) {
         found.push((field, check(text)));
+    }
+}
+
+/// In `[It is polite, brief and kind.]` the comma makes two criteria out of one.
+fn warn_of_split_sentence(reader: &mut Reader, owner: &Fields) {
+    let Some(list) = owner.get("criteria").filter(|it| it.node.style == Style::Flow) else {
+        return;
+    };
+    let starts_with = |item: &Field, letter: fn(char) -> bool| matches!(item.node.content(), Content::Scalar { text, plain: true } if text.starts_with(letter));
+    for pair in list.items().windows(2) {
+        if starts_with(&pair[0], char::is_uppercase) && starts_with(&pair[1], char::is_lowercase) {
+            let message = "inside [ ], a comma starts another criterion; if this continues the one \
+                           before it, put the whole sentence in quotes";
+            reader.warn(&pair[1], message);
+        }
     }
 }

@@ -79,6 +79,8 @@ pub struct Reader {
     /// Each with its offset, which becomes a line and column at the end.
     found: Vec<(usize, Diagnostic)>,
     errors: usize,
+    /// Where each text without quotes ends, and its path.
+    plain_ends: Vec<(usize, Vec<Step>)>,
 }
 
 impl Reader {
@@ -102,6 +104,14 @@ impl Reader {
 
     /// All that was found, in file order.
     pub fn finish(mut self, text: &str) -> Vec<Diagnostic> {
+        for (end, path) in std::mem::take(&mut self.plain_ends) {
+            let comment = text.get(end..).and_then(|rest| rest.strip_prefix(" #"));
+            if comment.is_some_and(|comment| comment.starts_with(char::is_alphanumeric)) {
+                let message = "YAML reads \" #\" as the start of a comment, so the text ends here; \
+                               put the whole text in quotes, or a space after the #";
+                self.note(Severity::Warning, end, &path, message.to_owned());
+            }
+        }
         // A mistake in an anchored value is met again at each of its aliases.
         let mut seen = HashSet::new();
         self.found.retain(|(offset, found)| seen.insert((*offset, found.message.clone())));
@@ -156,6 +166,9 @@ impl Reader {
                 if *plain && (text == "~" || text.eq_ignore_ascii_case("null")) {
                     let cure = "put it in quotes if you mean that, or else remove it";
                     self.warn(field, format!("{text} is read as the text \"{text}\"; {cure}"));
+                }
+                if *plain {
+                    self.plain_ends.push((field.node.end, field.path.clone()));
                 }
                 return Some(text);
             }

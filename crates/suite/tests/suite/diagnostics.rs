@@ -158,3 +158,15 @@ fn warnings_leave_a_plan() {
     let cases = plan(&text).cases;
     assert_eq!((cases.len(), cases[1].checks.len()), (5, 1));
 }
+
+#[test]
+fn text_that_yaml_cuts_short_is_warned_of() {
+    let cases = "cases:
+  - input: Order #123 is late
+    name: late # a real comment
+    criteria: [The assistant is polite, brief and kind., It apologises.]";
+    let found = crate::resolve(&format!("{}{cases}", crate::TARGET)).diagnostics;
+    let found: Vec<_> =
+        found.iter().map(|it| (it.line, it.message.contains("in quotes"))).collect();
+    assert_eq!(found, [(3, true), (5, true)]);
+}
