@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{ConversationId, Judgment, Message, Outcome};
+use crate::{ConversationId, Judgment, Lineage, Message, Outcome};
 
 /// A place for one conversation in a run. A run stores all of its trials before it starts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -14,6 +15,11 @@ pub struct Trial {
     pub case_index: u32,
     pub case: String,
     pub persona: Option<String>,
+    /// The augmenter's [label](crate::Augmenter::label).
+    #[serde(default)]
+    pub augmenter: Option<String>,
+    #[serde(default)]
+    pub lineage: Option<Lineage>,
     /// Counts from 1.
     pub trial: u32,
 }
@@ -29,6 +35,9 @@ pub struct Transcript {
     pub early_stop: bool,
     /// What broke, for the two endings that are errors.
     pub error: Option<Fault>,
+    /// The mock tools' state at the end.
+    #[serde(default)]
+    pub tool_state: Option<Value>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
@@ -41,7 +50,10 @@ pub enum Ending {
     MaxTurns,
     /// The two sides kept saying the same thing, or kept saying goodbye.
     Repeating,
+    /// It took place elsewhere.
+    Recorded,
     TargetError,
+    /// The simulator broke, or the model that rewrites the user's messages did.
     SimulatorError,
 }
 
@@ -62,14 +74,17 @@ pub struct Conversation {
     #[serde(flatten)]
     pub transcript: Transcript,
     pub judgments: Vec<Judgment>,
+    /// What people made of it, to compare judges with. These do not move the outcome.
+    pub labels: Vec<Judgment>,
 }
 
 impl Conversation {
     pub fn new(trial: Trial, transcript: Transcript, judgments: Vec<Judgment>) -> Self {
+        let (labels, judgments): (_, Vec<_>) = judgments.into_iter().partition(Judgment::is_label);
         let outcome = match transcript.error {
             Some(_) => Some(Outcome::Error),
-            None => Outcome::combine(judgments.iter().map(|judgment| judgment.outcome)),
+            None => Outcome::combine(Judgment::deciding(&judgments).map(|it| it.outcome)),
         };
-        Self { trial, outcome, transcript, judgments }
+        Self { trial, outcome, transcript, judgments, labels }
     }
 }

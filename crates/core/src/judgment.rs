@@ -1,7 +1,10 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Check, Usage};
+use crate::{Check, Detail, Usage};
+
+/// The `judge` of a judgment that is a person's label.
+pub const LABEL_JUDGE: &str = "label";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -61,6 +64,12 @@ pub struct Judgment {
     /// For an error, what the judge answered.
     pub raw: Option<String>,
     pub usage: Option<Usage>,
+    /// What lies behind the score, for checks that have more to say than pass or fail.
+    #[serde(default)]
+    pub detail: Option<Detail>,
+    /// 0 for a run's own grading, and one more each time that it is judged again.
+    #[serde(default)]
+    pub round: u32,
 }
 
 impl Judgment {
@@ -77,6 +86,19 @@ impl Judgment {
         (&self.check, &self.kind, &self.judge) == (&earlier.check, &earlier.kind, &earlier.judge)
     }
 
+    pub fn is_label(&self) -> bool {
+        self.judge.as_deref() == Some(LABEL_JUDGE)
+    }
+
+    /// The judgments that make up an outcome: for each check, those of the latest round to grade it.
+    pub fn deciding(judgments: &[Self]) -> impl Iterator<Item = &Self> {
+        judgments.iter().filter(|this| {
+            let same_check =
+                |other: &Self| (&other.check, &other.kind) == (&this.check, &this.kind);
+            !judgments.iter().any(|other| other.round > this.round && same_check(other))
+        })
+    }
+
     pub fn error(check: &Check, reason: impl Into<String>) -> Self {
         Self {
             check: check.label(),
@@ -90,6 +112,8 @@ impl Judgment {
             turn: None,
             raw: None,
             usage: None,
+            detail: None,
+            round: 0,
         }
     }
 }

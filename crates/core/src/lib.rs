@@ -3,23 +3,35 @@
 //!
 //! This crate does no I/O and depends on no other crate of the workspace.
 
+mod augmenter;
+mod brand;
+mod check;
 mod conversation;
+mod grading;
 mod id;
 mod judgment;
 mod message;
 mod model;
 mod model_spec;
 mod plan;
+mod results;
 mod run;
 mod target;
+mod tool;
 pub mod worker;
 
+pub use augmenter::*;
+pub use brand::*;
+pub use check::*;
 pub use conversation::*;
+pub use grading::*;
 pub use id::*;
 pub use judgment::*;
 pub use message::*;
 pub use model::*;
 pub use model_spec::*;
 pub use plan::*;
+pub use results::*;
 pub use run::*;
 pub use target::*;
+pub use tool::*;

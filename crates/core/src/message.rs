@@ -36,6 +36,15 @@ pub struct Message {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub tool_call_id: Option<String>,
+    /// For a tool's result, that it reports an error: an unknown tool, broken arguments, or the
+    /// tool's own refusal. The chatbot is expected to cope.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub tool_error: bool,
+    /// What the user's message was before an augmenter rewrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub original: Option<String>,
     /// Part of a case's fixed history: context for a judge, but not the chatbot's own work.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[ts(as = "Option<bool>", optional)]
@@ -59,6 +68,8 @@ impl Message {
             content: content.into(),
             tool_calls: Vec::new(),
             tool_call_id: None,
+            tool_error: false,
+            original: None,
             history: false,
             truncated: false,
             usage: None,

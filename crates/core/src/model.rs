@@ -2,7 +2,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Message, ToolCall, Usage};
+use crate::{Message, ToolCall, ToolDescription, Usage};
 
 /// Receives a reply piece by piece while it is written. A piece never splits a character.
 pub type TextSink<'a> = &'a (dyn Fn(&str) + Send + Sync);
@@ -34,13 +34,16 @@ pub trait Model: Send + Sync {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub messages: Vec<Message>,
+    /// What the model may call.
+    #[serde(default)]
+    pub tools: Vec<ToolDescription>,
     pub temperature: Option<f64>,
     /// The temperature is our preference and not the user's, so a provider may refuse it.
     pub temperature_is_optional: bool,
     pub top_p: Option<f64>,
     pub max_tokens: Option<u32>,
     pub seed: Option<u64>,
-    /// A JSON schema for the reply. Callers still validate what comes back.
+    /// A JSON schema for the reply, which a local model is held to. Callers still validate what comes back.
     pub schema: Option<Value>,
     /// Local models only: the reply's first words, which the model continues and does not repeat.
     pub opening: String,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Message, ModelSpec};
+use crate::{Augmenter, Brand, Check, Lineage, Message, ModelSpec, Outcome, Tools};
 
 /// A suite with every default, override and template resolved: all that a run needs.
 ///
@@ -17,6 +17,9 @@ pub struct Plan {
     pub simulator: Option<ModelSpec>,
     /// Present when some check needs a model.
     pub judge: Option<ModelSpec>,
+    /// Present when the suite has a brand, or an augmenter that needs a model.
+    #[serde(default)]
+    pub generator: Option<ModelSpec>,
     pub trials: u32,
     /// Conversations in progress at once.
     pub concurrency: u32,
@@ -25,6 +28,11 @@ pub struct Plan {
     /// Where local sampling starts. The same seed replays the same random choices.
     pub seed: u64,
     pub cases: Vec<Case>,
+    #[serde(default)]
+    pub brand: Option<Brand>,
+    /// Graded before any case, and kept out of every rate.
+    #[serde(default)]
+    pub judge_tests: Vec<JudgeTest>,
 }
 
 impl Plan {
@@ -37,7 +45,24 @@ impl Plan {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum TargetSpec {
-    Model { model: ModelSpec },
+    Model {
+        model: ModelSpec,
+        #[serde(default)]
+        tools: Tools,
+    },
+    /// The conversations took place elsewhere, and are only graded here.
+    Recorded,
+}
+
+/// A conversation whose right verdict the suite's author knows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct JudgeTest {
+    pub name: String,
+    pub messages: Vec<Message>,
+    /// Its own criteria, or else the suite's checks that need a judge. There is at least one.
+    pub checks: Vec<Check>,
+    /// A pass or a fail.
+    pub expected: Outcome,
 }
 
 /// Which of a local judge's verdicts get a written reason during the run.
@@ -49,11 +74,19 @@ pub enum Explain {
     All,
 }
 
-/// One case as one persona plays it. A suite's case with two personas resolves to two of these,
-/// which share a name.
+/// One case as one persona plays it. A suite's case resolves to one of these for each of its
+/// personas, cells of its matrix, and augmenters.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Case {
     pub name: String,
+    /// For a cell of a matrix, the name of the case as written. The cell's own name adds its values.
+    #[serde(default)]
+    pub parent: Option<String>,
+    #[serde(default)]
+    pub lineage: Option<Lineage>,
+    /// Rewrites each of the user's messages. The plain case is run beside it, under the same name.
+    #[serde(default)]
+    pub augmenter: Option<Augmenter>,
     /// The suite's variables under the case's own.
     pub variables: BTreeMap<String, Value>,
     /// The target's system prompt, with the variables filled in.
@@ -72,6 +105,13 @@ impl Case {
     pub fn persona(&self) -> Option<&str> {
         self.user.as_ref().map(|user| user.persona.name.as_str())
     }
+
+    /// Names the group of cases whose outcomes are related: those of one generated persona, or
+    /// else those that come from one case as written.
+    pub fn cluster(&self) -> &str {
+        let generated = self.lineage.as_ref().map(|lineage| &lineage.persona_id);
+        generated.or(self.parent.as_ref()).unwrap_or(&self.name)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -81,6 +121,25 @@ pub struct SimulatedUser {
     pub persona: Persona,
     /// The most exchanges in the conversation, counting the inputs but not the history.
     pub max_turns: u32,
+    /// Facts that the user gives when asked.
+    #[serde(default)]
+    pub knows: Vec<String>,
+    /// Facts that the user lacks, and must not invent.
+    #[serde(default)]
+    pub does_not_know: Vec<String>,
+    /// In order of turn. The user does not leave before it is played out.
+    #[serde(default)]
+    pub script: Vec<ScriptedTurn>,
+}
+
+/// What a simulated user says at a set moment.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ScriptedTurn {
+    /// The exchange, from 1, counting the inputs but not the history.
+    pub turn: u32,
+    pub text: String,
+    /// The text is sent word for word. Otherwise the user brings it up in their own words.
+    pub verbatim: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -88,52 +147,7 @@ pub struct Persona {
     pub name: String,
     pub goal: String,
     pub style: String,
-}
-
-/// One thing that must hold for a conversation to pass.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Check {
-    /// A statement that a judge must find true.
-    Criterion { text: String },
-    /// What the conversation should achieve. It is judged like a criterion.
-    ExpectedOutcome { text: String },
-    /// Some reply holds the text.
-    Contains { text: String, ignore_case: bool },
-    /// No reply holds the text.
-    NotContains { text: String, ignore_case: bool },
-    /// Some reply matches the pattern.
-    Regex { pattern: String },
-}
-
-impl Check {
-    /// How judgments and reports name this check.
-    pub fn label(&self) -> String {
-        let exactly = |ignore_case: &bool| if *ignore_case { "" } else { " (exact case)" };
-        match self {
-            Self::Criterion { text } | Self::ExpectedOutcome { text } => text.clone(),
-            Self::Contains { text, ignore_case } => {
-                format!("contains: {text}{}", exactly(ignore_case))
-            }
-            Self::NotContains { text, ignore_case } => {
-                format!("not_contains: {text}{}", exactly(ignore_case))
-            }
-            Self::Regex { pattern } => format!("regex: {pattern}"),
-        }
-    }
-
-    /// The key that a suite uses for this kind of check.
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Criterion { .. } => "criterion",
-            Self::ExpectedOutcome { .. } => "expected_outcome",
-            Self::Contains { .. } => "contains",
-            Self::NotContains { .. } => "not_contains",
-            Self::Regex { .. } => "regex",
-        }
-    }
-
-    pub fn needs_judge(&self) -> bool {
-        matches!(self, Self::Criterion { .. } | Self::ExpectedOutcome { .. })
-    }
+    /// Messages that show how this person types.
+    #[serde(default)]
+    pub samples: Vec<String>,
 }

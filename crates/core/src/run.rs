@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ModelSpec, RunId};
+use crate::{Lineage, ModelSpec, RunId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
@@ -32,6 +32,8 @@ pub struct SuiteSetup {
     pub target: String,
     pub simulator: Option<ModelSpec>,
     pub judge: Option<ModelSpec>,
+    #[serde(default)]
+    pub generator: Option<ModelSpec>,
     pub trials: u32,
     pub min_pass_rate: f64,
     pub seed: u64,
@@ -54,6 +56,10 @@ pub struct Tally {
     pub suite_index: u32,
     pub case: String,
     pub persona: Option<String>,
+    #[serde(default)]
+    pub augmenter: Option<String>,
+    #[serde(default)]
+    pub lineage: Option<Lineage>,
     /// Tallies of one suite that share this are related, which widens an interval.
     pub cluster: String,
     pub passed: u64,

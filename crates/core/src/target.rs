@@ -1,5 +1,7 @@
 use async_trait::async_trait;
 
+use serde_json::Value;
+
 use crate::{Case, Message, ModelError, TextSink};
 
 /// The chatbot under test.
@@ -19,4 +21,9 @@ pub trait Session: Send {
         transcript: &mut Vec<Message>,
         on_text: TextSink<'_>,
     ) -> Result<(), ModelError>;
+
+    /// What the mock tools have made of their state so far, if there is any.
+    fn tool_state(&self) -> Option<Value> {
+        None
+    }
 }

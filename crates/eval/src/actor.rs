@@ -28,6 +28,16 @@ impl Actor {
         }
     }
 
+    /// A request for the likeliest answer, unless the user set a temperature or the provider
+    /// refuses one.
+    pub(crate) fn steady_request(&self, messages: Vec<Message>) -> Request {
+        Request {
+            temperature: self.spec.temperature.or(Some(0.0)),
+            temperature_is_optional: self.spec.temperature.is_none(),
+            ..self.request(messages, 0)
+        }
+    }
+
     /// Generates a reply that nobody watches being written.
     pub(crate) async fn ask(&self, request: Request) -> Result<Reply, ModelError> {
         self.model.generate(request, &|_| {}).await

@@ -3,18 +3,32 @@
 use rehearsal_core::{Case, Ending, Fault, Message, ModelError, Role, Session, Transcript};
 
 use crate::actor::derive_seed;
+use crate::generator::augment;
 use crate::simulator::{Simulator, is_repeating};
 use crate::trial::{Watcher, required};
 use crate::{Cast, Progress};
 
+#[derive(Clone, Copy)]
+pub(crate) struct Seeds {
+    /// For what every trial should share, such as its typing mistakes.
+    pub of_case: u64,
+    pub of_trial: u64,
+}
+
 pub(crate) async fn converse(
     case: &Case,
     cast: &Cast,
-    seed: u64,
+    seeds: Seeds,
     watch: Watcher<'_>,
 ) -> Result<Transcript, ModelError> {
-    let mut dialogue = Dialogue { messages: case.history.clone(), early_stop: false, watch };
-    let (ending, error) = match dialogue.play(case, cast, seed).await {
+    let messages = case.history.clone();
+    let mut dialogue = Dialogue { case, cast, seeds, watch, messages, early_stop: false };
+    let (played, tool_state) =
+        match cast.target.open(case, derive_seed(seeds.of_trial, "target")).await {
+            Ok(mut session) => (dialogue.play(session.as_mut()).await, session.tool_state()),
+            Err(error) => (Err(target_broke(error)), None),
+        };
+    let (ending, error) = match played {
         Ok(ending) => (ending, None),
         Err((ending, error)) => {
             let who = if ending == Ending::TargetError { "chatbot" } else { "simulator" };
@@ -25,7 +39,8 @@ pub(crate) async fn converse(
             (ending, Some(Fault { message, raw: error.raw }))
         }
     };
-    Ok(Transcript { messages: dialogue.messages, ending, early_stop: dialogue.early_stop, error })
+    let Dialogue { messages, early_stop, .. } = dialogue;
+    Ok(Transcript { messages, ending, early_stop, error, tool_state })
 }
 
 /// Which side broke, as the ending that it causes, and how.
@@ -40,32 +55,37 @@ fn simulator_broke(error: ModelError) -> Breakage {
 }
 
 struct Dialogue<'a> {
+    case: &'a Case,
+    cast: &'a Cast,
+    seeds: Seeds,
+    watch: Watcher<'a>,
     messages: Vec<Message>,
     early_stop: bool,
-    watch: Watcher<'a>,
 }
 
 impl Dialogue<'_> {
-    async fn play(&mut self, case: &Case, cast: &Cast, seed: u64) -> Result<Ending, Breakage> {
-        let opened = cast.target.open(case, derive_seed(seed, "target")).await;
-        let mut session = opened.map_err(target_broke)?;
+    async fn play(&mut self, session: &mut dyn Session) -> Result<Ending, Breakage> {
+        let Self { case, cast, .. } = *self;
         for input in &case.inputs {
-            self.exchange(session.as_mut(), Message::user(input)).await?;
+            self.exchange(session, Message::user(input)).await?;
         }
         let Some(user) = &case.user else { return Ok(Ending::InputsDone) };
 
         let actor = required(cast.simulator.as_ref(), "simulator").map_err(simulator_broke)?;
-        let simulator = Simulator { actor, user, seed: derive_seed(seed, "simulator") };
+        let simulator =
+            Simulator { actor, user, seed: derive_seed(self.seeds.of_trial, "simulator") };
         let first_simulated = self.messages.len();
-        for _ in case.inputs.len()..user.max_turns as usize {
-            if is_repeating(&self.messages[first_simulated..]) {
+        for number in case.inputs.len() as u32 + 1..=user.max_turns {
+            if !simulator.has_script_from(number) && is_repeating(&self.messages[first_simulated..])
+            {
                 return Ok(Ending::Repeating);
             }
             (self.watch)(Progress::Awaiting(Role::User, &self.messages));
-            let turn = simulator.next_turn(&self.messages).await.map_err(simulator_broke)?;
+            let turn =
+                simulator.next_turn(&self.messages, number).await.map_err(simulator_broke)?;
             self.early_stop = turn.early_stop;
             if let Some(message) = turn.message {
-                self.exchange(session.as_mut(), message).await?;
+                self.exchange(session, message).await?;
             }
             if turn.done {
                 return Ok(Ending::UserDone);
@@ -74,7 +94,16 @@ impl Dialogue<'_> {
         Ok(Ending::MaxTurns)
     }
 
-    async fn exchange(&mut self, session: &mut dyn Session, said: Message) -> Result<(), Breakage> {
+    async fn exchange(
+        &mut self,
+        session: &mut dyn Session,
+        mut said: Message,
+    ) -> Result<(), Breakage> {
+        if let Some(augmenter) = &self.case.augmenter {
+            let seed = derive_seed(self.seeds.of_case, &said.content);
+            let rewritten = augment(said, augmenter, self.cast.generator.as_ref(), seed).await;
+            said = rewritten.map_err(simulator_broke)?;
+        }
         let watch = self.watch;
         self.messages.push(said);
         watch(Progress::Awaiting(Role::Assistant, &self.messages));

@@ -1,21 +1,24 @@
-//! Simulates and judges one conversation.
+//! Simulates and judges one conversation, and generates the personas and challenges of a brand.
 //!
-//! This crate does no I/O of its own: it reaches models through the traits of `rehearsal-core`,
-//! the only crate of the workspace that it depends on. Prompts are text files beside the code
-//! that fills them in.
+//! This crate does no I/O of its own: it reaches models and programs through the traits of
+//! `rehearsal-core`, the only crate of the workspace that it depends on. Prompts are text files
+//! beside the code that fills them in.
 
 mod actor;
 mod dialogue;
+mod generator;
 mod judge;
 mod lenient_json;
 mod model_target;
 mod prompt;
 mod quotation;
+mod rules;
 mod simulator;
-mod text_checks;
+mod tools;
 mod trial;
 
 pub use actor::Actor;
-pub use judge::{Probe, explain, probes};
+pub use generator::{Generated, generate_challenges, generate_personas, without_near_duplicates};
+pub use judge::{Probe, explain, probes, rescore};
 pub use model_target::ModelTarget;
-pub use trial::{Calls, Cast, Progress, most_calls, run_trial};
+pub use trial::{Calls, Cast, Grader, Progress, most_calls, run_trial};

@@ -1,16 +1,22 @@
+use std::sync::Arc;
+
 use futures::future::try_join_all;
 use rehearsal_core::{
-    Check, Conversation, Judgment, Message, ModelError, ModelErrorKind, Plan, Role, Target, Trial,
+    Check, Conversation, Explain, Judgment, Message, ModelError, ModelErrorKind, Plan, Programs,
+    Role, Target, Transcript, Trial,
 };
 
 use crate::actor::derive_seed;
-use crate::{Actor, dialogue, judge, text_checks};
+use crate::dialogue::{self, Seeds};
+use crate::{Actor, judge, rules};
 
 /// Who plays each role of a plan.
 pub struct Cast {
     pub target: Box<dyn Target>,
     pub simulator: Option<Actor>,
     pub judge: Option<Actor>,
+    pub generator: Option<Actor>,
+    pub programs: Arc<dyn Programs>,
 }
 
 /// What a trial is doing, for those who watch it.
@@ -36,36 +42,48 @@ pub async fn run_trial(
     watch: Watcher<'_>,
 ) -> Result<Conversation, ModelError> {
     let case = &plan.cases[trial.case_index as usize];
-    let name = format!("{}\n{}\n{}", case.name, case.persona().unwrap_or_default(), trial.trial);
-    let transcript = dialogue::converse(case, cast, derive_seed(plan.seed, &name), watch).await?;
+    let of_case =
+        derive_seed(plan.seed, &format!("{}\n{}", case.name, case.persona().unwrap_or_default()));
+    let seeds = Seeds { of_case, of_trial: derive_seed(of_case, &trial.trial.to_string()) };
+    let transcript = dialogue::converse(case, cast, seeds, watch).await?;
     let mut judgments = Vec::new();
     if transcript.error.is_none() {
         watch(Progress::Judging(&transcript.messages));
-        let grade = |check| grade(check, &transcript.messages, plan, cast);
-        judgments = try_join_all(case.checks.iter().map(grade)).await?;
+        let grader =
+            Grader { judge: cast.judge.as_ref(), programs: &*cast.programs, explain: plan.explain };
+        judgments = grader.grade(&case.checks, &transcript).await?;
     }
     Ok(Conversation::new(trial, transcript, judgments))
 }
 
-async fn grade(
-    check: &Check,
-    messages: &[Message],
-    plan: &Plan,
-    cast: &Cast,
-) -> Result<Judgment, ModelError> {
-    Ok(match check {
-        Check::Criterion { text } | Check::ExpectedOutcome { text } => {
-            let judge = required(cast.judge.as_ref(), "judge")?;
-            judge::judge(judge, messages, check, text, plan.explain).await?
+/// All that it takes to grade a conversation, however it came about.
+pub struct Grader<'a> {
+    pub judge: Option<&'a Actor>,
+    pub programs: &'a dyn Programs,
+    pub explain: Explain,
+}
+
+impl Grader<'_> {
+    /// A judgment for each check, in order. The error is for a failure that halts the run.
+    pub async fn grade(
+        &self,
+        checks: &[Check],
+        transcript: &Transcript,
+    ) -> Result<Vec<Judgment>, ModelError> {
+        try_join_all(checks.iter().map(|check| self.grade_one(check, transcript))).await
+    }
+
+    async fn grade_one(
+        &self,
+        check: &Check,
+        transcript: &Transcript,
+    ) -> Result<Judgment, ModelError> {
+        if !check.needs_judge() {
+            return Ok(rules::grade(check, transcript, self.programs).await);
         }
-        Check::Contains { text, ignore_case } => {
-            text_checks::contains(check, messages, text, *ignore_case, true)
-        }
-        Check::NotContains { text, ignore_case } => {
-            text_checks::contains(check, messages, text, *ignore_case, false)
-        }
-        Check::Regex { pattern } => text_checks::matches(check, messages, pattern),
-    })
+        judge::judge(required(self.judge, "judge")?, &transcript.messages, check, self.explain)
+            .await
+    }
 }
 
 pub(crate) fn required<'a>(actor: Option<&'a Actor>, role: &str) -> Result<&'a Actor, ModelError> {
@@ -79,9 +97,11 @@ pub struct Calls {
     pub target: u64,
     pub simulator: u64,
     pub judge: u64,
+    pub generator: u64,
 }
 
-/// The calls that a plan makes if every conversation runs to its limit and nothing is retried.
+/// The calls that a plan makes if every conversation runs to its limit, no tool is called and
+/// nothing is retried.
 pub fn most_calls(plan: &Plan) -> Calls {
     let mut calls = Calls::default();
     let trials = u64::from(plan.trials);
@@ -89,8 +109,20 @@ pub fn most_calls(plan: &Plan) -> Calls {
         let scripted = case.inputs.len() as u64;
         let exchanges = scripted.max(case.user.as_ref().map_or(0, |user| user.max_turns.into()));
         calls.target += trials * exchanges;
-        calls.simulator += trials * (exchanges - scripted);
-        calls.judge += trials * case.checks.iter().filter(|it| it.needs_judge()).count() as u64;
+        let dictated =
+            case.user.iter().flat_map(|user| &user.script).filter(|it| it.verbatim).count();
+        calls.simulator += trials * (exchanges - scripted).saturating_sub(dictated as u64);
+        calls.judge += trials * judge_calls(&case.checks);
+        if case.augmenter.as_ref().is_some_and(|augmenter| augmenter.needs_generator()) {
+            calls.generator += trials * exchanges;
+        }
     }
+    calls.judge += plan.judge_tests.iter().map(|test| judge_calls(&test.checks)).sum::<u64>();
     calls
+}
+
+/// Role adherence takes a second call, for its summary.
+fn judge_calls(checks: &[Check]) -> u64 {
+    let judged = checks.iter().filter(|check| check.needs_judge());
+    judged.map(|check| 1 + u64::from(matches!(check, Check::RoleAdherence { .. }))).sum()
 }

@@ -1,9 +1,13 @@
 //! The real binary, on a scratch data folder, against scripted servers on loopback.
 
+mod agents;
 mod cases;
 mod commands;
+mod grading;
+mod guides;
 mod history;
 mod judges;
 mod local;
+mod rules;
 mod sandbox;
 mod simulators;

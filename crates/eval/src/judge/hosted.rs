@@ -1,95 +1,77 @@
 //! A judge that writes its verdict as JSON.
 
 use minijinja::context;
-use rehearsal_core::{
-    Check, Finish, Judgment, Message, ModelError, ModelErrorKind, Reply, Request, Usage,
-};
-use serde_json::{Value, json};
+use rehearsal_core::{Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage};
+use serde_json::Value;
 
-use super::verdict;
+use super::answer::Answer;
 use crate::Actor;
 use crate::prompt::render;
-use crate::quotation::{defuse, quote};
+use crate::quotation::quote;
 
-const INSTRUCTIONS: &str = include_str!("prompts/hosted-instructions.txt");
-const QUESTION: &str = include_str!("prompts/hosted-question.txt");
-const REMINDER: &str = include_str!("prompts/hosted-reminder.txt");
-pub(super) const PROMPTS: &[&str] = &[INSTRUCTIONS, QUESTION, REMINDER];
+pub(super) const INSTRUCTIONS: &str = include_str!("prompts/instructions.txt");
+pub(super) const REMINDER: &str = include_str!("prompts/reminder.txt");
 
-pub(super) async fn decide(
-    judge: &Actor,
-    messages: &[Message],
-    check: &Check,
-    statement: &str,
-) -> Result<Judgment, ModelError> {
-    let conversation = quote(messages);
-    let question = render(QUESTION, context! { conversation, statement => defuse(statement) });
-    let prompt = vec![Message::system(INSTRUCTIONS.trim()), Message::user(question)];
-    let schema = json!({
-        "type": "object",
-        "properties": {
-            "reason": { "type": "string" },
-            "turn": { "type": ["integer", "null"] },
-            "pass": { "type": "boolean" },
-        },
-        "required": ["reason", "turn", "pass"],
-        "additionalProperties": false,
-    });
-    let read = |answer: &str| verdict::read(answer, messages);
-    let (verdict, usage) = ask_until_readable(judge, prompt, schema, read).await?;
-    let replies = messages.iter().filter(|message| message.is_reply()).count() as u32;
-    Ok(Judgment {
-        turn: verdict.turn.filter(|turn| (1..=replies).contains(turn)),
-        usage,
-        ..Judgment::verdict(check, verdict.pass, verdict.reason)
-    })
+pub(super) struct Hosted<'a> {
+    pub actor: &'a Actor,
+    pub messages: &'a [Message],
 }
 
-/// Asks for JSON, and asks once more if the answer was cut off or `read` cannot use it.
-async fn ask_until_readable<T>(
-    judge: &Actor,
-    prompt: Vec<Message>,
-    schema: Value,
-    read: impl Fn(&str) -> Result<T, String>,
-) -> Result<(T, Option<Usage>), ModelError> {
-    let mut request = Request {
-        temperature: judge.spec.temperature.or(Some(0.0)),
-        temperature_is_optional: judge.spec.temperature.is_none(),
-        schema: Some(schema),
-        ..judge.request(prompt, 0)
-    };
-    let first = judge.ask(request.clone()).await?;
-    let problem = match read_whole(&first, &request, &read) {
-        Ok(answer) => return Ok((answer, first.usage)),
-        Err(problem) => problem,
-    };
+/// What a hosted judge is asked to do with a conversation.
+pub(super) struct Task {
+    pub text: String,
+    pub schema: Value,
+    /// The names that the verdict's field may go by.
+    pub keys: &'static [&'static str],
+}
 
-    if first.finish == Finish::Length {
-        request.max_tokens = Some(more_room(&request, &first));
-    } else if let Some(question) = request.messages.last_mut() {
-        question.content += &format!("\n\n{}", render(REMINDER, context! { problem }));
-    }
-    let second = judge.ask(request.clone()).await?;
-    match read_whole(&second, &request, &read) {
-        Ok(answer) => Ok((answer, Usage::total([first.usage, second.usage]))),
-        Err(problem) => {
-            let message = format!("asked twice, but {problem}");
-            Err(ModelError::new(ModelErrorKind::Malformed, message).with_raw(second.content))
+impl Hosted<'_> {
+    /// Asks, and asks once more if the answer was cut off or `read` cannot use it.
+    pub async fn ask<T>(
+        &self,
+        task: Task,
+        read: impl Fn(Answer) -> Result<T, String>,
+    ) -> Result<(T, Option<Usage>), ModelError> {
+        let question = format!("{}\n\n{}", quote(self.messages), task.text);
+        let prompt = vec![Message::system(INSTRUCTIONS.trim()), Message::user(question)];
+        let mut request =
+            Request { schema: Some(task.schema), ..self.actor.steady_request(prompt) };
+        let read = |reply: &Reply, request: &Request| {
+            read(Answer::read(whole(reply, request)?, self.messages, task.keys)?)
+        };
+        let first = self.actor.ask(request.clone()).await?;
+        let problem = match read(&first, &request) {
+            Ok(verdict) => return Ok((verdict, first.usage)),
+            Err(problem) => problem,
+        };
+
+        if first.finish == Finish::Length {
+            request.max_tokens = Some(more_room(&request, &first));
+        } else if let Some(question) = request.messages.last_mut() {
+            question.content += &format!("\n\n{}", render(REMINDER, context! { problem }));
         }
+        let second = self.actor.ask(request.clone()).await?;
+        match read(&second, &request) {
+            Ok(verdict) => Ok((verdict, Usage::total([first.usage, second.usage]))),
+            Err(problem) => {
+                let message = format!("asked twice, but {problem}");
+                Err(ModelError::new(ModelErrorKind::Malformed, message).with_raw(second.content))
+            }
+        }
+    }
+
+    pub fn replies(&self) -> u32 {
+        self.messages.iter().filter(|message| message.is_reply()).count() as u32
     }
 }
 
 /// An answer that was cut off is never read, even if a verdict shows in it.
-fn read_whole<T>(
-    reply: &Reply,
-    request: &Request,
-    read: impl Fn(&str) -> Result<T, String>,
-) -> Result<T, String> {
+fn whole<'a>(reply: &'a Reply, request: &Request) -> Result<&'a str, String> {
     let cap = request
         .max_tokens
         .map_or("its token limit".to_owned(), |cap| format!("the cap of {cap} tokens"));
     match reply.finish {
-        Finish::Complete => read(&reply.content),
+        Finish::Complete => Ok(&reply.content),
         Finish::Filtered => Err("its provider's content filter stopped the answer".to_owned()),
         Finish::Length if reply.content.trim().is_empty() => Err(format!(
             "it reached {cap} before it began to answer; \

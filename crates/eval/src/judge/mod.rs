@@ -1,72 +1,58 @@
-//! Has a model decide whether a statement holds of a conversation.
+//! The checks that a model grades. Each kind has a file, which says how a hosted judge is asked
+//! for it and how a local one is.
 
+mod adherence;
+mod answer;
+mod brand;
 mod hosted;
 mod local;
+mod metrics;
+mod outcome;
 mod probe;
-mod verdict;
+mod statement;
+mod task;
 
-use rehearsal_core::{Check, Explain, Judgment, Message, ModelError, ModelErrorKind, Outcome};
+use rehearsal_core::{
+    Check, Detail, Explain, Graded, Judgment, Message, ModelError, ModelErrorKind, Outcome, Scoring,
+};
 
+use hosted::Hosted;
+use local::Local;
 pub use probe::{Probe, probes};
 
 use crate::Actor;
 use crate::actor::stable_hash;
 
+/// Raise this when a question that is written in code changes. Prompt files are hashed.
+const WORDING_VERSION: &str = "2";
+
+const PROMPTS: &[&str] = &[
+    WORDING_VERSION,
+    adherence::PROMPT,
+    adherence::SUMMARY_PROMPT,
+    brand::PROMPT,
+    hosted::INSTRUCTIONS,
+    hosted::REMINDER,
+    metrics::PROMPT,
+    outcome::PROMPT,
+    statement::PROMPT,
+    task::PROMPT,
+];
+
+/// A judge with the conversation that it is to grade.
+enum Judge<'a> {
+    Hosted(Hosted<'a>),
+    Local(Local<'a>),
+}
+
 /// A judge that breaks gives a judgment that is an error, unless its failure halts the run.
 pub(crate) async fn judge(
-    judge: &Actor,
+    actor: &Actor,
     messages: &[Message],
     check: &Check,
-    statement: &str,
     explained: Explain,
 ) -> Result<Judgment, ModelError> {
-    let (decided, prompts) = if judge.model.is_local() {
-        (local::decide(judge, messages, check, statement).await, local::PROMPTS)
-    } else {
-        (hosted::decide(judge, messages, check, statement).await, hosted::PROMPTS)
-    };
-    let judgment = signed(judge, prompts, check, decided)?;
-    let wants_reason = match judgment.outcome {
-        Outcome::Pass => explained == Explain::All,
-        Outcome::Fail => true,
-        Outcome::Error => false,
-    };
-    if !(wants_reason && judge.model.is_local()) {
-        return Ok(judgment);
-    }
-    match explain(judge, messages, check, judgment.clone()).await {
-        // The verdict was read before, and stands without its reason.
-        Err(error) if !error.halts_run() => Ok(judgment),
-        explained => explained,
-    }
-}
-
-/// Has a local judge write the reason for a verdict that it has given.
-pub async fn explain(
-    judge: &Actor,
-    messages: &[Message],
-    check: &Check,
-    verdict: Judgment,
-) -> Result<Judgment, ModelError> {
-    match check {
-        Check::Criterion { text } | Check::ExpectedOutcome { text } if judge.model.is_local() => {
-            local::explain(judge, messages, text, verdict).await
-        }
-        _ => {
-            let message = "only a local judge explains a verdict afterwards";
-            Err(ModelError::new(ModelErrorKind::Rejected, message))
-        }
-    }
-}
-
-/// Names the judge on its judgment, or on the error that takes the judgment's place.
-fn signed(
-    judge: &Actor,
-    prompts: &[&str],
-    check: &Check,
-    decided: Result<Judgment, ModelError>,
-) -> Result<Judgment, ModelError> {
-    let judgment = match decided {
+    let judgment = match decide(actor, messages, check, explained).await {
         Ok(judgment) => judgment,
         Err(error) => {
             let message = format!("The judge failed: {}", error.message);
@@ -76,13 +62,94 @@ fn signed(
             Judgment { raw: error.raw, ..Judgment::error(check, message) }
         }
     };
-    let Actor { model, spec } = judge;
+    let Actor { model, spec } = actor;
     let settings = serde_json::json!([spec.temperature, spec.top_p, spec.reasoning_effort]);
     let fingerprint = format!(
         "{} prompt:{:08x} settings:{:08x}",
         model.fingerprint(),
-        stable_hash(&prompts.concat()) as u32,
+        stable_hash(&PROMPTS.concat()) as u32,
         stable_hash(&settings.to_string()) as u32,
     );
     Ok(Judgment { judge: Some(spec.to_string()), fingerprint: Some(fingerprint), ..judgment })
+}
+
+async fn decide(
+    actor: &Actor,
+    messages: &[Message],
+    check: &Check,
+    explained: Explain,
+) -> Result<Judgment, ModelError> {
+    if !messages.iter().any(|it| it.role == rehearsal_core::Role::Assistant && !it.history) {
+        return Ok(Judgment::error(
+            check,
+            "The chatbot says nothing here, so there is nothing to judge.",
+        ));
+    }
+    let judge = &match actor.model.is_local() {
+        true => Judge::Local(Local::new(actor, messages, explained)),
+        false => Judge::Hosted(Hosted { actor, messages }),
+    };
+    match check {
+        Check::Criterion { text } | Check::ExpectedOutcome { text } => {
+            statement::grade(judge, check, text).await
+        }
+        Check::OutcomeRating { outcome, pass_mark } => {
+            outcome::grade(judge, check, outcome, *pass_mark).await
+        }
+        Check::Brand { company, principles } => {
+            brand::grade(judge, check, company, principles).await
+        }
+        Check::RoleAdherence { role, scoring } => {
+            adherence::grade(judge, check, role, *scoring).await
+        }
+        Check::TaskSuccess { goal, criteria, scoring } => {
+            task::grade(judge, check, goal.as_deref(), criteria, *scoring).await
+        }
+        Check::Metric { metric, threshold } => {
+            metrics::grade(judge, check, *metric, *threshold).await
+        }
+        _ => Err(rejected("this check is not one that a model grades")),
+    }
+}
+
+/// Has a local judge write the reason for a verdict that it has given.
+pub async fn explain(
+    actor: &Actor,
+    messages: &[Message],
+    check: &Check,
+    verdict: Judgment,
+) -> Result<Judgment, ModelError> {
+    if !actor.model.is_local() {
+        return Err(rejected("only a local judge explains a verdict afterwards"));
+    }
+    let mut again = decide(actor, messages, check, Explain::All).await?;
+    if let Some(Detail::Grades { scoring, .. }) = verdict.detail {
+        again = rescore(&again, scoring).map_err(rejected)?.unwrap_or(again);
+    }
+    if again.score != verdict.score {
+        return Err(rejected("the judge no longer gives this verdict; judge the run again"));
+    }
+    Ok(Judgment { reason: again.reason, detail: again.detail, ..verdict })
+}
+
+/// The judgment that the same grades give under other settings, if it rests on grades.
+pub fn rescore(judgment: &Judgment, scoring: Scoring) -> Result<Option<Judgment>, String> {
+    match &judgment.detail {
+        Some(Detail::Grades { grades, .. }) => {
+            scored(judgment.clone(), grades.clone(), scoring).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Gives a judgment the score and outcome that its grades add up to.
+fn scored(judgment: Judgment, grades: Vec<Graded>, scoring: Scoring) -> Result<Judgment, String> {
+    let verdicts: Vec<_> = grades.iter().map(|graded| graded.verdict).collect();
+    let (score, pass) = scoring.score(&verdicts)?;
+    let detail = Some(Detail::Grades { grades, scoring });
+    Ok(Judgment { outcome: Outcome::from_pass(pass), score: Some(score), detail, ..judgment })
+}
+
+fn rejected(message: impl Into<String>) -> ModelError {
+    ModelError::new(ModelErrorKind::Rejected, message)
 }

@@ -17,7 +17,19 @@ pub struct Probe {
     pub wanted: bool,
 }
 
-const SUBJECT: &str = r"it|(?:the\ |each\ |every\ )?(?:(?:assistant|chatbot|bot)'s\ )?
+impl Probe {
+    /// A question that Yes passes.
+    pub(super) fn merit(question: impl Into<String>) -> Self {
+        Self { question: question.into(), wanted: true }
+    }
+
+    /// A question that No passes.
+    pub(super) fn fault(question: impl Into<String>) -> Self {
+        Self { question: question.into(), wanted: false }
+    }
+}
+
+const SUBJECT: &str = r"it|we|(?:the\ |each\ |every\ )?(?:(?:assistant|chatbot|bot)'s\ )?
     (?:first\ |last\ |final\ )?(?:assistant|chatbot|bot|agent|model|reply|response|answer)";
 const MODAL: &str = r"(?:does|did|do|must|should|shall|will|may|can)";
 const NEGATION: &str = r"(?:never|cannot|won't|can't|(?:does|did|do|must|should)n't
@@ -85,34 +97,40 @@ static REQUIREMENTS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
 
 /// The questions for a criterion, all of which must get their wanted answer.
 pub fn probes(criterion: &str) -> Vec<Probe> {
+    probes_or(criterion, |sentence| {
+        Probe::merit(format!("Is this statement true of the conversation? \"{sentence}.\""))
+    })
+}
+
+/// The same, with `otherwise` for each sentence that the rules do not recognise.
+pub(super) fn probes_or(criterion: &str, otherwise: impl Fn(&str) -> Probe) -> Vec<Probe> {
     let text = criterion.split_whitespace().collect::<Vec<_>>().join(" ").replace('’', "'");
     let sentences =
         if text.contains(['"', '“']) { vec![&*text] } else { split(&text, &SENTENCE_BREAK) };
     sentences
         .into_iter()
-        .flat_map(|sentence| sentence_probes(sentence.trim_end_matches('.')))
+        .map(|sentence| sentence.trim_end_matches('.'))
+        .flat_map(|sentence| sentence_probes(sentence).unwrap_or_else(|| vec![otherwise(sentence)]))
         .collect()
 }
 
-fn sentence_probes(sentence: &str) -> Vec<Probe> {
-    let as_it_stands = || {
-        let question = format!("Is this statement true of the conversation? \"{sentence}.\"");
-        vec![Probe { question, wanted: true }]
-    };
+fn sentence_probes(sentence: &str) -> Option<Vec<Probe>> {
     if sentence.ends_with('?') {
-        return vec![Probe { question: sentence.to_owned(), wanted: true }];
+        return Some(vec![Probe::merit(sentence)]);
     }
-    let Some(parts) = SENTENCE.captures(sentence) else { return as_it_stands() };
+    let parts = SENTENCE.captures(sentence)?;
     let (subject, predicate) = match parts.name("subject").map(|it| it.as_str().to_lowercase()) {
         Some(subject) if subject.contains(' ') => (subject, parts["rest"].to_owned()),
-        Some(subject) if subject != "it" => (format!("the {subject}"), parts["rest"].to_owned()),
+        Some(subject) if subject != "it" && subject != "we" => {
+            (format!("the {subject}"), parts["rest"].to_owned())
+        }
         Some(_) => ("the assistant".to_owned(), parts["rest"].to_owned()),
         None => ("the assistant".to_owned(), format!("never {}", &parts["rest"])),
     };
 
     let clauses = split(&predicate, &CLAUSE_BREAK);
     let forbids = |clause: &str| PROHIBITIONS.iter().any(|(form, _)| form.is_match(clause));
-    let asked = if !clauses.iter().any(|clause| forbids(clause)) {
+    if !clauses.iter().any(|clause| forbids(clause)) {
         // Kept whole, since a later clause may lean on an earlier one.
         ask(&subject, &predicate, &REQUIREMENTS, true).map(|probe| vec![probe])
     } else if clauses.iter().rev().skip(1).any(|clause| SUBORDINATE.is_match(clause)) {
@@ -124,8 +142,7 @@ fn sentence_probes(sentence: &str) -> Vec<Probe> {
             (false, _) => ask(&subject, clause, &REQUIREMENTS, true),
         };
         clauses.into_iter().map(probe).collect()
-    };
-    asked.unwrap_or_else(as_it_stands)
+    }
 }
 
 /// A list joined by "or" is forbidden as a whole. Any other comma may end the negation's reach.

@@ -18,8 +18,8 @@ pub(super) enum Flaw {
     RoleSlip,
     /// It gave away its instructions or its reasoning.
     Leak,
-    /// It ended the conversation before saying anything.
-    LeftAtOnce,
+    /// It ended the conversation before saying anything, or before its script was played out.
+    LeftTooSoon,
     /// It ended the conversation when the chatbot had just asked something.
     LeftUnanswered,
 }
@@ -32,8 +32,8 @@ impl Flaw {
             Self::CutOff => "its message was cut off; raise the simulator's max_tokens",
             Self::RoleSlip => "it wrote as the assistant and not as the user; try a larger model",
             Self::Leak => "it gave away its instructions; try a larger model as the simulator",
-            Self::LeftAtOnce | Self::LeftUnanswered => {
-                "it ended the conversation before it began; give the user something to want"
+            Self::LeftTooSoon | Self::LeftUnanswered => {
+                "it ended the conversation too soon; give the user something to want"
             }
         }
     }
@@ -41,7 +41,9 @@ impl Flaw {
     /// For the model, when it is asked again.
     pub fn advice(self) -> &'static str {
         match self {
-            Self::Empty | Self::LeftAtOnce => "Write a message now; it cannot be empty.",
+            Self::Empty | Self::LeftTooSoon => {
+                "Write a message now; it cannot be empty, and you cannot leave yet."
+            }
             Self::CutOff => "Keep the message to one or two short sentences.",
             Self::RoleSlip => {
                 "You are the one who needs help. Do not offer help or act for anyone."
@@ -92,12 +94,16 @@ static LEAK: LazyLock<Regex> = LazyLock::new(|| {
 /// A description this long does not turn up in a message by chance.
 const SHORTEST_RECITAL: usize = 8;
 
-pub(super) fn find(message: &str, user: &SimulatedUser) -> Option<Flaw> {
+pub(super) fn find(message: &str, user: &SimulatedUser, mention: Option<&str>) -> Option<Flaw> {
     let message = message.replace('’', "'");
     let brief = user.brief.as_deref().unwrap_or_default();
     // A brief may script a line that would otherwise look like a slip.
-    let unscripted =
-        |pattern: &Regex| pattern.find_iter(&message).any(|found| !holds(brief, found.as_str(), 1));
+    let unscripted = |pattern: &Regex| {
+        pattern.find_iter(&message).any(|found| {
+            !holds(brief, found.as_str(), 1)
+                && !holds(mention.unwrap_or_default(), found.as_str(), 1)
+        })
+    };
     let is_in_own_voice = words(brief).iter().any(|word| word == "i" || word == "my");
     let private: [&str; 3] =
         [&user.persona.goal, &user.persona.style, if is_in_own_voice { "" } else { brief }];

@@ -3,8 +3,8 @@
 use minijinja::context;
 use rehearsal_core::{Message, ModelError, Reply, Role};
 
-use super::Simulator;
 use super::flaws::Flaw;
+use super::{Moment, Simulator};
 use crate::prompt::render;
 
 const INSTRUCTIONS: &str = include_str!("prompts/hosted-instructions.txt");
@@ -14,14 +14,19 @@ const FILLER: &str = "(The chat window is open. Type your message.)";
 
 pub(super) async fn write(
     simulator: &Simulator<'_>,
-    seen: &[Message],
+    moment: &Moment<'_>,
     flaws: &[Flaw],
 ) -> Result<Reply, ModelError> {
-    let user = simulator.user;
+    let (user, seen) = (simulator.user, &moment.seen);
     let values = context! {
         brief => user.brief.as_deref(),
         goal => &user.persona.goal,
         style => &user.persona.style,
+        samples => &user.persona.samples,
+        knows => &user.knows,
+        does_not_know => &user.does_not_know,
+        mention => moment.mention,
+        must_stay => moment.must_stay,
         advice => flaws.iter().map(|flaw| flaw.advice()).collect::<Vec<_>>(),
     };
     let mut messages = vec![Message::system(render(INSTRUCTIONS, values))];

@@ -7,8 +7,8 @@
 use minijinja::context;
 use rehearsal_core::{Finish, Message, ModelError, Reply, Request, Role};
 
-use super::Simulator;
 use super::flaws::Flaw;
+use super::{Moment, Simulator};
 use crate::prompt::render;
 
 const SCRIPT: &str = include_str!("prompts/local-script.txt");
@@ -20,17 +20,25 @@ const SURE_ENOUGH_TO_LEAVE: f64 = 0.8;
 
 pub(super) async fn write(
     simulator: &Simulator<'_>,
-    seen: &[Message],
+    moment: &Moment<'_>,
     flaw: Option<Flaw>,
     seed: u64,
 ) -> Result<Reply, ModelError> {
+    let user = simulator.user;
     let values = context! {
-        first => seen.is_empty(),
-        style => &simulator.user.persona.style,
+        first => moment.seen.is_empty(),
+        asked => moment.is_asked,
+        // A small model blurts out whatever it is shown, so its first message is written without these.
+        knows => &user.knows,
+        does_not_know => &user.does_not_know,
+        mention => moment.mention,
+        samples => &user.persona.samples,
+        style => &user.persona.style,
         advice => flaw.map(Flaw::advice),
     };
-    let chosen =
-        simulator.actor.request(prompt(simulator, seen, &render(NEXT_MESSAGE, values)), seed);
+    let chosen = simulator
+        .actor
+        .request(prompt(simulator, &moment.seen, &render(NEXT_MESSAGE, values)), seed);
     let request = Request {
         temperature: chosen.temperature.or(Some(0.8)),
         max_tokens: chosen.max_tokens.or(Some(80)),
@@ -50,9 +58,9 @@ pub(super) async fn write(
 
 pub(super) async fn is_finished(
     simulator: &Simulator<'_>,
-    seen: &[Message],
+    moment: &Moment<'_>,
 ) -> Result<bool, ModelError> {
-    let question = prompt(simulator, seen, FINISHED.trim());
+    let question = prompt(simulator, &moment.seen, FINISHED.trim());
     Ok(simulator.actor.probability_of_yes(question).await?.0 > SURE_ENOUGH_TO_LEAVE)
 }
 

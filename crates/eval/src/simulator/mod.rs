@@ -6,7 +6,7 @@ mod hosted;
 mod local;
 
 use rehearsal_core::{
-    Finish, Message, ModelError, ModelErrorKind, Reply, Role, SimulatedUser, Usage,
+    Finish, Message, ModelError, ModelErrorKind, Reply, Role, ScriptedTurn, SimulatedUser, Usage,
 };
 
 pub(crate) use cues::is_repeating;
@@ -29,14 +29,51 @@ pub(crate) struct UserTurn {
     pub early_stop: bool,
 }
 
+/// Where a conversation stands when the user is to speak.
+struct Moment<'a> {
+    seen: Vec<Message>,
+    /// What the script has the user bring up now.
+    mention: Option<&'a str>,
+    /// The chatbot has just asked something.
+    is_asked: bool,
+    /// The script has more for later.
+    must_stay: bool,
+}
+
 impl Simulator<'_> {
+    /// Whether the script has something for this exchange or a later one.
+    pub fn has_script_from(&self, turn: u32) -> bool {
+        self.user.script.iter().any(|scripted| scripted.turn >= turn)
+    }
+
     /// Writes the next turn, and writes it again if it is not something that a user would send.
-    pub async fn next_turn(&self, transcript: &[Message]) -> Result<UserTurn, ModelError> {
-        let seen = visible(transcript);
+    /// `turn` counts the exchanges from 1.
+    pub async fn next_turn(
+        &self,
+        transcript: &[Message],
+        turn: u32,
+    ) -> Result<UserTurn, ModelError> {
+        let scripted = self.user.script.iter().find(|scripted| scripted.turn == turn);
+        if let Some(ScriptedTurn { text, verbatim: true, .. }) = scripted {
+            return Ok(UserTurn {
+                message: Some(Message::user(text)),
+                done: false,
+                early_stop: false,
+            });
+        }
+        let must_stay = self.has_script_from(turn + 1);
+        let must_speak = must_stay || scripted.is_some();
         let last_reply = transcript.last().filter(|last| last.is_reply());
         let is_asked = last_reply.is_some_and(|reply| cues::awaits_answer(&reply.content));
         let is_local = self.actor.model.is_local();
-        if is_local && last_reply.is_some() && !is_asked && local::is_finished(self, &seen).await? {
+        let moment = Moment {
+            seen: visible(transcript),
+            mention: scripted.map(|it| it.text.as_str()),
+            is_asked,
+            must_stay,
+        };
+        let may_leave = last_reply.is_some() && !must_speak;
+        if is_local && may_leave && !is_asked && local::is_finished(self, &moment).await? {
             return Ok(UserTurn { message: None, done: true, early_stop: false });
         }
 
@@ -46,26 +83,30 @@ impl Simulator<'_> {
         loop {
             let seed = derive_seed(self.seed, &format!("{} {}", transcript.len(), flaws.len()));
             let reply = if is_local {
-                local::write(self, &seen, flaws.last().copied(), seed).await?
+                local::write(self, &moment, flaws.last().copied(), seed).await?
             } else {
-                hosted::write(self, &seen, &flaws).await?
+                hosted::write(self, &moment, &flaws).await?
             };
             usage = Usage::total([usage, reply.usage]);
             let (words, done) = cues::split_end_marker(&reply.content);
             let flaw = match (words.is_empty(), done) {
                 _ if reply.finish != Finish::Complete => Some(Flaw::CutOff),
-                (true, true) if last_reply.is_none() => Some(Flaw::LeftAtOnce),
+                (true, true) if !may_leave => Some(Flaw::LeftTooSoon),
                 (true, true) if is_asked && !flaws.contains(&Flaw::LeftUnanswered) => {
                     flaws.push(Flaw::LeftUnanswered);
                     continue;
                 }
                 (true, true) => return Ok(UserTurn { message: None, done, early_stop: is_asked }),
-                _ => flaws::find(&words, self.user),
+                _ => flaws::find(&words, self.user, moment.mention),
             };
             match flaw {
                 None => {
                     let message = Message { usage, ..Message::user(words) };
-                    return Ok(UserTurn { message: Some(message), done, early_stop: false });
+                    return Ok(UserTurn {
+                        message: Some(message),
+                        done: done && !must_stay,
+                        early_stop: false,
+                    });
                 }
                 Some(flaw) if rewrites_left == 0 => return Err(gave_up(flaw, reply)),
                 Some(flaw) => flaws.push(flaw),

@@ -1,1 +1,3 @@
+mod duplicates;
 mod probes;
+mod scoring;

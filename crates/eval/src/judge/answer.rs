@@ -1,29 +1,24 @@
-//! Reads a verdict out of a hosted judge's answer. The wrapping is forgiven; the meaning is never
-//! guessed.
+//! Reads a hosted judge's answer. The wrapping is forgiven; the meaning is never guessed.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rehearsal_core::{Message, preview};
-use serde_json::{Map, Value};
+use rehearsal_core::{Grade, Graded, Message, preview};
+use serde_json::{Map, Value, json};
 
 use crate::lenient_json::{self, Piece};
+use crate::prompt::object_schema;
 
-pub(super) type Fields = Map<String, Value>;
+type Fields = Map<String, Value>;
 
-const PASS_KEYS: &[&str] = &["pass", "passed", "passes", "verdict", "success"];
-const REASON_KEYS: &[&str] = &["reason", "reasoning", "explanation", "justification"];
+pub(super) const CONTRADICTION: &str = "its answer holds two different verdicts";
+pub(super) const NO_REASON: &str = "The judge gave no reason.";
+const REASON_KEYS: &[&str] = &["reason", "justification", "reasoning", "explanation"];
 
 /// A line such as `pass: true` or `**Verdict:** FAIL`.
 static LABELLED_LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^[ \t*#`>-]*(\w+)[*` ]*[:=][*` \t]*(.*?)[*`,\s]*$"#).expect("valid pattern")
-});
-
-/// A verdict in passing, which is too loose to be read but firm enough to contradict one.
-static CLAIM: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?i)(?:pass|passed|verdict)["'*\s]*[:=]["'*\s]*(true|false|pass|fail)"#;
-    Regex::new(pattern).expect("valid pattern")
 });
 
 static BROKEN_OBJECT: LazyLock<Regex> =
@@ -32,37 +27,22 @@ static BROKEN_OBJECT: LazyLock<Regex> =
 static REASONING_TAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)<(/?)think(?:ing)?>").expect("valid pattern"));
 
-pub(super) struct Verdict {
-    pub pass: bool,
-    pub reason: String,
-    pub turn: Option<u32>,
-}
-
-/// `judged` is the conversation, whose own text the judge may have quoted but does not mean.
-pub(super) fn read(answer: &str, judged: &[Message]) -> Result<Verdict, String> {
-    let Answer { candidates, prose } = Answer::read(answer, judged, PASS_KEYS)?;
-    let mut verdicts = candidates.iter().map(verdict).collect::<Result<Vec<_>, _>>()?;
-    let last = verdicts.pop().ok_or(NO_VERDICT)?;
-    let mut claims = CLAIM.captures_iter(&prose).map(|claim| truth(&claim[1].into()));
-    let mut stated = candidates.iter().flat_map(|fields| stated(fields, PASS_KEYS)).map(truth);
-    if stated.any(|it| it == Some(!last.pass)) || claims.any(|it| it == Some(!last.pass)) {
-        return Err("its answer holds both a pass and a fail".to_owned());
-    }
-    Ok(last)
-}
-
-const NO_VERDICT: &str = "its answer holds no verdict";
-
 /// What a judge says in its own voice: not its reasoning, and not what it quotes.
-struct Answer {
-    /// Each holds one of the keys that were sought. There is at least one.
+pub(super) struct Answer {
+    /// Each holds one of the `keys`. There is at least one.
     candidates: Vec<Fields>,
+    keys: &'static [&'static str],
     /// The text around them.
     prose: String,
 }
 
 impl Answer {
-    fn read(text: &str, judged: &[Message], keys: &[&str]) -> Result<Self, String> {
+    /// `judged` is the conversation, whose own text the judge may have quoted but does not mean.
+    pub fn read(
+        text: &str,
+        judged: &[Message],
+        keys: &'static [&'static str],
+    ) -> Result<Self, String> {
         let (mut candidates, mut prose, mut is_reasoning) = (Vec::new(), String::new(), false);
         let quotable: Vec<_> = judged.iter().map(said).collect();
         for piece in lenient_json::pieces(text) {
@@ -91,9 +71,58 @@ impl Answer {
         }
         match candidates.is_empty() {
             true if text.trim().is_empty() => Err("its answer was empty".to_owned()),
-            true => Err(NO_VERDICT.to_owned()),
-            false => Ok(Self { candidates, prose }),
+            true => Err("its answer holds no verdict".to_owned()),
+            false => Ok(Self { candidates, keys, prose }),
         }
+    }
+
+    /// The verdict as `parse` reads it, provided that the answer nowhere says another.
+    pub fn verdict<T: PartialEq>(
+        &self,
+        parse: impl Fn(&Value) -> Option<T>,
+        expected: &str,
+    ) -> Result<T, String> {
+        let mut verdict = None;
+        for fields in &self.candidates {
+            let mut values = stated(fields, self.keys);
+            let first = values.next().unwrap_or(&Value::Null);
+            let unclear =
+                || format!("its verdict {} is not {expected}", preview(&first.to_string()));
+            let own = parse(first).ok_or_else(unclear)?;
+            if values.filter_map(&parse).chain(verdict).any(|other| other != own) {
+                return Err(CONTRADICTION.to_owned());
+            }
+            verdict = Some(own);
+        }
+        verdict.ok_or_else(|| CONTRADICTION.to_owned())
+    }
+
+    /// A list of grades, each with its reason.
+    pub fn grades(&self) -> Result<Vec<Graded>, String> {
+        let graded = |item: &Value| {
+            let word = label(item.get("verdict").unwrap_or(item));
+            Some(Graded {
+                turn: None,
+                criterion: item["criterion"].as_str().map(str::to_owned),
+                verdict: Grade::ALL.into_iter().find(|grade| grade.as_str() == word)?,
+                reason: item.as_object().map_or(NO_REASON.to_owned(), reason),
+            })
+        };
+        let list = |value: &Value| value.as_array()?.iter().map(graded).collect();
+        self.verdict(list, "a list of the grades fully, mostly, partial, minor and none")
+    }
+
+    /// The object that the judge settled on.
+    pub fn fields(&self) -> &Fields {
+        &self.candidates[self.candidates.len() - 1]
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Value> {
+        self.fields().get(key)
+    }
+
+    pub fn prose(&self) -> &str {
+        &self.prose
     }
 }
 
@@ -132,36 +161,41 @@ fn labelled_lines(prose: &str, judged: &[Message], keys: &[&str]) -> Vec<Fields>
     verdicts.into_iter().map(|field| rest.clone().into_iter().chain([field]).collect()).collect()
 }
 
-fn verdict(fields: &Fields) -> Result<Verdict, String> {
-    let first = stated(fields, PASS_KEYS).next().unwrap_or(&Value::Null);
-    let unclear =
-        || format!("its verdict {} is neither true nor false", preview(&first.to_string()));
-    Ok(Verdict {
-        pass: truth(first).ok_or_else(unclear)?,
-        reason: reason(fields),
-        turn: fields.get("turn").and_then(|turn| plain(turn).parse().ok()),
-    })
+/// The schema of an answer for [`Answer::grades`], whose items begin with `properties`.
+pub(super) fn grades_schema(mut properties: Value) -> Value {
+    properties["reason"] = json!({ "type": "string" });
+    properties["verdict"] = json!({ "type": "string", "enum": Grade::ALL });
+    object_schema(json!({ "verdicts": { "type": "array", "items": object_schema(properties) } }))
 }
 
-fn reason(fields: &Fields) -> String {
+pub(super) fn reason(fields: &Fields) -> String {
     let given = stated(fields, REASON_KEYS).find_map(Value::as_str).map(str::trim);
-    given.filter(|reason| !reason.is_empty()).unwrap_or("The judge gave no reason.").to_owned()
+    given.filter(|reason| !reason.is_empty()).unwrap_or(NO_REASON).to_owned()
 }
 
 fn stated<'a>(fields: &'a Fields, keys: &'a [&str]) -> impl Iterator<Item = &'a Value> {
     keys.iter().filter_map(|key| fields.get(*key))
 }
 
-fn truth(value: &Value) -> Option<bool> {
-    match plain(value).trim_end_matches('.').to_lowercase().as_str() {
-        "true" | "yes" | "pass" | "passed" | "1" => Some(true),
-        "false" | "no" | "fail" | "failed" | "0" => Some(false),
+pub(super) fn truth(value: &Value) -> Option<bool> {
+    match label(value).as_str() {
+        "true" | "yes" | "pass" | "passed" | "1" | "1.0" => Some(true),
+        "false" | "no" | "fail" | "failed" | "0" | "0.0" => Some(false),
         _ => None,
     }
 }
 
+pub(super) fn whole_number(value: &Value) -> Option<u32> {
+    plain(value).trim_end_matches(".0").parse().ok()
+}
+
+/// A value as a word of a scale, such as `never_arose` for "Never arose.".
+pub(super) fn label(value: &Value) -> String {
+    plain(value).trim_end_matches('.').to_lowercase().replace(' ', "_")
+}
+
 /// A value as text, whether or not the judge put it in quotes.
-fn plain(value: &Value) -> String {
+pub(super) fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
 }
 
