@@ -1,17 +1,25 @@
 //! Messages to a prompt's tokens, and a reply's tokens to text.
 
+mod calls;
+mod hidden;
+mod python;
 mod reply;
 mod template;
+mod tools;
 mod vocabulary;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
-use rehearsal_core::Message;
-use serde_json::json;
+use rehearsal_core::{Message, Role, ToolDescription};
+use serde_json::Value;
 
+pub use self::calls::CallReader;
+use self::hidden::Hidden;
 pub use self::reply::ReplyText;
 use self::template::Template;
+pub use self::tools::RESULT as TOOL_RESULT;
+use self::tools::Turn;
 use self::vocabulary::Piece;
 pub use self::vocabulary::Vocabulary;
 
@@ -31,7 +39,7 @@ pub struct ChatSetup {
 pub struct Chat {
     pub vocabulary: Vocabulary,
     template: Template,
-    end_tokens: BTreeSet<u32>,
+    pub end_tokens: BTreeSet<u32>,
 }
 
 pub struct Prompt {
@@ -47,9 +55,8 @@ impl Chat {
         let template = Template::new(setup)?;
 
         // A template may end a turn with a token that the model does not declare.
-        let exchange = [("user", "Hello."), ("assistant", PROBE)];
-        let exchange = exchange.map(|(role, content)| json!({ "role": role, "content": content }));
-        let rendered = template.render(exchange.into(), false)?;
+        let exchange = [(Role::User, "Hello.".into()), (Role::Assistant, PROBE.into())];
+        let rendered = template.render(&exchange, &[], false)?;
         let after_reply = rendered.rsplit_once(PROBE).map_or("", |(_, after)| after);
         let end_of_turn = vocabulary.split(after_reply).into_iter().find_map(|piece| match piece {
             Piece::Marker(token) => Some(token),
@@ -62,21 +69,26 @@ impl Chat {
     }
 
     /// The prompt for the next assistant message, which must leave it room in `window` tokens.
-    pub fn prompt(&self, messages: &[Message], opening: &str, window: usize) -> Result<Prompt> {
+    pub fn prompt(
+        &self,
+        messages: &[Message],
+        tools: &[ToolDescription],
+        opening: &str,
+        window: usize,
+    ) -> Result<Prompt> {
         ensure!(!messages.is_empty(), "there are no messages to answer");
-        self.refuse_huge(
-            messages.iter().map(|message| &*message.content).chain([opening]),
-            window,
-        )?;
+        let signatures = Vec::from_iter(tools.iter().map(tools::signature));
+        let calls = messages.iter().flat_map(|message| &message.tool_calls);
+        let json = signatures.iter().chain(calls.map(|call| &call.arguments));
+        let json: String = json.map(Value::to_string).collect();
+        let contents = messages.iter().map(|message| &*message.content);
+        self.refuse_huge(contents.chain([&json, opening]), window)?;
 
-        let mut hidden = Hidden::default();
-        let messages = messages.iter().map(|message| {
-            let content = hidden.hide(&message.content, &self.vocabulary);
-            json!({ "role": message.role.as_str(), "content": content })
-        });
-        let mut text = self.template.render(messages.collect(), true)?;
+        let mut hidden = Hidden::new(&self.vocabulary);
+        let signatures = Vec::from_iter(signatures.iter().map(|tool| hidden.hide_within(tool)));
+        let mut text = self.render(tools::turns(messages, &mut hidden), &signatures)?;
         let reasoning = text.trim_end().ends_with(reply::THINK);
-        text += &hidden.hide(opening, &self.vocabulary);
+        text += &hidden.hide(opening);
 
         let mut tokens = Vec::new();
         for piece in self.vocabulary.split(&text) {
@@ -92,12 +104,29 @@ impl Chat {
         Ok(Prompt { tokens, reasoning })
     }
 
-    /// Whether a reply ends at this token. Any special token but a think tag ends it too: what
-    /// follows one is another turn or another document.
+    /// The template lists the tools if it also teaches the form of call that we can read.
+    fn render(&self, mut turns: Vec<Turn>, signatures: &[Value]) -> Result<String> {
+        let plain = self.template.render(&turns, &[], true)?;
+        if signatures.is_empty() {
+            return Ok(plain);
+        }
+        let tags = |text: &str| text.matches(tools::CALL).count();
+        let listed = self.template.render(&turns, signatures, true)?;
+        if tags(&listed) > tags(&plain) {
+            return Ok(listed);
+        }
+        tools::describe(signatures, &mut turns);
+        self.template.render(&turns, &[], true)
+    }
+
+    /// Whether a reply ends at this token. Any special token but a reply's own tags ends it too:
+    /// what follows one is another turn or another document.
     pub fn ends_reply(&self, token: u32) -> bool {
-        let leaves_reply = self.vocabulary.marker(token).is_some_and(|marker| {
-            marker.special && ![reply::THINK, reply::END_THINK].contains(&marker.content.as_str())
-        });
+        const TAGS: [&str; 4] = [reply::THINK, reply::END_THINK, tools::CALL, tools::END_CALL];
+        let leaves_reply = self
+            .vocabulary
+            .marker(token)
+            .is_some_and(|marker| marker.special && !TAGS.contains(&marker.content.as_str()));
         leaves_reply || self.end_tokens.contains(&token)
     }
 
@@ -169,43 +198,4 @@ fn too_long(needed: &str, window: usize) -> String {
         "the prompt needs {needed} tokens and the model's window has {window}; \
          shorten the conversation or choose a model with a longer window"
     )
-}
-
-/// The parts of messages that a template must not see, because they could be taken for markers.
-/// Each passes through it as a number between two Unicode noncharacters.
-#[derive(Default)]
-struct Hidden<'a>(Vec<&'a str>);
-
-impl<'a> Hidden<'a> {
-    const OPEN: char = '\u{fdd0}';
-    const CLOSE: char = '\u{fdd1}';
-
-    fn hide(&mut self, mut text: &'a str, vocabulary: &Vocabulary) -> String {
-        let mut shown = String::with_capacity(text.len());
-        while let Some(first) = text.chars().next() {
-            let own = (first == Self::OPEN).then_some(first.len_utf8());
-            let risky = own.or_else(|| vocabulary.risky_start(text));
-            let part;
-            (part, text) = text.split_at(risky.unwrap_or(first.len_utf8()));
-            if risky.is_some() {
-                shown += &format!("{}{}{}", Self::OPEN, self.0.len(), Self::CLOSE);
-                self.0.push(part);
-            } else {
-                shown += part;
-            }
-        }
-        shown
-    }
-
-    fn restore(&self, text: &str) -> String {
-        let mut parts = text.split(Self::OPEN);
-        let mut restored = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let known = part.split_once(Self::CLOSE).and_then(|(number, rest)| {
-                Some([*self.0.get(number.parse::<usize>().ok()?)?, rest])
-            });
-            restored.extend(known.unwrap_or([part, ""]));
-        }
-        restored
-    }
 }

@@ -9,6 +9,8 @@ pub struct ReplyText {
     /// The reply continues an opening, so the space that it begins with matters.
     continues: bool,
     reasoning: bool,
+    /// Think tags are ordinary text.
+    verbatim: bool,
     stopped: bool,
     /// The start of a character.
     undecoded: Vec<u8>,
@@ -23,6 +25,11 @@ impl ReplyText {
     pub fn new(mut stops: Vec<String>, continues: bool, reasoning: bool) -> Self {
         stops.retain(|stop| !stop.is_empty());
         Self { stops, continues, reasoning, ..Self::default() }
+    }
+
+    /// For JSON, which anything left out would break.
+    pub fn verbatim() -> Self {
+        Self { continues: true, verbatim: true, ..Self::default() }
     }
 
     /// Adds a token's bytes, and returns the text that they release.
@@ -66,6 +73,9 @@ impl ReplyText {
 
     fn without_reasoning(&mut self) -> String {
         const TAGS: [&str; 2] = [THINK, END_THINK];
+        if self.verbatim {
+            return std::mem::take(&mut self.untagged);
+        }
         let mut answer = String::new();
         loop {
             let found = TAGS.iter().filter_map(|&tag| Some((self.untagged.find(tag)?, tag))).min();

@@ -6,7 +6,8 @@ use minijinja::value::Serde;
 use minijinja::{Environment, Error, ErrorKind};
 use serde_json::{Map, Value, json};
 
-use super::ChatSetup;
+use super::tools::Turn;
+use super::{ChatSetup, python};
 
 const NAME: &str = "chat template";
 /// Ends a template that would loop for ever, and is ample for any conversation that fits a window.
@@ -32,6 +33,12 @@ impl Template {
             jiff::fmt::strtime::format(&format, &jiff::ZonedDateTime::now())
                 .map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
         });
+        environment.add_filter("string", |value: minijinja::Value| {
+            match serde_json::to_value(&value) {
+                Ok(nested @ (Value::Object(_) | Value::Array(_))) => python::repr(&nested),
+                _ => value.to_string(),
+            }
+        });
         environment
             .add_template_owned(NAME, without_generation_tags(&setup.template))
             .context("the model's chat template cannot be read")?;
@@ -42,12 +49,18 @@ impl Template {
         Ok(Self { environment, variables })
     }
 
-    pub fn render(&self, messages: Vec<Value>, add_generation_prompt: bool) -> Result<String> {
+    pub fn render(
+        &self,
+        turns: &[Turn],
+        tools: &[Value],
+        add_generation_prompt: bool,
+    ) -> Result<String> {
+        let messages = turns.iter().map(|(role, text)| json!({ "role": role, "content": text }));
         let mut variables = self.variables.clone();
-        variables.insert("messages".into(), messages.into());
+        variables.insert("messages".into(), messages.collect());
         variables.insert("add_generation_prompt".into(), add_generation_prompt.into());
         variables.insert("enable_thinking".into(), json!(false));
-        variables.insert("tools".into(), Value::Null);
+        variables.insert("tools".into(), (!tools.is_empty()).then_some(tools).into());
         let rendered = self.environment.get_template(NAME)?.render(Serde(variables));
         rendered.context("the model's chat template refused these messages")
     }

@@ -45,6 +45,12 @@ impl Vocabulary {
         Ok(encoding.map_err(|error| anyhow!("cannot tokenise the text: {error}"))?.get_ids().into())
     }
 
+    /// One more than the largest token.
+    pub fn size(&self) -> u32 {
+        let markers = self.markers.iter().map(|(id, _)| id + 1);
+        markers.fold(self.plain.get_vocab_size(false) as u32, u32::max)
+    }
+
     /// The bytes that a token stands for, which may be part of a character.
     pub fn bytes(&self, token: u32) -> Vec<u8> {
         match self.marker(token) {

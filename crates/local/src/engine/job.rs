@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use rehearsal_core::worker::Event;
-use rehearsal_core::{Finish, Reading, Reply, Request, Usage};
+use rehearsal_core::{Finish, ModelErrorKind, Reading, Reply, Request, Usage};
 
+use super::constraint::Constraint;
 use super::sampler::{Sampler, probabilities};
 use super::{Model, Task};
-use crate::chat::ReplyText;
+use crate::chat::{CallReader, Prompt, ReplyText, TOOL_RESULT};
 use crate::decoder::Cache;
 use crate::responder::Responder;
 
@@ -37,7 +38,9 @@ enum Goal {
 
 struct Writing {
     sampler: Sampler,
+    constraint: Option<Constraint>,
     text: ReplyText,
+    calls: CallReader,
     max_tokens: u64,
 }
 
@@ -46,17 +49,14 @@ impl Job {
         let window = model.decoder.config().window;
         let (tokens, goal) = match task {
             Task::Generate(request) => {
-                let sampler = sampler(&request, model)?;
-                let max_tokens = request.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
-                ensure!(max_tokens > 0, "max_tokens must be at least 1");
-                let prompt = model.chat.prompt(&request.messages, &request.opening, window)?;
-                let max_tokens = u64::from(max_tokens).min((window - prompt.tokens.len()) as u64);
-                let continues = !request.opening.is_empty();
-                let text = ReplyText::new(request.stop, continues, prompt.reasoning);
-                (prompt.tokens, Goal::Reply(Box::new(Writing { sampler, text, max_tokens })))
+                let Request { messages, tools, opening, .. } = &request;
+                let prompt = model.chat.prompt(messages, tools, opening, window)?;
+                let writing = Writing::new(request, &prompt, model)?;
+                (prompt.tokens, Goal::Reply(Box::new(writing)))
             }
             Task::ReadAnswers(question) => {
-                let prompt = model.chat.prompt(&question.messages, &question.opening, window)?;
+                let prompt =
+                    model.chat.prompt(&question.messages, &[], &question.opening, window)?;
                 (prompt.tokens, Goal::Answers(model.chat.answer_tokens(&question.answers)?))
             }
         };
@@ -91,7 +91,15 @@ impl Job {
     }
 
     /// Acts on the logits that follow the last token.
-    pub fn take(&mut self, logits: &[f32], model: &Model) -> Result<()> {
+    pub fn take(&mut self, logits: &[f32], model: &Model) {
+        // A schema may prove too complex only now, which is no reason to fail the whole batch.
+        if let Err(error) = self.advance(logits, model) {
+            self.responder.fail(ModelErrorKind::Rejected, &error);
+            self.finished = true;
+        }
+    }
+
+    fn advance(&mut self, logits: &[f32], model: &Model) -> Result<()> {
         let writing = match &mut self.goal {
             Goal::Reply(writing) => writing,
             Goal::Answers(answers) => {
@@ -105,11 +113,17 @@ impl Job {
                 self.responder.send(Event::Text(text));
             }
         };
-        let token = writing.sampler.sample(logits)?;
+        let token = match &mut writing.constraint {
+            Some(constraint) => writing.sampler.sample(&constraint.restrict(logits)?)?,
+            None => writing.sampler.sample(logits)?,
+        };
         self.usage.output_tokens += 1;
-        let ended = model.chat.ends_reply(token);
+        let mut ended = model.chat.ends_reply(token);
         if !ended {
-            stream(writing.text.push(&model.chat.vocabulary.bytes(token)));
+            stream(writing.calls.push(&writing.text.push(&model.chat.vocabulary.bytes(token))));
+            if let Some(constraint) = &mut writing.constraint {
+                ended = constraint.advance(token)?;
+            }
         }
         let finish = if ended || writing.text.is_stopped() {
             Finish::Complete
@@ -119,22 +133,42 @@ impl Job {
             self.tokens.push(token);
             return Ok(());
         };
-        let (rest, content) = writing.text.finish();
+        let (rest, content, tool_calls) = writing.calls.finish(&writing.text.finish().0);
         stream(rest);
         let (usage, latency_ms) = (Some(self.usage), self.started.elapsed().as_millis() as u64);
-        self.end(Event::Reply(Reply {
-            content,
-            tool_calls: Vec::new(),
-            finish,
-            usage,
-            latency_ms,
-        }));
+        self.end(Event::Reply(Reply { content, tool_calls, finish, usage, latency_ms }));
         Ok(())
     }
 
     fn end(&mut self, event: Event) {
         self.responder.send(event);
         self.finished = true;
+    }
+}
+
+impl Writing {
+    fn new(mut request: Request, prompt: &Prompt, model: &Model) -> Result<Self> {
+        let (sampler, calls) = (sampler(&request, model)?, CallReader::new(&request));
+        let max_tokens = request.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
+        ensure!(max_tokens > 0, "max_tokens must be at least 1");
+        let room = model.decoder.config().window - prompt.tokens.len();
+        let max_tokens = u64::from(max_tokens).min(room as u64);
+
+        if !request.tools.is_empty() {
+            ensure!(
+                request.schema.is_none(),
+                "a reply that is held to a JSON schema cannot call tools; ask for one or the other"
+            );
+            // What follows would be a result that the model made up.
+            request.stop.push(TOOL_RESULT.into());
+        }
+        let compile = |schema| model.constraints.compile(schema, &request.opening, &model.chat);
+        let constraint = request.schema.as_ref().map(compile).transpose()?;
+        let text = match constraint {
+            Some(_) => ReplyText::verbatim(),
+            None => ReplyText::new(request.stop, !request.opening.is_empty(), prompt.reasoning),
+        };
+        Ok(Self { sampler, constraint, text, calls, max_tokens })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs every waiting request, a batch at a time, on the models that they name.
 
+mod constraint;
 mod job;
 mod prefixes;
 mod sampler;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rehearsal_core::{ModelErrorKind, Question, Request};
 
+use self::constraint::Constraints;
 use self::job::Job;
 use self::scheduler::Scheduler;
 use crate::chat::Chat;
@@ -40,6 +42,7 @@ pub enum Task {
 struct Model {
     decoder: Decoder,
     chat: Chat,
+    constraints: Constraints,
     temperature: Option<f32>,
     top_p: Option<f32>,
 }
@@ -98,7 +101,13 @@ fn load(prepared: &Prepared) -> Result<Loaded> {
             (chat.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), decoder)
         });
         let (temperature, top_p) = (file.chat.temperature, file.chat.top_p);
-        Ok(Model { decoder: decoder?, chat: chat?, temperature, top_p })
+        Ok(Model {
+            decoder: decoder?,
+            chat: chat?,
+            constraints: Constraints::default(),
+            temperature,
+            top_p,
+        })
     });
     let model = model.with_context(|| {
         format!(

@@ -110,7 +110,7 @@ impl Scheduler {
              remove the model and prepare it again"
         );
         for (job, logits) in self.running.iter_mut().filter(|job| job.unread() == 0).zip(logits) {
-            job.take(&logits, model)?;
+            job.take(&logits, model);
         }
         Ok(())
     }

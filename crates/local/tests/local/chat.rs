@@ -1,17 +1,20 @@
 use proptest::prelude::*;
-use rehearsal_core::{Message, Role};
+use rehearsal_core::Message;
 use rehearsal_local::chat::{Chat, ReplyText};
 
 use crate::fixtures::{SMALL, TINY, checkpoint};
 use crate::kernels::seeded;
 
-fn chat(model: &str) -> Chat {
+pub fn chat(model: &str) -> Chat {
     Chat::new(&checkpoint(model).chat).unwrap()
 }
 
 /// A prompt's text, with each marker in square brackets.
 fn shown(chat: &Chat, messages: &[Message], opening: &str) -> String {
-    let tokens = chat.prompt(messages, opening, 2048).unwrap().tokens;
+    spelt(chat, chat.prompt(messages, &[], opening, 2048).unwrap().tokens)
+}
+
+pub fn spelt(chat: &Chat, tokens: Vec<u32>) -> String {
     let bytes = tokens.into_iter().flat_map(|token| match chat.vocabulary.marker(token) {
         Some(marker) => format!("[{}]", marker.content).into_bytes(),
         None => chat.vocabulary.bytes(token),
@@ -45,8 +48,11 @@ fn replies_end_at_the_declared_token_and_at_the_templates_own() {
 
 #[test]
 fn a_templates_refusal_reaches_the_user() {
-    let error = chat(TINY).prompt(&[Message::new(Role::Tool, "4")], "", 2048).err().unwrap();
-    assert!(format!("{error:#}").contains("this model takes no tool results"));
+    let mut setup = checkpoint(TINY).chat;
+    setup.template =
+        "{{ raise_exception('no system prompts') if messages[0].role == 'system' }}".into();
+    let error = Chat::new(&setup).unwrap().prompt(&[Message::system("4")], &[], "", 2048).err();
+    assert!(format!("{:#}", error.unwrap()).contains("no system prompts"));
 }
 
 #[test]
@@ -55,7 +61,7 @@ fn a_template_may_write_the_date_and_open_a_think_tag() {
     setup.template = "{{ strftime_now('%Y') | int > 2000 }}<think>\n".into();
     let (chat, messages) = (Chat::new(&setup).unwrap(), [Message::user("hi")]);
     assert_eq!(shown(&chat, &messages, "").to_lowercase(), "true[<think>]");
-    assert!(chat.prompt(&messages, "", 2048).unwrap().reasoning);
+    assert!(chat.prompt(&messages, &[], "", 2048).unwrap().reasoning);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn names(worker: &mut Worker) -> Vec<String> {
 }
 
 /// The bytes of all the files under a folder.
-fn bytes_in(folder: &Path) -> u64 {
+pub fn bytes_in(folder: &Path) -> u64 {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths
         .map(|path| if path.is_dir() { bytes_in(&path) } else { path.metadata().unwrap().len() })

@@ -2,10 +2,13 @@
 
 mod chat;
 mod decoder;
+mod downloads;
 mod fixtures;
 mod generation;
 mod kernels;
 mod library;
 mod measurements;
 mod parity;
+mod schemas;
+mod tools;
 mod worker;

@@ -19,7 +19,10 @@ fn assert_matches_transformers(model: &str) {
     *template = template.replace(r#"strftime_now("%d %B %Y")"#, r#""01 March 2026""#);
     let chat = Chat::new(&checkpoint.chat).unwrap();
     for reference in references(model) {
-        assert_eq!(chat.prompt(&reference.messages, "", 2048).unwrap().tokens, reference.tokens);
+        assert_eq!(
+            chat.prompt(&reference.messages, &[], "", 2048).unwrap().tokens,
+            reference.tokens
+        );
     }
 
     let decoder = Decoder::load(&checkpoint).unwrap();
