@@ -1,16 +1,19 @@
-//! Everything that leaves the process: hosted models, their keys, and the inference worker.
+//! Everything that leaves the process: hosted models, their keys, the inference worker, and the
+//! programs that a suite names.
 //!
 //! Every HTTP request goes through [`Network`], where the offline policy is applied. A provider
 //! owns only its wire format; retries, secrets and the removal of reasoning are shared.
 //!
 //! This crate depends on `core` alone, and never on the engine, the store or a user interface.
 
+mod child;
 mod destination;
 mod environment;
 mod hosted;
 pub mod keychain;
 mod network;
 mod openai;
+mod programs;
 mod reasoning;
 mod reply_text;
 mod retry;
@@ -22,4 +25,5 @@ pub use destination::{Destination, address, destination};
 pub use environment::Environment;
 pub use hosted::{hosted_model, hosted_model_names};
 pub use network::{Network, Wait};
+pub use programs::programs;
 pub use worker::Worker;

@@ -1,11 +1,12 @@
 //! Writes requests in the form that one server accepts, learning from what it refuses.
 
-use rehearsal_core::{Message, ModelSpec, Request, ToolCall};
+use rehearsal_core::{Message, ModelSpec, Request, ToolCall, ToolDescription};
 use serde_json::{Value, json};
 
 use super::complaint::Complaint;
 
 const CAP_NAMES: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+const LONGEST_TOOL_NAME: usize = 64;
 
 #[derive(Clone)]
 pub(super) struct Dialect {
@@ -58,10 +59,12 @@ impl Dialect {
         // OpenRouter would otherwise cut the middle out of a long transcript without saying so.
         let plugins = (self.vendor == Vendor::OpenRouter)
             .then(|| json!([{ "id": "context-compression", "enabled": false }]));
+        let tools: Vec<_> = request.tools.iter().map(tool).collect();
 
         let fields = [
             ("model", json!(spec.name)),
-            ("messages", request.messages.iter().map(message).collect()),
+            ("messages", request.messages.iter().map(|it| message(it, &request.tools)).collect()),
+            ("tools", json!((!tools.is_empty()).then_some(tools))),
             ("stream", json!(streams.then_some(true))),
             ("stream_options", json!(counts.then(|| json!({ "include_usage": true })))),
             ("temperature", json!(temperature)),
@@ -124,10 +127,10 @@ pub(super) fn refused_setting(complaint: &Complaint, body: &Value) -> Option<&'s
     Some(if CAP_NAMES.contains(&field) { "max_tokens" } else { field })
 }
 
-fn message(message: &Message) -> Value {
+fn message(message: &Message, offered: &[ToolDescription]) -> Value {
     let mut json = json!({ "role": message.role.as_str(), "content": message.content });
     if !message.tool_calls.is_empty() {
-        json["tool_calls"] = message.tool_calls.iter().map(tool_call).collect();
+        json["tool_calls"] = message.tool_calls.iter().map(|it| tool_call(it, offered)).collect();
         if message.content.is_empty() {
             json["content"] = Value::Null;
         }
@@ -138,11 +141,28 @@ fn message(message: &Message) -> Value {
     json
 }
 
-fn tool_call(call: &ToolCall) -> Value {
-    let arguments =
-        call.arguments.as_str().map_or_else(|| call.arguments.to_string(), str::to_owned);
-    let function = json!({ "name": call.name, "arguments": arguments });
+/// Servers refuse a transcript that holds broken arguments or an impossible name, even one that
+/// their own model wrote. The call's result tells the model what it had sent.
+fn tool_call(call: &ToolCall, offered: &[ToolDescription]) -> Value {
+    let arguments = match &call.arguments {
+        Value::Object(_) => call.arguments.to_string(),
+        Value::String(text) if text.parse::<Value>().is_ok_and(|it| it.is_object()) => text.clone(),
+        _ => "{}".to_owned(),
+    };
+    let allowed = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    let name = match call.name.as_str() {
+        "" => "unnamed".to_owned(),
+        name if offered.iter().any(|tool| tool.name == name) => name.to_owned(),
+        name => name.chars().take(LONGEST_TOOL_NAME).map(allowed).collect(),
+    };
+    let function = json!({ "name": name, "arguments": arguments });
     json!({ "id": call.id, "type": "function", "function": function })
+}
+
+fn tool(tool: &ToolDescription) -> Value {
+    let ToolDescription { name, description, parameters } = tool;
+    let function = json!({ "name": name, "description": description, "parameters": parameters });
+    json!({ "type": "function", "function": function })
 }
 
 fn response_format(schema: &Value) -> Value {

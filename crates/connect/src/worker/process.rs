@@ -1,6 +1,6 @@
 //! The worker's child process: its pipes, the calls that wait on it, and its death.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{self, Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio};
@@ -14,8 +14,8 @@ use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::out_of_step;
+use crate::child::{LogTail, shield_from_ctrl_c};
 
-const LOG_TAIL_BYTES: usize = 2000;
 /// How long a worker whose output has closed gets to exit and to finish its last words.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -28,7 +28,7 @@ pub(super) struct Process {
 struct Shared {
     child: Mutex<Child>,
     calls: Mutex<Calls>,
-    log_tail: Mutex<VecDeque<u8>>,
+    log_tail: LogTail,
 }
 
 #[derive(Default)]
@@ -60,7 +60,7 @@ impl Process {
         let shared = Arc::new(Shared {
             child: Mutex::new(child),
             calls: Mutex::default(),
-            log_tail: Mutex::default(),
+            log_tail: LogTail::default(),
         });
         let (input, lines) = mpsc::channel();
         thread::spawn(move || write_lines(stdin, &lines));
@@ -152,10 +152,7 @@ impl Shared {
     fn keep_log_tail(&self, mut stderr: ChildStderr) {
         let mut buffer = [0; 4096];
         while let Ok(length @ 1..) = stderr.read(&mut buffer) {
-            let mut tail = lock(&self.log_tail);
-            tail.extend(&buffer[..length]);
-            let excess = tail.len().saturating_sub(LOG_TAIL_BYTES);
-            tail.drain(..excess);
+            self.log_tail.push(&buffer[..length]);
         }
     }
 
@@ -166,9 +163,7 @@ impl Shared {
         }
         let status = self.exit_status();
         self.kill();
-        let last_words =
-            String::from_utf8_lossy(lock(&self.log_tail).make_contiguous()).into_owned();
-        let death = explain_death(status, last_words.trim());
+        let death = explain_death(status, &self.log_tail.text());
 
         let mut calls = lock(&self.calls);
         for (_, call) in calls.waiting.drain() {
@@ -228,17 +223,6 @@ fn was_killed(status: ExitStatus) -> bool {
 fn was_killed(status: ExitStatus) -> bool {
     const STATUS_NO_MEMORY: u32 = 0xC000_0017;
     status.code() == Some(STATUS_NO_MEMORY.cast_signed())
-}
-
-#[cfg(unix)]
-fn shield_from_ctrl_c(command: &mut process::Command) {
-    std::os::unix::process::CommandExt::process_group(command, 0);
-}
-
-#[cfg(windows)]
-fn shield_from_ctrl_c(command: &mut process::Command) {
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
