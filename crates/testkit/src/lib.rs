@@ -10,3 +10,7 @@ mod server;
 pub use answer::Answer;
 pub use call::Call;
 pub use server::ChatServer;
+
+/// An MCP server for `sh`, with the tools `count`, `weather`, `photo`, `sulk` and `crash`. It
+/// writes its process id to `server.pid`.
+pub const MCP_SERVER: &str = include_str!("mcp-server.sh");

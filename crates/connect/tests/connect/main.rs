@@ -2,6 +2,8 @@ mod dialect;
 mod environment;
 mod failures;
 mod privacy;
+#[cfg(unix)]
+mod programs;
 mod reasoning;
 mod replies;
 #[cfg(unix)]
