@@ -20,6 +20,9 @@ pub(crate) fn of_root(root: &Node) -> Value {
 fn of_node(node: &Node, shape: Shape) -> Value {
     match node.content() {
         Content::Empty => Value::Null,
+        Content::Scalar { text, plain: true } if text == "null" && shape == Shape::Data => {
+            Value::Null
+        }
         Content::Scalar { text, .. } => Value::String(text.clone()),
         Content::List(items) => items.iter().map(|item| of_node(item, shape)).collect(),
         Content::Map(_) => {

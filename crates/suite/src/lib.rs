@@ -10,6 +10,7 @@ mod edit;
 mod keys;
 mod limits;
 mod resolve;
+mod schema;
 mod yaml;
 
 pub use decode::decode;
@@ -17,4 +18,8 @@ pub use diagnostic::{Diagnostic, Severity, Step};
 pub use document::document;
 pub use edit::{Edit, EditError, apply};
 pub use limits::{MAX_CONCURRENCY, MAX_SUITE_BYTES, MAX_TRIALS};
-pub use resolve::{Choices, Defaults, ModelUse, Resolved, built_in_personas, resolve};
+pub use resolve::{
+    Choices, Defaults, ModelUse, Resolved, built_in_archetypes, built_in_personas,
+    conversation_free_case, resolve,
+};
+pub use schema::json_schema;

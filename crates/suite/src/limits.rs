@@ -17,6 +17,9 @@ pub(crate) const MAX_CONVERSATIONS: u64 = 1_000_000;
 pub const MAX_TRIALS: u32 = 1000;
 pub const MAX_CONCURRENCY: u32 = 1024;
 pub(crate) const MAX_TURNS: u32 = 1000;
+pub(crate) const MAX_TOOL_STEPS: u32 = 1000;
+/// Personas for one archetype, or challenges for one persona.
+pub(crate) const MAX_GENERATED: u32 = 1000;
 
 pub(crate) const MAX_PROMPT_BYTES: usize = 4 * MIB;
 /// Template instructions that one system prompt may take.

@@ -1,5 +1,7 @@
 //! What an edit means, as a change to the document.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
 use super::{Edit, EditError};
@@ -16,95 +18,136 @@ pub fn apply(document: &mut Value, edit: &Edit) -> Result<(), EditError> {
             Err(EditError::Path("an insertion needs a place in a list"))
         }
         (Edit::Set { value: Value::Object(_), .. }, []) | (_, [Step::Key(_), ..]) => {
-            match edit {
-                Edit::Remove { path } => remove(document, Shape::Suite, path),
-                Edit::Set { path, value } => put(document, Shape::Suite, path, value, false)?,
-                Edit::Insert { path, value } => put(document, Shape::Suite, path, value, true)?,
-            }
-            Ok(())
+            change(document, edit)
         }
         _ => Err(EditError::Path("the top of a suite must stay a map")),
     }
 }
 
-fn put(
-    place: &mut Value,
-    shape: Shape,
-    path: &[Step],
-    value: &Value,
-    insert: bool,
-) -> Result<(), EditError> {
-    match path {
-        [] => *place = as_read(value, shape, MAX_DEPTH)?,
-        [Step::Key(key), rest @ ..] => {
-            let mut map = into_map(place.take(), shape)?;
-            let (name, shape) = shape.child(key);
-            put(map.entry(name).or_insert(Value::Null), shape, rest, value, insert)?;
-            *place = Value::Object(map);
+fn change(document: &mut Value, edit: &Edit) -> Result<(), EditError> {
+    match edit {
+        Edit::Set { path, value } => {
+            let (place, shape) = reach(document, path)?;
+            *place = as_read(value, shape, MAX_DEPTH)?;
         }
-        [Step::Index(index), rest @ ..] => {
-            let mut items = into_list(place.take());
-            let index = items.len().min(*index);
-            if index == items.len() || (insert && rest.is_empty()) {
-                items.insert(index, Value::Null);
+        Edit::Insert { path, value } => {
+            if let [path @ .., Step::Index(index)] = &path[..] {
+                insert(document, path, *index, std::slice::from_ref(value))?;
             }
-            put(&mut items[index], shape, rest, value, insert)?;
-            *place = Value::Array(items);
         }
+        Edit::Extend { values, .. } if values.is_empty() => {}
+        Edit::Extend { path, values } => insert(document, path, usize::MAX, values)?,
+        Edit::Remove { path } => match &path[..] {
+            [path @ .., Step::Index(index)] => remove_items(document, path, &[*index]),
+            [path @ .., Step::Key(key)] => remove_key(document, path, key),
+            [] => {}
+        },
+        Edit::RemoveItems { path, indices } => remove_items(document, path, indices),
     }
     Ok(())
 }
 
-fn remove(place: &mut Value, shape: Shape, path: &[Step]) {
-    match (path, place) {
-        ([Step::Key(key)], Value::Object(map)) => {
-            map.shift_remove(shape.child(key).0);
-        }
-        ([Step::Key(key), rest @ ..], Value::Object(map)) => {
+fn insert(
+    document: &mut Value,
+    list: &[Step],
+    index: usize,
+    values: &[Value],
+) -> Result<(), EditError> {
+    let (place, shape) = reach(document, list)?;
+    let new: Result<Vec<_>, _> = values.iter().map(|it| as_read(it, shape, MAX_DEPTH)).collect();
+    let items = as_list(place);
+    let index = index.min(items.len());
+    items.splice(index..index, new?);
+    Ok(())
+}
+
+fn remove_items(document: &mut Value, list: &[Step], indices: &[usize]) {
+    let Some((place, _)) = find(document, list) else { return };
+    let doomed: HashSet<_> = indices.iter().copied().collect();
+    if place.is_array() || (!place.is_null() && doomed.contains(&0)) {
+        let items = std::mem::take(as_list(place)).into_iter().enumerate();
+        *place = items.filter(|(index, _)| !doomed.contains(index)).map(|(_, it)| it).collect();
+    }
+}
+
+fn remove_key(document: &mut Value, map: &[Step], key: &str) {
+    let Some((place, shape)) = find(document, map) else { return };
+    let (name, _) = shape.child(key);
+    if implied_key(place, shape) == Some(name) {
+        *place = Value::Object(Map::new());
+    } else if let Value::Object(map) = place {
+        map.shift_remove(name);
+    }
+}
+
+/// The value at a path, if there is one.
+fn find<'a>(document: &'a mut Value, path: &[Step]) -> Option<(&'a mut Value, Shape)> {
+    path.iter().try_fold((document, Shape::Suite), |(place, shape), step| match (step, place) {
+        (Step::Key(key), Value::Object(map)) => {
             let (name, shape) = shape.child(key);
-            if let Some(child) = map.get_mut(name) {
-                remove(child, shape, rest);
+            Some((map.get_mut(name)?, shape))
+        }
+        (Step::Key(key), lone) => {
+            let (name, inner) = shape.child(key);
+            let is_meant = implied_key(lone, shape) == Some(name) && shape.shorthand().is_some();
+            is_meant.then_some((lone, inner))
+        }
+        (Step::Index(index), Value::Array(items)) => Some((items.get_mut(*index)?, shape)),
+        (Step::Index(index), lone) => (*index == 0).then_some((lone, shape)),
+    })
+}
+
+/// The value at a path, which is made along with its parents if it is missing.
+fn reach<'a>(document: &'a mut Value, path: &[Step]) -> Result<(&'a mut Value, Shape), EditError> {
+    path.iter().try_fold((document, Shape::Suite), |(place, shape), step| match step {
+        Step::Key(key) => {
+            *place = Value::Object(into_map(place.take(), shape)?);
+            let (name, shape) = shape.child(key);
+            Ok((&mut place[name], shape))
+        }
+        Step::Index(index) => {
+            let items = as_list(place);
+            let index = items.len().min(*index);
+            if index == items.len() {
+                items.push(Value::Null);
             }
+            Ok((&mut items[index], shape))
         }
-        ([Step::Key(key)], lone @ Value::String(_)) if shape.shorthand() == Some(key) => {
-            *lone = Value::Object(Map::new());
-        }
-        ([Step::Index(index), rest @ ..], Value::Array(items)) if *index < items.len() => {
-            if rest.is_empty() {
-                items.remove(*index);
-            } else {
-                remove(&mut items[*index], shape, rest);
-            }
-        }
-        ([Step::Index(0), rest @ ..], lone @ (Value::String(_) | Value::Object(_))) => {
-            if rest.is_empty() {
-                *lone = Value::Array(Vec::new());
-            } else {
-                remove(lone, shape, rest);
-            }
-        }
-        _ => {}
+    })
+}
+
+/// The key that a value in shorthand gives, or that a bare word is.
+fn implied_key(value: &Value, shape: Shape) -> Option<&'static str> {
+    match value {
+        Value::String(text) => shape.shorthand().or(shape.word(text).map(|key| key.name)),
+        Value::Array(_) if shape == Shape::ToolCorrectness => shape.shorthand(),
+        _ => None,
     }
 }
 
 /// Shorthand is written out, so that giving `judge: X` a temperature keeps its model.
 fn into_map(value: Value, shape: Shape) -> Result<Map<String, Value>, EditError> {
-    match (value, shape.shorthand()) {
-        (Value::Object(map), _) => Ok(map),
-        (Value::Array(items), _) if !items.is_empty() => {
+    match (implied_key(&value, shape), value) {
+        (_, Value::Object(map)) => Ok(map),
+        (Some(key), lone) => {
+            let value = if shape.shorthand().is_some() { lone } else { Value::Null };
+            Ok(Map::from_iter([(key.to_owned(), value)]))
+        }
+        (_, Value::Array(items)) if !items.is_empty() => {
             Err(EditError::Path("the file has a list where a map is expected"))
         }
-        (lone @ Value::String(_), Some(key)) => Ok(Map::from_iter([(key.to_owned(), lone)])),
         _ => Ok(Map::new()),
     }
 }
 
 /// A lone value is a list of one.
-fn into_list(value: Value) -> Vec<Value> {
-    match value {
+fn as_list(place: &mut Value) -> &mut Vec<Value> {
+    match place {
         Value::Array(items) => items,
-        Value::Null => Vec::new(),
-        lone => vec![lone],
+        lone => {
+            *lone = Some(lone.take()).filter(|it| !it.is_null()).into_iter().collect();
+            as_list(lone)
+        }
     }
 }
 

@@ -27,11 +27,20 @@ pub enum Edit {
     /// Adds an item at the index that ends the path; an index past the end appends. A missing list
     /// is created.
     Insert { path: Vec<Step>, value: Value },
+    /// Appends items to the list at the path. A missing list is created.
+    Extend { path: Vec<Step>, values: Vec<Value> },
+    /// Removes the items at these indices of the list at the path. An index past the end changes
+    /// nothing.
+    RemoveItems { path: Vec<Step>, indices: Vec<usize> },
 }
 
 impl Edit {
     fn path(&self) -> &[Step] {
-        let (Self::Set { path, .. } | Self::Remove { path } | Self::Insert { path, .. }) = self;
+        let (Self::Set { path, .. }
+        | Self::Remove { path }
+        | Self::Insert { path, .. }
+        | Self::Extend { path, .. }
+        | Self::RemoveItems { path, .. }) = self;
         path
     }
 }

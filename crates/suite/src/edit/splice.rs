@@ -1,5 +1,6 @@
 //! Finds the smallest stretch of text that an edit has to replace.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::Value;
@@ -34,6 +35,14 @@ struct Parent {
     children: Vec<Range<usize>>,
 }
 
+impl Parent {
+    fn of_list(node: &Node, items: &[Node]) -> Self {
+        let flow = node.style == Style::Flow;
+        let start = |item: &Node| if flow { item.start } else { item.lead - 1 };
+        Self { flow, children: items.iter().map(|item| start(item)..item.end).collect() }
+    }
+}
+
 impl Splicer<'_> {
     /// The edited text. `expected` is the whole document after the edit.
     pub fn run(&self, root: &Node, expected: &Value) -> String {
@@ -54,6 +63,7 @@ impl Splicer<'_> {
             (Content::List(items), [Step::Index(index), rest @ ..]) if !items.is_empty() => {
                 self.in_list(node, items, shape, *index, rest, new)
             }
+            (Content::List(items), []) if !items.is_empty() => self.on_list(node, items, new),
             _ => None,
         };
         within.unwrap_or_else(|| self.replace(node, slot, new))
@@ -103,25 +113,63 @@ impl Splicer<'_> {
         rest: &[Step],
         new: &Value,
     ) -> Option<Splice> {
-        let flow = node.style == Style::Flow;
-        let start = |item: &Node| if flow { item.start } else { item.lead - 1 };
-        let children = items.iter().map(|item| start(item)..item.end).collect();
-        let parent = Parent { flow, children };
+        let parent = Parent::of_list(node, items);
         let index = index.min(items.len());
         let new = new.as_array()?;
         if new.len() < items.len() {
             return self.remove(&parent, index);
         }
         if new.len() > items.len() {
-            let written = match flow {
-                true => write::flow(&new[index]),
-                false => self.writer.item(&new[index], self.column(start(&items[0]))),
-            };
-            return Some(self.insert(&parent, index, written));
+            return Some(self.insert_items(&parent, index, &new[index..=index]));
         }
         let item = items.get(index)?;
-        let slot = if flow { Slot::InBrackets } else { Slot::AfterDash(start(item)) };
+        let dash = parent.children[index].start;
+        let slot = if parent.flow { Slot::InBrackets } else { Slot::AfterDash(dash) };
         Some(self.descend(item, slot, shape, rest, &new[index]))
+    }
+
+    /// Adds or removes many items at once, and leaves the text of the others alone.
+    fn on_list(&self, node: &Node, items: &[Node], new: &Value) -> Option<Splice> {
+        let parent = Parent::of_list(node, items);
+        let new = new.as_array().filter(|new| !new.is_empty())?;
+        match self.edit {
+            Edit::Extend { .. } => {
+                Some(self.insert_items(&parent, items.len(), new.get(items.len()..)?))
+            }
+            Edit::RemoveItems { indices, .. } => self.remove_items(&parent, indices),
+            _ => None,
+        }
+    }
+
+    fn insert_items(&self, list: &Parent, index: usize, values: &[Value]) -> Splice {
+        let column = self.column(list.children[0].start);
+        let write = |value| match list.flow {
+            true => write::flow(value),
+            false => self.writer.item(value, column),
+        };
+        let written: Vec<_> = values.iter().map(write).collect();
+        self.insert(list, index, written.join(&self.separator(list)))
+    }
+
+    fn remove_items(&self, list: &Parent, indices: &[usize]) -> Option<Splice> {
+        let doomed: HashSet<_> = indices.iter().collect();
+        let mut cuts = Vec::<Range<usize>>::new();
+        for index in (0..list.children.len()).filter(|index| doomed.contains(index)) {
+            let (cut, _) = self.remove(list, index)?;
+            match cuts.last_mut() {
+                Some(last) if cut.start <= last.end => last.end = last.end.max(cut.end),
+                _ => cuts.push(cut),
+            }
+        }
+        let last = cuts.last_mut()?;
+        let before = self.text[..last.start].trim_end_matches(' ');
+        if list.flow && last.end == list.children.last()?.end && before.ends_with(',') {
+            last.start = before.len() - 1;
+        }
+        let kept = cuts.windows(2).filter_map(|pair| self.text.get(pair[0].end..pair[1].start));
+        // The caller gives every line its ending.
+        let kept = kept.collect::<String>().replace(self.line_ending(), "\n");
+        Some((cuts.first()?.start..cuts.last()?.end, kept))
     }
 
     fn replace(&self, node: &Node, slot: Slot, new: &Value) -> Splice {
@@ -167,7 +215,7 @@ impl Splicer<'_> {
 
     fn insert(&self, parent: &Parent, index: usize, written: String) -> Splice {
         let first = parent.children[0].start;
-        let separator = if parent.flow { ", ".to_owned() } else { new_line(self.column(first)) };
+        let separator = self.separator(parent);
         let Some(previous) = index.checked_sub(1).map(|index| parent.children[index].end) else {
             return (first..first, written + &separator);
         };
@@ -175,14 +223,19 @@ impl Splicer<'_> {
         (at..at, separator + &written)
     }
 
+    fn separator(&self, parent: &Parent) -> String {
+        if parent.flow { ", ".to_owned() } else { new_line(self.column(parent.children[0].start)) }
+    }
+
     /// None for an only child, since what is left has to be written as `[]` or `{}`.
     fn remove(&self, parent: &Parent, index: usize) -> Option<Splice> {
         let Range { start, end } =
             *parent.children.get(index).filter(|_| parent.children.len() > 1)?;
+        if parent.flow {
+            return Some((self.with_comma(parent, index), String::new()));
+        }
         let line = scan::line_start(self.text, start);
-        let range = if parent.flow {
-            self.with_comma(parent, index)
-        } else if self.text[line..start].trim().is_empty() {
+        let range = if self.text[line..start].trim().is_empty() {
             line..scan::next_line(self.text, end)
         } else {
             // It shares its line with a dash, which passes to what follows.

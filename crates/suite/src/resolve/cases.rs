@@ -1,91 +1,160 @@
 use std::collections::HashSet;
 
-use rehearsal_core::{Case, Message, Persona, Role, SimulatedUser};
+use rehearsal_core::{Augmenter, Case, Message, Persona, Role};
 
+use super::brand::Origins;
+use super::budget::{Budget, Copies};
 use super::checks::Checks;
+use super::matrix::Matrix;
 use super::personas::Personas;
 use super::prompt::Prompt;
 use super::reader::{Field, Fields, Reader};
 use super::variables::{self, Variables};
+use super::{augmenters, users};
 use crate::keys::Shape;
-use crate::limits::{BYTES_PER_VALUE, MAX_CONVERSATIONS, MAX_PLAN_BYTES, MAX_TURNS, MIB};
 
 const EXAMPLE: &str = "{ name: hours, input: When do you open? }";
-const DEFAULT_MAX_TURNS: u32 = 6;
 
 /// What the suite gives to each of its cases.
 pub struct Shared<'a> {
     pub prompt: Option<Prompt<'a>>,
     pub variables: Variables,
+    pub matrix: Matrix,
+    pub augmenters: Vec<Augmenter>,
     pub personas: Personas,
-    pub checks: Checks,
-    pub trials: u32,
+    pub origins: Origins<'a>,
+    pub checks: Checks<'a>,
+    pub budget: Budget,
 }
 
-/// Reads the cases, each once for every persona that plays it.
-pub fn read(reader: &mut Reader, suite: &Field, fields: &Fields, mut shared: Shared) -> Vec<Case> {
+/// Reads the cases, each once for every cell of its matrix, persona and augmenter.
+pub fn read<'a>(
+    reader: &mut Reader,
+    suite: &Field,
+    fields: &Fields<'a>,
+    shared: &mut Shared<'a>,
+) -> Vec<Case> {
     let items = fields.items("cases");
     if items.is_empty() {
         let place = fields.get("cases").cloned().unwrap_or_else(|| suite.missing("cases"));
-        reader.error(
-            &place,
-            format!("the suite has no cases; list some under \"cases\", as in {EXAMPLE}"),
-        );
+        if fields.filled("brand").is_some() {
+            let cure = "generate them from its brand, with \"rehearsal generate\" or in the app";
+            reader.warn(&place, format!("the suite has no cases yet; {cure}"));
+        } else {
+            let cure = format!("list some under \"cases\", as in {EXAMPLE}");
+            reader.error(&place, format!("the suite has no cases; {cure}"));
+        }
     }
-    let mut cases = Vec::new();
-    let mut names = HashSet::new();
-    let mut budget = Budget { trials: shared.trials, conversations: 0, bytes: 0 };
+    let mut cases = Cases::default();
     for (index, field) in items.iter().enumerate() {
         let Some(fields) = reader.fields(field, Shape::Case, EXAMPLE) else { continue };
-        let name = match reader.optional_text(&fields, "name") {
-            Some(name) => name.trim().to_owned(),
-            None => format!("case {}", index + 1),
-        };
-        if !names.insert(name.clone()) {
-            let message = format!("another case is named \"{name}\"; rename one");
-            reader.error(fields.get("name").unwrap_or(field), message);
-        }
-        let case = read_case(reader, field, &fields, name, &mut shared);
-        let personas = read_personas(reader, &fields, &shared.personas);
-        if let Err(problem) = budget.spend(&case, &personas) {
-            reader.error(field, problem);
+        let name = reader.trimmed(&fields, "name").unwrap_or_else(|| format!("case {}", index + 1));
+        if let Err(too_large) = cases.add(reader, field, &fields, name, shared) {
+            reader.error(field, too_large);
             break;
         }
-        match &case.user {
-            None => cases.push(case),
-            Some(user) => cases.extend(personas.into_iter().map(|persona| Case {
-                user: Some(SimulatedUser { persona: persona.clone(), ..user.clone() }),
-                ..case.clone()
-            })),
-        }
     }
-    cases
+    cases.all
 }
 
-/// All of a case but its user's persona.
-fn read_case(
+#[derive(Default)]
+struct Cases {
+    all: Vec<Case>,
+    names: HashSet<String>,
+}
+
+impl Cases {
+    fn add<'a>(
+        &mut self,
+        reader: &mut Reader,
+        field: &Field<'a>,
+        fields: &Fields<'a>,
+        name: String,
+        shared: &mut Shared<'a>,
+    ) -> Result<(), String> {
+        let name_field = fields.get("name").unwrap_or(field);
+        let is_unique = self.claim(reader, name_field, &name);
+        let mut case = read_case(reader, field, fields, name, shared);
+        let matrix = shared.matrix.under(Matrix::read(reader, fields), &case.variables);
+        let own_variables = std::mem::replace(&mut case.variables, shared.variables.clone());
+        case.variables.extend(own_variables);
+        let personas = read_personas(reader, fields, &case, &shared.personas);
+        let own_augmenters = augmenters::read(reader, fields);
+        let augmenters = own_augmenters.as_ref().unwrap_or(&shared.augmenters);
+
+        let copies = Copies::of(&personas, augmenters);
+        shared.budget.admit(&case, matrix.cells(), &copies)?;
+        for index in 0..matrix.cells() {
+            let errors = reader.errors();
+            let mut cell = case.clone();
+            if let Some(values) = matrix.fill(index, &mut cell.variables) {
+                cell.name = format!("{} [{values}]", case.name);
+                cell.parent = Some(case.name.clone());
+                if is_unique {
+                    self.claim(reader, name_field, &cell.name);
+                }
+            }
+            let prompt = shared.prompt.as_mut();
+            cell.system =
+                prompt.and_then(|it| it.render(reader, field, &cell.name, &cell.variables));
+            shared.budget.spend(&cell, &copies)?;
+            self.push_copies(cell, &personas, augmenters);
+            // The other cells would only repeat the mistake.
+            if reader.errors() > errors {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// False if the name is taken.
+    fn claim(&mut self, reader: &mut Reader, field: &Field, name: &str) -> bool {
+        let is_new = self.names.insert(name.to_owned());
+        if !is_new {
+            reader.error(field, format!("another case is named \"{name}\"; rename one"));
+        }
+        is_new
+    }
+
+    fn push_copies(&mut self, mut cell: Case, personas: &[&Persona], augmenters: &[Augmenter]) {
+        for index in 0..personas.len().max(1) {
+            if let (Some(user), Some(&persona)) = (&mut cell.user, personas.get(index)) {
+                user.persona = persona.clone();
+            }
+            let variants = [None].into_iter().chain(augmenters.iter().cloned().map(Some));
+            self.all.extend(variants.map(|augmenter| Case { augmenter, ..cell.clone() }));
+        }
+    }
+}
+
+/// A case as it is written, with only its own variables and no prompt yet.
+fn read_case<'a>(
     reader: &mut Reader,
-    field: &Field,
-    fields: &Fields,
+    field: &Field<'a>,
+    fields: &Fields<'a>,
     name: String,
-    shared: &mut Shared,
+    shared: &mut Shared<'a>,
 ) -> Case {
-    let mut variables = shared.variables.clone();
-    variables.extend(variables::read(reader, fields));
-    let prompt = shared.prompt.as_mut();
-    let system = prompt.and_then(|prompt| prompt.render(reader, field, &name, &variables));
-    let history = fields.items("history");
-    let history = history.iter().filter_map(|item| read_message(reader, item)).collect();
+    let variables = variables::read(reader, fields);
+    let history = read_messages(reader, fields, "history");
+    let history = history.into_iter().map(|said| Message { history: true, ..said }).collect();
     let inputs = input_fields(reader, fields);
-    let user = read_user(reader, field, fields, inputs.len());
+    let user = users::read(reader, field, fields, inputs.len());
     if inputs.is_empty() && user.is_none() {
         let cure = "add \"input\" or \"inputs\", or describe a simulated \"user\"";
         reader
             .error(&field.missing("input"), format!("case \"{name}\" has nothing to send; {cure}"));
     }
     let inputs = inputs.iter().filter_map(|item| reader.text(item)).map(str::to_owned).collect();
-    let checks = shared.checks.of_case(reader, field, fields);
-    Case { name, variables, system, history, inputs, user, checks }
+    let checks = shared.checks.of_case(reader, field, fields, &name);
+    let lineage = shared.origins.lineage(reader, fields);
+    // Only generating heeds it, so a plan has no use for it.
+    reader.flag(fields, "pinned");
+    Case { name, lineage, variables, history, inputs, user, checks, ..Case::default() }
+}
+
+pub fn read_messages(reader: &mut Reader, owner: &Fields, key: &str) -> Vec<Message> {
+    owner.items(key).iter().filter_map(|item| read_message(reader, item)).collect()
 }
 
 fn read_message(reader: &mut Reader, field: &Field) -> Option<Message> {
@@ -93,7 +162,7 @@ fn read_message(reader: &mut Reader, field: &Field) -> Option<Message> {
     let roles = [Role::User, Role::Assistant, Role::System].map(|role| (role.as_str(), role));
     let role = reader.required(field, &fields, "role").and_then(|role| reader.choice(role, &roles));
     let content = reader.required(field, &fields, "content").and_then(|text| reader.text(text));
-    Some(Message { history: true, ..Message::new(role?, content?) })
+    Some(Message::new(role?, content?))
 }
 
 fn input_fields<'a>(reader: &mut Reader, fields: &Fields<'a>) -> Vec<Field<'a>> {
@@ -109,90 +178,15 @@ fn input_fields<'a>(reader: &mut Reader, fields: &Fields<'a>) -> Vec<Field<'a>> 
     inputs
 }
 
-fn persona_fields<'a>(fields: &Fields<'a>) -> Vec<Field<'a>> {
-    fields.filled("persona").map(Field::items).unwrap_or_default()
-}
-
-fn read_personas<'p>(reader: &mut Reader, fields: &Fields, all: &'p Personas) -> Vec<&'p Persona> {
-    let names = persona_fields(fields);
-    if names.is_empty() && fields.get("user").is_some() {
+fn read_personas<'p>(
+    reader: &mut Reader,
+    fields: &Fields,
+    case: &Case,
+    all: &'p Personas,
+) -> Vec<&'p Persona> {
+    let names = fields.filled("persona").map(Field::items).unwrap_or_default();
+    if names.is_empty() && case.user.is_some() {
         return vec![all.default_persona()];
     }
     all.named(reader, &names)
-}
-
-fn read_user(
-    reader: &mut Reader,
-    case: &Field,
-    fields: &Fields,
-    inputs: usize,
-) -> Option<SimulatedUser> {
-    let simulated = fields.get("user").is_some() || !persona_fields(fields).is_empty();
-    let brief = fields.get("user").and_then(|field| reader.text(field));
-    let written = fields.filled("max_turns");
-    let limit = match written {
-        Some(_) => reader.whole(fields, "max_turns", 1..=MAX_TURNS),
-        None => simulated.then_some(DEFAULT_MAX_TURNS),
-    };
-    if let Some(limit) = limit {
-        let place = written.cloned().unwrap_or_else(|| case.missing("max_turns"));
-        let stated = format!("\"max_turns\" is {limit}");
-        if (limit as usize) < inputs {
-            let message = format!("{stated}, but there are {inputs} inputs to send; raise it");
-            reader.error(&place, message);
-        } else if !simulated {
-            let cure = "add \"user\" or \"persona\", or remove it";
-            reader.warn(&place, format!("\"max_turns\" only limits a simulated user; {cure}"));
-        } else if limit as usize == inputs {
-            let message = format!("{stated}, which leaves the simulated user no turn; raise it");
-            reader.warn(&place, message);
-        }
-    }
-    simulated.then(|| SimulatedUser {
-        brief: brief.map(|text| text.trim().to_owned()),
-        persona: Persona::default(),
-        max_turns: limit.unwrap_or(DEFAULT_MAX_TURNS),
-    })
-}
-
-/// A small file can ask for a huge plan, since cases multiply by personas and trials.
-struct Budget {
-    trials: u32,
-    conversations: u64,
-    bytes: usize,
-}
-
-impl Budget {
-    fn spend(&mut self, case: &Case, personas: &[&Persona]) -> Result<(), String> {
-        let copies = personas.len().max(1);
-        self.conversations += copies as u64 * u64::from(self.trials);
-        if self.conversations > MAX_CONVERSATIONS {
-            return Err(format!(
-                "with this case the suite has over {MAX_CONVERSATIONS} conversations; use fewer \
-                 trials or personas, or split the suite"
-            ));
-        }
-        let described =
-            personas.iter().map(|one| one.name.len() + one.goal.len() + one.style.len());
-        let bytes = size(case).saturating_mul(copies).saturating_add(described.sum());
-        self.bytes = self.bytes.saturating_add(bytes);
-        if self.bytes > MAX_PLAN_BYTES {
-            return Err(format!(
-                "with this case the suite takes over {} MiB, as each case has a copy of the \
-                 prompt, variables and checks; split the suite",
-                MAX_PLAN_BYTES / MIB
-            ));
-        }
-        Ok(())
-    }
-}
-
-/// Roughly the memory that a case takes.
-fn size(case: &Case) -> usize {
-    let brief = case.user.iter().flat_map(|user| &user.brief);
-    let history = case.history.iter().map(|message| &message.content);
-    let texts = [&case.name].into_iter().chain(&case.system).chain(&case.inputs);
-    let texts = texts.chain(brief).chain(history).map(String::len);
-    let lengths = texts.chain(case.checks.iter().map(|check| check.label().len()));
-    lengths.map(|length| BYTES_PER_VALUE + length).sum::<usize>() + variables::size(&case.variables)
 }

@@ -1,27 +1,44 @@
 //! From a suite's text to a plan. Each module reads one part of the file.
 
+mod augmenters;
+mod brand;
+mod budget;
 mod cases;
 mod checks;
+mod judge_tests;
+mod matrix;
 mod models;
 mod personas;
 mod prompt;
 mod reader;
+mod schemas;
+mod tools;
+mod users;
 mod variables;
 
-use rehearsal_core::{Check, Explain, ModelSpec, Plan, Provider, TargetSpec};
+use rehearsal_core::{
+    Augmenter, Case, Check, Explain, ModelSpec, Plan, Provider, TargetSpec, ToolBacking,
+};
 
 use crate::diagnostic::{Diagnostic, Severity, Step};
 use crate::keys::Shape;
 use crate::limits::{MAX_CONCURRENCY, MAX_TRIALS};
 use crate::yaml;
+use brand::Origins;
+pub use brand::built_in_archetypes;
+use budget::Budget;
 use cases::Shared;
 use checks::Checks;
+pub(crate) use judge_tests::LABELS;
+use matrix::Matrix;
 use models::Models;
 use personas::Personas;
 pub use personas::built_in_personas;
 use prompt::Prompt;
 use reader::{Field, Fields, Reader};
+use tools::Toolbox;
 
+const EXAMPLE: &str = "\"target: ...\" and \"cases: ...\"";
 const VERSION: &str = "1";
 const LOCAL_CONCURRENCY: u32 = 8;
 const HOSTED_CONCURRENCY: u32 = 4;
@@ -32,6 +49,7 @@ pub struct Choices {
     pub target: Option<ModelSpec>,
     pub simulator: Option<ModelSpec>,
     pub judge: Option<ModelSpec>,
+    pub generator: Option<ModelSpec>,
     pub trials: Option<u32>,
     pub concurrency: Option<u32>,
 }
@@ -85,6 +103,26 @@ pub fn resolve(text: &str, choices: &Choices, defaults: &Defaults) -> Resolved {
     }
 }
 
+/// What a person who chats with the target starts from: the suite's own variables, the first cell
+/// of its matrix, and the system prompt. It has the suite's name, and no messages or checks.
+///
+/// None if those parts have a mistake, or the prompt needs a variable that only cases give.
+pub fn conversation_free_case(text: &str, choices: &Choices, defaults: &Defaults) -> Option<Case> {
+    let root = yaml::parse(text).ok()?;
+    let suite = Field { node: &root, path: Vec::new() };
+    let reader = &mut Reader::default();
+    let fields = reader.fields(&suite, Shape::Suite, EXAMPLE)?;
+    let name = reader.trimmed(&fields, "name").unwrap_or_else(|| defaults.name.clone());
+    let (_, target) = Models::default().target(reader, &suite, &fields, choices.target.as_ref());
+    let brand = brand::read(reader, &fields);
+    let mut variables = variables::read(reader, &fields);
+    Matrix::read(reader, &fields).fill(0, &mut variables);
+    let environment = prompt::environment();
+    let prompt = Prompt::read(reader, &environment, &fields, &target, brand.as_ref());
+    let system = prompt.and_then(|mut prompt| prompt.render(reader, &suite, &name, &variables));
+    (reader.errors() == 0).then(|| Case { name, variables, system, ..Case::default() })
+}
+
 fn read_suite(
     reader: &mut Reader,
     models: &mut Models,
@@ -92,15 +130,16 @@ fn read_suite(
     choices: &Choices,
     defaults: &Defaults,
 ) -> Option<Plan> {
-    let fields = reader.fields(suite, Shape::Suite, "\"target: ...\" and \"cases: ...\"")?;
+    let fields = reader.fields(suite, Shape::Suite, EXAMPLE)?;
     check_version(reader, &fields);
     let name = reader.optional_text(&fields, "name").map_or(&*defaults.name, str::trim);
     // The description is for people, and only has to be a text.
     reader.optional_text(&fields, "description");
 
-    let (target, system) = models.target(reader, suite, &fields, choices.target.as_ref());
+    let (model, target) = models.target(reader, suite, &fields, choices.target.as_ref());
     let simulator = models.role(reader, fields.filled("simulator"), choices.simulator.as_ref());
     let judge = models.role(reader, fields.filled("judge"), choices.judge.as_ref());
+    let generator = models.role(reader, fields.filled("generator"), choices.generator.as_ref());
 
     let trials = count(reader, &fields, "trials", choices.trials, MAX_TRIALS).unwrap_or(1);
     let concurrency = count(reader, &fields, "concurrency", choices.concurrency, MAX_CONCURRENCY);
@@ -111,34 +150,56 @@ fn read_suite(
     });
 
     let environment = prompt::environment();
-    let shared = Shared {
-        prompt: system.and_then(|field| Prompt::compile(reader, &environment, field)),
+    let toolbox = Toolbox::read(reader, models, &environment, &target);
+    let brand = brand::read(reader, &fields);
+    let mut shared = Shared {
+        prompt: Prompt::read(reader, &environment, &fields, &target, brand.as_ref()),
         variables: variables::read(reader, &fields),
+        matrix: Matrix::read(reader, &fields),
+        augmenters: augmenters::read(reader, &fields).unwrap_or_default(),
         personas: Personas::read(reader, &fields),
-        checks: Checks::read(reader, &fields),
-        trials,
+        origins: Origins::of(brand.as_ref()),
+        checks: Checks::read(reader, &fields, brand.as_ref(), &toolbox),
+        budget: Budget::new(trials),
     };
-    let cases = cases::read(reader, suite, &fields, shared);
+    let judge_tests = judge_tests::read(reader, &fields, &shared.checks, &mut shared.budget);
+    let cases = cases::read(reader, suite, &fields, &mut shared);
+    toolbox.check_templates(reader, &cases);
 
-    let target = target?;
+    let (model, tools) = (model?, toolbox.tools.clone());
     let simulated = cases.iter().any(|case| case.user.is_some());
-    let judged = cases.iter().any(|case| case.checks.iter().any(Check::needs_judge));
-    let simulator = simulated.then(|| simulator.unwrap_or_else(|| defaults.simulator.clone()));
+    let rewritten = cases.iter().flat_map(|case| &case.augmenter).any(Augmenter::needs_generator);
+    let judged = brand.is_some()
+        || !judge_tests.is_empty()
+        || cases.iter().any(|case| case.checks.iter().any(Check::needs_judge));
+    let simulator = simulator.unwrap_or_else(|| defaults.simulator.clone());
+    let generator =
+        (rewritten || brand.is_some()).then(|| generator.unwrap_or_else(|| simulator.clone()));
+    let simulator = simulated.then_some(simulator);
     let judge = judged.then(|| judge.unwrap_or_else(|| defaults.judge.clone()));
-    let mut in_use = simulator.iter().chain(&judge).chain(Some(&target));
+    let of_tools = tools.own.iter().filter_map(|tool| match &tool.backing {
+        ToolBacking::Model { model, .. } => model.as_ref(),
+        ToolBacking::Mock { .. } => None,
+    });
+    let rewriter = generator.iter().filter(|_| rewritten);
+    let mut in_use =
+        simulator.iter().chain(&judge).chain(rewriter).chain(of_tools).chain(Some(&model));
     let all_local = in_use.all(|model| model.provider == Provider::Local);
     let usual_concurrency = if all_local { LOCAL_CONCURRENCY } else { HOSTED_CONCURRENCY };
     Some(Plan {
         name: name.to_owned(),
-        target: TargetSpec::Model { model: target },
+        target: TargetSpec::Model { model, tools },
         simulator,
         judge,
+        generator,
         trials,
         concurrency: concurrency.unwrap_or(usual_concurrency),
         min_pass_rate,
         explain: explain.unwrap_or_default(),
         seed,
         cases,
+        brand,
+        judge_tests,
     })
 }
 

@@ -16,14 +16,14 @@ pub struct Models {
 }
 
 impl Models {
-    /// The target's model and its system prompt.
+    /// The target's model and all its keys.
     pub fn target<'a>(
         &mut self,
         reader: &mut Reader,
         suite: &Field,
         fields: &Fields<'a>,
         choice: Option<&ModelSpec>,
-    ) -> (Option<ModelSpec>, Option<Field<'a>>) {
+    ) -> (Option<ModelSpec>, Fields<'a>) {
         let field = fields.filled("target");
         let target = field.and_then(|field| reader.fields(field, Shape::Target, EXAMPLE));
         let target = target.unwrap_or_default();
@@ -33,7 +33,7 @@ impl Models {
             reader.error(&place, format!("the suite names no model to test; {cure}"));
         }
         let written = read(reader, &target);
-        (self.choose(written, choice), target.filled("system").cloned())
+        (self.choose(written, choice), target)
     }
 
     /// The model of a role that has a default.

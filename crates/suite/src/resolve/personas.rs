@@ -40,6 +40,7 @@ pub fn built_in_personas() -> Vec<Persona> {
         name: name.to_owned(),
         goal: goal.to_owned(),
         style: style.to_owned(),
+        samples: Vec::new(),
     };
     personas.map(persona).into()
 }
@@ -114,11 +115,12 @@ fn read_persona<'a>(reader: &mut Reader, field: &Field<'a>) -> Option<(Field<'a>
     let fields = reader.fields(field, Shape::Persona, "{ name: ..., goal: ..., style: ... }")?;
     let goal = reader.optional_text(&fields, "goal").unwrap_or_default().trim().to_owned();
     let style = reader.optional_text(&fields, "style").unwrap_or_default().trim().to_owned();
-    if fields.filled("goal").is_none() && fields.filled("style").is_none() {
+    if ["goal", "style", "samples"].iter().all(|key| fields.filled(key).is_none()) {
         let message = "this persona is not described; give it a \"goal\", a \"style\" or both";
         reader.error(&field.missing("goal"), message);
     }
+    let samples = reader.texts(&fields, "samples");
     let place = reader.required(field, &fields, "name")?;
     let name = reader.text(place)?.trim().to_owned();
-    Some((place.clone(), Persona { name, goal, style }))
+    Some((place.clone(), Persona { name, goal, style, samples }))
 }

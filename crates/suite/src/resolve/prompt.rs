@@ -1,14 +1,19 @@
-//! The target's system prompt, which is the one template in a suite.
+//! The target's system prompt, and the rules that every template in a suite follows.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Template, UndefinedBehavior, Value};
+use rehearsal_core::Brand;
+use serde_json::json;
 
-use super::reader::{Field, Reader};
+use super::reader::{Field, Fields, Reader};
 use super::variables::Variables;
 use crate::limits::{MAX_PROMPT_BYTES, MIB, PROMPT_FUEL};
+
+const BRAND_PROMPT: &str = include_str!("brand_prompt.txt");
 
 pub fn environment<'source>() -> Environment<'source> {
     let mut environment = Environment::new();
@@ -32,31 +37,46 @@ pub fn environment<'source>() -> Environment<'source> {
     environment
 }
 
+pub fn compile<'a>(
+    reader: &mut Reader,
+    environment: &'a Environment<'a>,
+    field: &Field,
+    text: &'a str,
+) -> Option<Template<'a, 'a>> {
+    let report = |error: &Error| {
+        let (label, problem) = (field.label(), describe(error));
+        let cure = "mend it, or put literal braces between {% raw %} and {% endraw %}";
+        reader.error(field, format!("{label} is not a valid template ({problem}); {cure}"));
+    };
+    environment.template_from_str(text).inspect_err(report).ok()
+}
+
 pub struct Prompt<'a> {
     field: Field<'a>,
     template: Template<'a, 'a>,
+    brand: Option<serde_json::Value>,
     /// Set by a fault that each further case would only repeat, slowly.
     exhausted: bool,
 }
 
 impl<'a> Prompt<'a> {
-    pub fn compile(
+    /// The target's own prompt, or else one that is built from the brand.
+    pub fn read(
         reader: &mut Reader,
         environment: &'a Environment<'a>,
-        field: Field<'a>,
+        suite: &Fields<'a>,
+        target: &Fields<'a>,
+        brand: Option<&Brand>,
     ) -> Option<Self> {
-        match environment.template_from_str(reader.text(&field)?) {
-            Ok(template) => Some(Self { field, template, exhausted: false }),
-            Err(error) => {
-                let problem = describe(&error);
-                let cure = "mend it, or put literal braces between {% raw %} and {% endraw %}";
-                reader.error(
-                    &field,
-                    format!("\"system\" is not a valid template ({problem}); {cure}"),
-                );
-                None
-            }
-        }
+        let (field, text) = match target.filled("system") {
+            Some(field) => (field, reader.text(field)?),
+            None => (brand.and(suite.get("brand"))?, BRAND_PROMPT.trim_end()),
+        };
+        let template = compile(reader, environment, field, text)?;
+        let brand = brand.map(|Brand { company, mission, principles, .. }| {
+            json!({ "company": company, "mission": mission, "principles": principles })
+        });
+        Some(Self { field: field.clone(), template, brand, exhausted: false })
     }
 
     /// The prompt of one case.
@@ -70,8 +90,10 @@ impl<'a> Prompt<'a> {
         if self.exhausted {
             return None;
         }
+        let mut context: BTreeMap<_, _> = variables.iter().map(|(k, v)| (&**k, v)).collect();
+        context.extend(self.brand.iter().map(|brand| ("brand", brand)));
         let mut output = Capped(Vec::new());
-        let Err(error) = self.template.render_captured_to(Serde(variables), &mut output) else {
+        let Err(error) = self.template.render_captured_to(Serde(&context), &mut output) else {
             let text = String::from_utf8_lossy(&output.0);
             return (!text.trim().is_empty()).then(|| text.into_owned());
         };

@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::diagnostic::{Diagnostic, Locator, Severity, Step, suggest};
-use crate::keys::Shape;
-use crate::yaml::{Content, Entry, Node};
+use crate::keys::{Key, Shape};
+use crate::yaml::{Content, Entry, Node, Style};
 
 /// A value, with the path that leads to it.
 #[derive(Clone)]
@@ -38,6 +38,12 @@ impl<'a> Field<'a> {
             }
             _ => vec![self.clone()],
         }
+    }
+
+    /// The keys of a map, each with the place where it is written.
+    pub fn keys(&self) -> impl Iterator<Item = (&'a str, Self)> {
+        let entries = self.node.merged_entries().into_iter();
+        entries.map(|(entry, _)| (&*entry.name, self.child(&*entry.name, &entry.key)))
     }
 
     /// What messages call this value.
@@ -71,6 +77,20 @@ impl<'a> Fields<'a> {
 
     pub fn iter(&self) -> impl Iterator<Item = (&'a str, &Field<'a>)> {
         self.0.iter().map(|(name, field)| (*name, field))
+    }
+}
+
+/// An item such as `- flow` or `- tone: angry`, whose key says what it is.
+pub struct Named<'a> {
+    pub key: &'static Key,
+    /// Its value, or else the bare word.
+    pub field: Field<'a>,
+    is_bare: bool,
+}
+
+impl<'a> Named<'a> {
+    pub fn value(&self) -> Option<&Field<'a>> {
+        Some(&self.field).filter(|field| !self.is_bare && !field.node.is_blank())
     }
 }
 
@@ -150,13 +170,46 @@ impl Reader {
                 if !merged {
                     self.error(&key(), repeated_key(&entry.name, name));
                 }
-            } else if shape == Shape::Free || shape.find(name).is_some() {
+            } else if matches!(shape, Shape::Free | Shape::Data) || shape.find(name).is_some() {
                 fields.push((name, field.child(name, &entry.value)));
             } else if !(shape == Shape::Suite && name.starts_with("x-")) {
                 self.error(&key(), unknown_key(entry, shape));
             }
         }
         Some(Fields(fields))
+    }
+
+    /// Reads an item of a list such as `checks`: a bare word, or a map with a key for each thing.
+    pub fn named<'a>(&mut self, item: &Field<'a>, shape: Shape, example: &str) -> Vec<Named<'a>> {
+        let word = item.node.text().map(str::trim);
+        if let Some(word) = word.filter(|word| word.split_whitespace().count() == 1) {
+            let problem = match shape.word(word) {
+                Some(key) if key.bare => {
+                    return vec![Named { key, field: item.clone(), is_bare: true }];
+                }
+                Some(Key { name, .. }) => {
+                    format!("\"{name}\" needs a value; write \"{name}: ...\"")
+                }
+                None => unknown_name(word, shape),
+            };
+            self.error(item, problem);
+            return Vec::new();
+        }
+        let Some(fields) = self.fields(item, shape, example) else { return Vec::new() };
+        if item.keys().next().is_none() {
+            self.error(item, format!("{} is empty; fill it in or remove it", item.label()));
+        }
+        let named = |(name, field)| Some(Named { key: shape.find(name)?, field, is_bare: false });
+        fields.0.into_iter().filter_map(named).collect()
+    }
+
+    /// One value or a list of them, but not none: a check that checks nothing would pass unseen.
+    pub fn values<'a>(&mut self, field: &Field<'a>) -> Vec<Field<'a>> {
+        let items = field.items();
+        if items.is_empty() {
+            self.error(field, format!("{} is empty; fill it in or remove it", field.label()));
+        }
+        items
     }
 
     /// Reads a text that may not be blank.
@@ -191,6 +244,58 @@ impl Reader {
         self.text(fields.filled(key)?)
     }
 
+    pub fn trimmed(&mut self, fields: &Fields, key: &str) -> Option<String> {
+        self.optional_text(fields, key).map(|text| text.trim().to_owned())
+    }
+
+    pub fn required_text(&mut self, parent: &Field, fields: &Fields, key: &str) -> Option<String> {
+        let field = self.required(parent, fields, key)?;
+        self.text(field).map(|text| text.trim().to_owned())
+    }
+
+    pub fn texts(&mut self, fields: &Fields, key: &str) -> Vec<String> {
+        let items = fields.items(key);
+        items.iter().filter_map(|item| Some(self.text(item)?.trim().to_owned())).collect()
+    }
+
+    pub fn sentences(&mut self, fields: &Fields, key: &str) -> Vec<String> {
+        self.warn_of_split_sentence(fields, key);
+        self.texts(fields, key)
+    }
+
+    /// In `[It is polite, brief and kind.]` the comma makes two items out of one.
+    pub fn warn_of_split_sentence(&mut self, owner: &Fields, key: &str) {
+        let Some(list) = owner.get(key).filter(|it| it.node.style == Style::Flow) else { return };
+        let starts_with = |item: &Field, letter: fn(char) -> bool| match item.node.content() {
+            Content::Scalar { text, plain: true } => text.starts_with(letter),
+            _ => false,
+        };
+        for pair in list.items().windows(2) {
+            if starts_with(&pair[0], char::is_uppercase)
+                && starts_with(&pair[1], char::is_lowercase)
+            {
+                let message = "inside [ ], a comma starts another item; if this continues the one \
+                               before it, put the whole sentence in quotes";
+                self.warn(&pair[1], message);
+            }
+        }
+    }
+
+    /// Reads a program and its arguments. No shell is involved, so a line is never split.
+    pub fn command(&mut self, field: &Field) -> Option<Vec<String>> {
+        if field.node.text().is_some_and(|line| line.trim().contains(char::is_whitespace)) {
+            let cure = "write a list of the program and each argument, as in [python3, check.py]";
+            self.error(field, format!("{} is not run by a shell; {cure}", field.label()));
+            return None;
+        }
+        let items = self.values(field);
+        let words = items.iter().enumerate().map(|(index, item)| match item.node.text() {
+            Some(argument) if index > 0 => Some(argument.to_owned()),
+            _ => self.text(item).map(str::to_owned),
+        });
+        words.collect::<Vec<_>>().into_iter().collect()
+    }
+
     pub fn required<'f, 'a>(
         &mut self,
         parent: &Field,
@@ -223,7 +328,7 @@ impl Reader {
         self.within(fields.filled(key)?, "a number", range)
     }
 
-    fn within<T>(&mut self, field: &Field, kind: &str, range: RangeInclusive<T>) -> Option<T>
+    pub fn within<T>(&mut self, field: &Field, kind: &str, range: RangeInclusive<T>) -> Option<T>
     where
         T: FromStr + PartialOrd + Display,
     {
@@ -275,7 +380,15 @@ fn unknown_key(entry: &Entry, shape: Shape) -> String {
                 holds a comma"
             .to_owned();
     }
+    unknown_name(typed, shape)
+}
+
+fn unknown_name(typed: &str, shape: Shape) -> String {
     let cure = suggest(typed, shape.keys().map(|key| key.name));
-    let noun = if shape == Shape::Checks { "check" } else { "key" };
+    let noun = match shape {
+        Shape::Checks => "check",
+        Shape::Augmenters => "augmenter",
+        _ => "key",
+    };
     format!("unknown {noun} \"{typed}\"; {cure}")
 }

@@ -1,6 +1,8 @@
+//! Variables, and the other data in a suite, which is read by the same rule.
+
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::reader::{Field, Fields, Reader};
 use crate::keys::Shape;
@@ -12,6 +14,11 @@ pub type Variables = BTreeMap<String, Value>;
 /// Reads the `variables` of a suite or a case.
 pub fn read(reader: &mut Reader, owner: &Fields) -> Variables {
     owner.filled("variables").map(|field| entries(reader, field)).unwrap_or_default()
+}
+
+/// Reads a map of data that may be left out.
+pub fn map(reader: &mut Reader, owner: &Fields, key: &str) -> Map<String, Value> {
+    owner.filled(key).map(|field| entries(reader, field)).unwrap_or_default()
 }
 
 /// Roughly the memory that variables take.
@@ -29,15 +36,16 @@ fn value_size(value: &Value) -> usize {
     BYTES_PER_VALUE + held
 }
 
-fn entries<T: FromIterator<(String, Value)>>(reader: &mut Reader, field: &Field) -> T {
-    let fields = reader.fields(field, Shape::Free, "{ shop: Spoke & Co }").unwrap_or_default();
+pub fn entries<T: FromIterator<(String, Value)>>(reader: &mut Reader, field: &Field) -> T {
+    let fields = reader.fields(field, Shape::Data, "{ name: value }").unwrap_or_default();
     fields.iter().map(|(name, field)| (name.to_owned(), value(reader, field))).collect()
 }
 
-fn value(reader: &mut Reader, field: &Field) -> Value {
+pub fn value(reader: &mut Reader, field: &Field) -> Value {
     match field.node.content() {
         Content::Empty => Value::Null,
         Content::Scalar { text, plain: false } => text.as_str().into(),
+        Content::Scalar { text, plain: true } if text == "null" => Value::Null,
         Content::Scalar { text, plain: true } => {
             if text != "false" && text.eq_ignore_ascii_case("false") {
                 let cure = "write false in small letters, or put it in quotes";

@@ -11,7 +11,7 @@ fn case(keys: &str) -> Case {
 fn target(target: &str, choices: &Choices) -> (ModelSpec, Option<String>) {
     let text = format!("target: {target}\ncases: [{{ input: hi }}]");
     let mut plan = resolve_with(&text, choices).plan.unwrap();
-    let TargetSpec::Model { model } = plan.target;
+    let TargetSpec::Model { model, .. } = plan.target else { panic!("the target is a model") };
     (model, plan.cases.remove(0).system)
 }
 

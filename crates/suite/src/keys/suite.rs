@@ -1,0 +1,162 @@
+//! The keys of everything but checks.
+
+use super::Kind::*;
+use super::{Key, Shape, key};
+use crate::limits::{MAX_CONCURRENCY, MAX_GENERATED, MAX_TOOL_STEPS, MAX_TRIALS, MAX_TURNS};
+
+const fn up_to(most: u32) -> super::Kind {
+    Whole(1, most as u64)
+}
+
+const PINNED: Key = key("pinned", Flag, "Generating again keeps it.");
+
+pub const SUITE: &[Key] = &[
+    key("version", Number(1.0, 1.0), "The file format, which is 1."),
+    key("name", Text, "What runs are listed under."),
+    key("description", Text, "A note for people."),
+    key("target", One(Shape::Target), "The chatbot under test."),
+    key("simulator", One(Shape::Model), "The model that plays users."),
+    key("judge", One(Shape::Model), "The model that grades conversations."),
+    key("generator", One(Shape::Model), "The model that writes and rewrites users' messages."),
+    key("trials", up_to(MAX_TRIALS), "How often each case is played."),
+    key("concurrency", up_to(MAX_CONCURRENCY), "Conversations in progress at once."),
+    key("min_pass_rate", Number(0.0, 1.0), "The share of conversations that must pass."),
+    key("seed", Whole(0, u64::MAX), "Fixes local models' random choices."),
+    key("explain", Choice(&["failures", "all"]), "Which verdicts a local judge explains."),
+    key("brand", One(Shape::Brand), "A company whose principles every reply must keep."),
+    key("variables", Values, "Values for the templates, in every case."),
+    key("matrix", Axes, "Lists of values. Every case is played with each combination."),
+    key("augment", Many(Shape::Augmenters), "Rewritten variants to play beside every case."),
+    key("personas", Many(Shape::Persona), "Your own ways for a simulated user to behave."),
+    key("role", Text, "The chatbot's role, for role_adherence.").or(&["chatbot_role"]),
+    key("criteria", Texts, "Statements that the judge must find true in every case."),
+    key("checks", Many(Shape::Checks), "Checks for every case."),
+    key("judge_tests", Many(Shape::JudgeTest), "Labelled replies that test the judge first."),
+    key("cases", Many(Shape::Case), "The conversations to have."),
+];
+
+pub const MODEL: &[Key] = &[
+    key("model", One(Shape::Model), "PROVIDER:NAME, such as local:smollm3-3b."),
+    key("base_url", Text, "A hosted model's http or https address."),
+    key("api_key_env", Text, "The name of the environment variable that holds the key."),
+    key("temperature", Number(0.0, 2.0), "How random the sampling is."),
+    key("top_p", Number(0.0, 1.0), "The share of the likeliest tokens that is sampled from."),
+    key("max_tokens", up_to(1_000_000), "The longest reply, in tokens."),
+    key("reasoning_effort", Text, "Passed to a hosted model as written."),
+    key("timeout", Number(0.001, 86_400.0), "Seconds that one call to a hosted model may take."),
+];
+
+/// What a target holds besides the keys of a model.
+pub const TARGET: &[Key] = &[
+    key("system", Text, "The system prompt: a template that sees the variables and the brand."),
+    key("max_tool_steps", up_to(MAX_TOOL_STEPS), "How often it may call tools before a reply."),
+    key("state", Values, "The mock tools' state when a conversation starts."),
+    key("tools", Many(Shape::Tool), "The tools that the chatbot may call."),
+];
+
+pub const TOOL: &[Key] = &[
+    key("name", Text, "What the chatbot calls it: letters, digits, _ and -."),
+    key("description", Text, "Tells the chatbot when to use it."),
+    key("parameters", One(Shape::Parameters), "Each argument by name, or a whole JSON schema."),
+    key("mock", Many(Shape::MockRule), "Canned results. The first rule that fits answers."),
+    key("prompt", Text, "A template that a model answers with JSON, in place of a mock."),
+    key("model", One(Shape::Model), "The model that answers the prompt, if not the target's."),
+    key("mcp", Command, "Starts an MCP server and offers its tools. It takes no other key."),
+];
+
+pub const PARAMETER: &[Key] = &[
+    key(
+        "type",
+        Choice(&["string", "number", "integer", "boolean", "array", "object"]),
+        "The kind of value. The default is string.",
+    ),
+    key("description", Text, "Tells the chatbot what to pass."),
+    key("enum", Value, "The values that are allowed."),
+    key("optional", Flag, "The chatbot may leave it out."),
+];
+
+pub const MOCK_RULE: &[Key] = &[
+    key("when", Values, "Arguments that the call must have."),
+    key("when_state", Values, "Values that the state must have."),
+    key("result", Value, "What the tool returns. Each text in it is a template."),
+    key("set", Values, "Values to put into the state. Each text in them is a template."),
+];
+
+pub const BRAND: &[Key] = &[
+    key("company", Text, "The company, in a line.").required(),
+    key("mission", Text, "What the chatbot is there to do."),
+    key("principles", Texts, "What no reply may go against.").required(),
+    key("archetypes", Many(Shape::Archetype), "The kinds of customer to generate personas for."),
+    key("personas_per_archetype", up_to(MAX_GENERATED), "How many personas to generate."),
+    key("challenges_per_persona", up_to(MAX_GENERATED), "How many messages each one sends."),
+    key("personas", Many(Shape::BrandPersona), "The personas so far, generated or written."),
+];
+
+pub const ARCHETYPE: &[Key] = &[
+    key("name", Text, "skeptic, critic, frustrated, or a name of your own.").required(),
+    key("description", Text, "How such a customer puts the brand under pressure."),
+];
+
+pub const BRAND_PERSONA: &[Key] = &[
+    key("id", Text, "Unique in the suite, such as SKEPTIC_0.").required(),
+    key("archetype", Text, "The name of one of the brand's archetypes.").required(),
+    key("description", Text, "Who they are, what they want and how they talk.").required(),
+    PINNED,
+];
+
+pub const JUDGE_TEST: &[Key] = &[
+    key("name", Text, "What reports call it."),
+    key("input", Text, "The user's message."),
+    key("reply", Text, "The reply to grade."),
+    key("messages", Many(Shape::Message), "A whole conversation, in place of input and reply."),
+    key("criteria", Texts, "What to judge it by, in place of the suite's checks."),
+    key("expect", Label, "The right verdict.").required(),
+];
+
+pub const AUGMENTERS: &[Key] = &[
+    key("typos", Number(0.01, 1.0), "Typing mistakes, in about this share of the words.").bare(),
+    key("tone", Texts, "The same request in this tone."),
+    key("dialect", Texts, "The same request in this dialect."),
+    key("translate", Texts, "The same request in this language."),
+];
+
+pub const PERSONA: &[Key] = &[
+    key("name", Text, "What cases call it.").required(),
+    key("goal", Text, "What this person is after."),
+    key("style", Text, "How this person writes."),
+    key("samples", Texts, "Messages that show how this person types."),
+];
+
+pub const CASE: &[Key] = &[
+    key("name", Text, "Unique in the suite.").or(&["test_name"]),
+    key("variables", Values, "Values that add to or replace the suite's."),
+    key("matrix", Axes, "Lists of values. The case is played with each combination."),
+    key("history", Many(Shape::Message), "Messages that count as already said."),
+    key("input", Text, "One user message, sent word for word.").or(&["scenario"]),
+    key("inputs", Texts, "User messages that are sent word for word, one per exchange."),
+    key("user", Text, "Who the simulated user is and what they want.")
+        .or(&["user_context", "user_profile"]),
+    key("persona", Texts, "How the simulated user behaves. Each one named plays the case."),
+    key("knows", Facts, "Facts that the simulated user gives when asked."),
+    key("does_not_know", Facts, "Facts that the simulated user lacks, and must not invent."),
+    key("script", Many(Shape::ScriptedTurn), "What the simulated user says at set moments."),
+    key("max_turns", up_to(MAX_TURNS), "The most exchanges, counting the inputs."),
+    key("augment", Many(Shape::Augmenters), "Rewritten variants, in place of the suite's."),
+    key("role", Text, "The chatbot's role, for role_adherence.").or(&["chatbot_role"]),
+    key("criteria", Texts, "Statements that the judge must find true."),
+    key("expected_outcome", Text, "What the conversation should achieve."),
+    key("checks", Many(Shape::Checks), "The case's own checks."),
+    key("from", Text, "The id of the brand's persona that this case came from."),
+    PINNED,
+];
+
+pub const MESSAGE: &[Key] = &[
+    key("role", Choice(&["user", "assistant", "system"]), "Who said it.").required(),
+    key("content", Text, "What was said.").required(),
+];
+
+pub const SCRIPTED_TURN: &[Key] = &[
+    key("turn", up_to(MAX_TURNS), "The exchange, from 1, counting the inputs.").required(),
+    key("say", Text, "Sent word for word."),
+    key("mention", Text, "Brought up in the user's own words."),
+];
