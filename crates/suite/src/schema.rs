@@ -6,7 +6,7 @@ use crate::keys::{Key, Kind, Shape};
 use crate::resolve::LABELS;
 
 /// A JSON Schema (draft 7) of suite files. It knows each key and the kind of its value, but not
-/// how they bear on each other, and it expects keys and choices in small letters.
+/// how they bear on each other, and it expects keys in small letters.
 pub fn json_schema() -> Value {
     let mut definitions = Definitions::default();
     let mut schema = json!({
@@ -51,10 +51,6 @@ impl Definitions {
         // An editor's YAML reads some unquoted texts as numbers or booleans.
         let text = json!({ "type": ["string", "number", "boolean"] });
         let one_or_list = |one: Value| vec![json!({ "type": "array", "items": one }), one];
-        let words = |words: &[&str], typed: &[Value]| {
-            let words = words.iter().map(|word| json!(word)).chain(typed.iter().cloned());
-            vec![json!({ "enum": words.collect::<Value>() })]
-        };
         match kind {
             Kind::Text => vec![text],
             Kind::Texts => one_or_list(text),
@@ -127,4 +123,18 @@ impl Definitions {
         }
         if forms.len() == 1 { forms.remove(0) } else { json!({ "anyOf": forms }) }
     }
+}
+
+/// The list is what an editor offers, and the pattern lets the words be in any letter case.
+fn words(words: &[&str], typed: &[Value]) -> Vec<Value> {
+    let listed: Value = words.iter().map(|word| json!(word)).chain(typed.iter().cloned()).collect();
+    let either_case = |c: char| match c.is_ascii_lowercase() {
+        true => format!("[{c}{}]", c.to_ascii_uppercase()),
+        false => c.to_string(),
+    };
+    let pattern: String = words.join("|").chars().map(either_case).collect();
+    vec![
+        json!({ "enum": listed }),
+        json!({ "type": "string", "pattern": format!("^({pattern})$") }),
+    ]
 }

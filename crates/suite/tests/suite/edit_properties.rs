@@ -34,6 +34,18 @@ fn value(rng: &mut Rng, depth: usize) -> Value {
 fn change(rng: &mut Rng, place: &mut Value, mut path: Vec<Step>) -> Edit {
     let new = value(rng, 2);
     let count = place.as_array().map_or_else(|| place.as_object().unwrap().len(), Vec::len);
+    if let Some(items) = place.as_array_mut().filter(|_| rng.usize(..4) == 0) {
+        if rng.bool() {
+            let values = vec![new, value(rng, 1)];
+            items.extend(values.clone());
+            return Edit::Extend { path, values };
+        }
+        let indices: Vec<_> = (0..count).rev().filter(|_| rng.bool()).collect();
+        for index in &indices {
+            items.remove(*index);
+        }
+        return Edit::RemoveItems { path, indices };
+    }
     if count == 0 || rng.usize(..5) == 0 {
         if let Value::Array(items) = place {
             let index = rng.usize(..=count);

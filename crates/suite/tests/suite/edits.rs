@@ -124,3 +124,71 @@ fn a_bracket_may_close_in_the_column_of_its_key() {
     assert_eq!(document(text), Some(json!({ "a": ["b"], "d": "{\n}\n" })));
     check(text, set("d", "e"), "a: [\n  'b', # c\n]\nd: e\n");
 }
+
+fn extend(path: &str, values: Value) -> Edit {
+    let Edit::Remove { path } = remove(path) else { unreachable!() };
+    serde_json::from_value(json!({ "op": "extend", "path": path, "values": values })).unwrap()
+}
+
+fn remove_items(path: &str, indices: &[usize]) -> Edit {
+    let Edit::Remove { path } = remove(path) else { unreachable!() };
+    Edit::RemoveItems { path, indices: indices.to_vec() }
+}
+
+#[test]
+fn many_items_are_added_and_the_rest_stay_as_typed() {
+    let new = || json!([{ "x": "y" }, "z"]);
+    check("a:\n- '1' # c\nd: e\n", extend("a", new()), "a:\n- '1' # c\n- x: y\n- z\nd: e\n");
+    check("a: ['1']\n", extend("a", new()), "a: ['1', { x: y }, z]\n");
+    check("a: b\n", extend("c.d", new()), "a: b\nc:\n  d:\n    - x: y\n    - z\n");
+    check("a: b\n", extend("c", json!([])), "a: b\n");
+}
+
+#[test]
+fn many_items_are_removed_and_the_rest_stay_as_typed() {
+    let list = "a:\n  - b\n  # c\n  - '1' # d\n  - e: f\n    g: h\n  - i\nj: k\n";
+    check(list, remove_items("a", &[3, 0, 2, 2, 9]), "a:\n  # c\n  - '1' # d\nj: k\n");
+    check(list, remove_items("a", &[0, 1, 2, 3]), "a: []\nj: k\n");
+    check("a: [b, '1', c, d]\n", remove_items("a", &[0, 2, 3]), "a: ['1']\n");
+    check(list, remove_items("x", &[0]), list);
+}
+
+#[test]
+fn bare_words_and_short_checks_are_written_out_without_loss() {
+    let flow = "checks: [{ flow: { threshold: 1 } }]\n";
+    check("checks: [flow]\n", set("checks.0.flow.threshold", 1), flow);
+    check("checks: [flow]\n", remove("checks.0.flow.threshold"), "checks: [flow]\n");
+    check("augment: [typos]\n", set("augment.0.typos", 0.4), "augment: [{ typos: 0.4 }]\n");
+    for (short, key, long) in [
+        (
+            "role_adherence: A",
+            "role_adherence.threshold",
+            "role_adherence: { role: A, threshold: 1 }",
+        ),
+        (
+            "tool_called: a",
+            "tool_called.arguments.n",
+            "tool_called: { name: a, arguments: { n: 1 } }",
+        ),
+        (
+            "tool_correctness: [a]",
+            "tool_correctness.threshold",
+            "tool_correctness: { expected: [a], threshold: 1 }",
+        ),
+    ] {
+        let suite = |check| format!("checks: [{{ {check} }}]");
+        check(&suite(short), set(&format!("checks.0.{key}"), 1), &suite(long));
+    }
+    check(
+        "target: { tools: [{ parameters: { n: A } }] }",
+        set("target.tools.0.parameters.n.optional", true),
+        "target: { tools: [{ parameters: { n: { description: A, optional: true } } }] }",
+    );
+}
+
+#[test]
+fn data_keeps_its_keys_and_nulls_in_the_document() {
+    let text = "Target: { State: { Name: null, Model: 'null' } }\nChatbot_Role: null";
+    let state = json!({ "Name": null, "Model": "null" });
+    assert_eq!(document(text), Some(json!({ "target": { "state": state }, "role": "null" })));
+}

@@ -1,11 +1,16 @@
 //! Suite files, through the crate's public functions.
 
+mod agents;
+mod brands;
+mod checks;
 mod decoding;
 mod diagnostics;
 mod edit_properties;
 mod edits;
 mod limits;
 mod plans;
+mod schema;
+mod variants;
 
 use rehearsal_core::{ModelSpec, Plan};
 use rehearsal_suite::{Choices, Defaults, Resolved, Severity};
@@ -17,16 +22,22 @@ fn model(text: &str) -> ModelSpec {
     text.parse().unwrap()
 }
 
-fn resolve_with(text: &str, choices: &Choices) -> Resolved {
-    let defaults = Defaults {
+fn defaults() -> Defaults {
+    Defaults {
         name: "unnamed".into(),
         simulator: model("local:usual-simulator"),
         judge: model("local:usual-judge"),
         seed: 7,
-    };
-    let resolved = rehearsal_suite::resolve(text, choices, &defaults);
+    }
+}
+
+fn resolve_with(text: &str, choices: &Choices) -> Resolved {
+    let resolved = rehearsal_suite::resolve(text, choices, &defaults());
     let broken = resolved.diagnostics.iter().any(|found| found.severity == Severity::Error);
     assert_eq!(resolved.plan.is_none(), broken, "a plan is missing exactly when there is an error");
+    if !broken {
+        assert_eq!(schema::objections(text), [""; 0], "the JSON Schema accepts every sound suite");
+    }
     resolved
 }
 
