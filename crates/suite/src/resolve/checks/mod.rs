@@ -85,7 +85,10 @@ impl<'a> Checks<'a> {
         }
         let checks = distinct(reader, found, self.shared.len()).into_iter();
         let mut checks: Vec<_> = checks.map(|(_, check)| check).collect();
-        let rates_it = |check: &Check| matches!(check, Check::OutcomeRating { outcome: rated, .. } if Some(&**rated) == outcome);
+        let rates_it = |check: &Check| match check {
+            Check::OutcomeRating { outcome: rated, .. } => Some(&**rated) == outcome,
+            _ => false,
+        };
         if checks.iter().any(rates_it) {
             checks.retain(|check| !matches!(check, Check::ExpectedOutcome { .. }));
         }
