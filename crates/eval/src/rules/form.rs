@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use super::{cite, replies};
 
+type Count = fn(&str) -> usize;
+
 pub(super) fn json_schema(check: &Check, messages: &[Message], schema: &Value) -> Judgment {
     match jsonschema::validator_for(schema) {
         Ok(validator) => {
@@ -44,7 +46,7 @@ pub(super) fn length(
     words: Bounds,
     characters: Bounds,
 ) -> Judgment {
-    let measures: [(Bounds, &str, fn(&str) -> usize); 2] = [
+    let measures: [(Bounds, &str, Count); 2] = [
         (words, "words", |reply| reply.split_whitespace().count()),
         (characters, "characters", |reply| reply.trim().chars().count()),
     ];
