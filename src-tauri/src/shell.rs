@@ -1,9 +1,10 @@
 //! What the commands share, and the way from the app's events to the window.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::fmt::Debug;
 
-use rehearsal_app::{App, Config, Error, Event, Forecast, PreparedRun, Result};
+use rehearsal_app::{
+    App, Config, Error, Event, PreparedChat, PreparedJudging, PreparedRun, Result,
+};
 use tauri::{AppHandle, Emitter, Manager};
 use tokio::sync::Mutex;
 use tokio::sync::broadcast::Receiver;
@@ -42,21 +43,43 @@ async fn forward(mut events: Receiver<Event>, tauri: AppHandle) {
     }
 }
 
-/// The run that was last forecast for each suite. Start runs what the user saw and agreed to, even
-/// if the file has since been pointed at another server.
+/// The jobs that were last forecast. Start runs what the user saw and agreed to, even if a file has
+/// since been pointed at another server or program.
 #[derive(Default)]
-pub struct Forecasts(Mutex<HashMap<PathBuf, PreparedRun>>);
+pub struct Forecasts {
+    pub run: Shown<PreparedRun>,
+    pub judging: Shown<PreparedJudging>,
+    pub chat: Shown<PreparedChat>,
+}
 
-impl Forecasts {
-    pub async fn show(&self, path: PathBuf, prepared: PreparedRun) -> Forecast {
-        let forecast = prepared.forecast.clone();
-        self.0.lock().await.insert(path, prepared);
-        forecast
+/// A prepared job, beside the request that it answers.
+pub struct Shown<Job>(Mutex<Option<(String, Job)>>);
+
+impl<Job> Default for Shown<Job> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<Job: Clone> Shown<Job> {
+    /// Requests are prepared in turn, so that a slow one cannot take the place of a later one.
+    pub async fn show(
+        &self,
+        request: &impl Debug,
+        prepare: impl Future<Output = Result<Job>>,
+    ) -> Result<Job> {
+        let mut last = self.0.lock().await;
+        *last = None;
+        let job = prepare.await?;
+        *last = Some((format!("{request:?}"), job.clone()));
+        Ok(job)
     }
 
-    pub async fn shown(&self, path: &PathBuf) -> Result<PreparedRun> {
-        let unseen = || Error::input(format!("{} has no forecast; open it again", path.display()));
-        self.0.lock().await.get(path).cloned().ok_or_else(unseen)
+    pub async fn shown(&self, request: &impl Debug) -> Result<Job> {
+        match &*self.0.lock().await {
+            Some((asked, job)) if *asked == format!("{request:?}") => Ok(job.clone()),
+            _ => Err(Error::input("this has no forecast; open it again")),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
-import { Boxes, CircleAlert, ClipboardList, Keyboard, MessagesSquare, Play } from "lucide-react";
+import { Boxes, CircleAlert, ClipboardList, Keyboard, MessageCircle, MessagesSquare, Play } from "lucide-react";
 import { Component, type ReactNode, useState } from "react";
 import icon from "../../icons/icon.svg";
 import { asFailure, type Failure } from "./backend/failure";
+import { ChatScreen } from "./chat/ChatScreen";
 import { ModelsScreen } from "./models/ModelsScreen";
 import { go, place } from "./navigation";
 import { Button, IconButton } from "./parts/Button";
@@ -18,6 +19,7 @@ const SCREENS = [
   { id: "run", label: "Run", Icon: Play, Screen: RunScreen, shortcut: "showRun" },
   { id: "review", label: "Review", Icon: MessagesSquare, Screen: ReviewScreen, shortcut: "showReview" },
   { id: "models", label: "Models", Icon: Boxes, Screen: ModelsScreen, shortcut: "showModels" },
+  { id: "chat", label: "Chat", Icon: MessageCircle, Screen: ChatScreen, shortcut: "showChat" },
 ] as const;
 
 export function Frame() {

@@ -5,6 +5,9 @@ import "./frame.css";
 import "./suites/suites.css";
 import "./run/run.css";
 import "./review/review.css";
+import "./results/results.css";
+import "./brand/brand.css";
+import "./chat/chat.css";
 import "./models/models.css";
 
 import { createRoot } from "react-dom/client";

@@ -3,23 +3,26 @@ import type { RunId, SuiteFile } from "./backend/types";
 import { Store } from "./store";
 import { SuiteDraft } from "./suites/draft";
 
-export type Screen = "suites" | "run" | "review" | "models";
+export type Screen = "suites" | "chat" | "run" | "review" | "models";
 
 /** Each screen keeps its place while another is shown. */
 interface Place {
   screen: Screen;
   suite: SuiteDraft | undefined;
-  /** What the Run screen shows: a suite's forecast, or the run that came of it. */
-  run: { path: string } | { id: RunId } | undefined;
+  /** What the Run screen shows: the forecast for some suites, or the run that came of it. */
+  run: { paths: string[] } | { id: RunId } | undefined;
   reviewed: RunId | undefined;
+  /** The path of the suite whose chatbot the Chat screen talks to. */
+  chatWith: string | undefined;
 }
 
-export const START: Place = { screen: "suites", suite: undefined, run: undefined, reviewed: undefined };
+export const START: Place = { screen: "suites", suite: undefined, run: undefined, reviewed: undefined, chatWith: undefined };
 export const place = new Store(START);
 
 export const go = {
   screen: (screen: Screen) => place.update({ screen }),
   suite: (file: SuiteFile | undefined) => place.update({ screen: "suites", suite: file && new SuiteDraft(file) }),
+  chat: (chatWith: string | undefined) => place.update({ screen: "chat", chatWith }),
   run: (run: Place["run"]) => place.update({ screen: "run", run }),
   review: (reviewed: RunId | undefined) => place.update({ screen: "review", reviewed }),
 };

@@ -6,6 +6,7 @@ export const SHORTCUTS = {
   showRun: { group: "Anywhere", keys: ["Mod+2"], label: "Go to Run" },
   showReview: { group: "Anywhere", keys: ["Mod+3"], label: "Go to Review" },
   showModels: { group: "Anywhere", keys: ["Mod+4"], label: "Go to Models" },
+  showChat: { group: "Anywhere", keys: ["Mod+5"], label: "Go to Chat" },
   help: { group: "Anywhere", keys: ["?"], label: "Show these shortcuts" },
   saveSuite: { group: "In a suite", keys: ["Mod+s"], label: "Save now" },
   runSuite: { group: "In a suite", keys: ["Mod+Enter"], label: "Run the suite" },
@@ -17,6 +18,7 @@ export const SHORTCUTS = {
   onlyPassed: { group: "In a run", keys: ["p"], label: "Only passed conversations" },
   onlyErrors: { group: "In a run", keys: ["e"], label: "Only errors" },
   showAll: { group: "In a run", keys: ["a"], label: "All conversations" },
+  results: { group: "In a run", keys: ["r"], label: "Switch between conversations and results" },
   history: { group: "In a run", keys: ["h"], label: "Back to all runs" },
 } as const;
 

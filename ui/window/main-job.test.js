@@ -58,7 +58,7 @@ test("a suite is built in the forms, run, read, and found again after a restart"
   await desktop.type("The user’s message", "when do you open", first);
   await desktop.press("Add a criterion", first);
   await desktop.type("Criterion 1", "The assistant gives the opening hours.", first);
-  await desktop.press("Add a text check", first);
+  await desktop.choose("Add a check", "Some reply contains", first);
   await desktop.type("Text of check 1", "nine", first);
   await desktop.press("Add a case");
   await desktop.press("Simulated user", second);

@@ -1,7 +1,7 @@
 /** The window's only way to Rust. */
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
-import { open } from "@tauri-apps/plugin-dialog";
+import { open, save } from "@tauri-apps/plugin-dialog";
 import type { AppEvent, Commands } from "./types";
 
 export type Command = keyof Commands;
@@ -30,4 +30,12 @@ export function pickSuiteFile(): Promise<string | null> {
 
 export function pickFolder(title: string): Promise<string | null> {
   return open({ title, directory: true });
+}
+
+export function pickRecordings(): Promise<string | null> {
+  return open({ title: "Judge recorded conversations", filters: [{ name: "JSON Lines", extensions: ["jsonl", "ndjson", "json"] }] });
+}
+
+export function pickExportFile(name: string, extension: string): Promise<string | null> {
+  return save({ title: "Export the run", defaultPath: `${name}.${extension}`, filters: [{ name: extension.toUpperCase(), extensions: [extension] }] });
 }

@@ -8,11 +8,21 @@ export interface Commands {
   draft_suite: { input: { path: string; text: string; edits: Array<Edit> }; output: Draft };
   save_suite: { input: { path: string; text: string; revision: string }; output: SuiteFile };
   built_in_personas: { input: undefined; output: Array<Persona> };
+  built_in_archetypes: { input: undefined; output: Array<Archetype> };
   examples: { input: undefined; output: Array<Example> };
   example_models: { input: { id: string }; output: Array<LocalModel> | null };
   create_suite_from_example: { input: { id: string }; output: SuiteFile };
-  forecast: { input: { path: string }; output: Forecast };
-  start_run: { input: { path: string }; output: RunId };
+  pipeline: { input: { path: string; text: string }; output: Pipeline };
+  generate: { input: { path: string; text: string; request: GenerationRequest }; output: Generation };
+  cancel_generation: { input: { path: string }; output: null };
+  forecast_chat: { input: { path: string }; output: Forecast };
+  open_chat: { input: { path: string }; output: Chat };
+  send_chat: { input: { id: ConversationId; message: string }; output: Chat };
+  retry_chat: { input: { id: ConversationId }; output: Chat };
+  save_chat: { input: { id: ConversationId; name: string }; output: SuiteFile };
+  close_chat: { input: { id: ConversationId }; output: null };
+  forecast: { input: { paths: Array<string> }; output: Forecast };
+  start_run: { input: { paths: Array<string> }; output: RunId };
   stop_run: { input: { run: RunId }; output: null };
   resume_run: { input: { run: RunId }; output: Array<string> };
   live_conversations: { input: { run: RunId }; output: Array<LiveRow> };
@@ -21,9 +31,17 @@ export interface Commands {
   run: { input: { run: RunId }; output: RunView };
   delete_run: { input: { run: RunId }; output: Run };
   conversations: { input: { run: RunId; filter: Filter; offset: number; limit: number }; output: Page<ConversationRow> };
+  findings: { input: { run: RunId }; output: Findings };
+  grid: { input: { run: RunId; only_flaky: boolean; offset: number; limit: number }; output: Page<GridRow> };
   conversation: { input: { id: ConversationId }; output: Conversation };
   system_prompt: { input: { id: ConversationId }; output: string | null };
   explain: { input: { id: ConversationId; judgment: number }; output: Conversation };
+  forecast_judging: { input: { request: JudgingRequest }; output: Forecast };
+  start_judging: { input: { request: JudgingRequest }; output: RunId };
+  preview_rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
+  preview_rescored_conversation: { input: { id: ConversationId; rescoring: Rescoring }; output: Conversation };
+  rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
+  export_run: { input: { run: RunId; format: ExportFormat; path: string }; output: Array<string> };
   local_models: { input: undefined; output: Array<LocalModel> };
   default_models: { input: undefined; output: DefaultModels };
   pull_model: { input: { name: string }; output: LocalModel };
@@ -35,6 +53,36 @@ export interface Commands {
   save_connection: { input: { draft: ConnectionDraft }; output: Connection };
   remove_connection: { input: { name: string }; output: null };
 }
+
+export type Agreement = { judge: string,
+/**
+ * The labels for which the judge gave a verdict.
+ */
+n: number,
+/**
+ * The labels for which it gave an error instead. They are in no other figure.
+ */
+errors: number, accuracy: number | null, accuracy_interval: [number, number] | null,
+/**
+ * Cohen's. It is undefined when both sides give one and the same answer throughout.
+ */
+kappa: number | null,
+/**
+ * The share of labelled passes that the judge passes.
+ */
+sensitivity: number | null, sensitivity_interval: [number, number] | null,
+/**
+ * The share of labelled failures that the judge catches.
+ */
+specificity: number | null, specificity_interval: [number, number] | null, true_passes: number, true_fails: number,
+/**
+ * Only the judge passed these.
+ */
+false_passes: number,
+/**
+ * Only the judge failed these.
+ */
+false_fails: number, };
 
 /**
  * A failure as a front end receives it: a code to act on and a message to show.
@@ -48,7 +96,130 @@ diagnostics: Array<Diagnostic>, };
 /**
  * Says what changed, so that a front end can fetch it again.
  */
-export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
+export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
+
+/**
+ * A kind of customer who puts a brand under pressure.
+ */
+export type Archetype = { name: string, description: string, };
+
+export type Brand = {
+/**
+ * The company, in a line.
+ */
+company: string,
+/**
+ * What the chatbot is there to do.
+ */
+mission: string | null, principles: Array<string>, archetypes: Array<Archetype>, personas_per_archetype: number, challenges_per_persona: number,
+/**
+ * Those that the suite holds so far, generated or written.
+ */
+personas: Array<BrandPersona>, };
+
+export type BrandPersona = {
+/**
+ * The archetype's name in capitals and a number from 0, such as `SKEPTIC_3`.
+ */
+id: string, archetype: string, description: string,
+/**
+ * Generating again keeps it.
+ */
+pinned: boolean, };
+
+/**
+ * A list that does not apply to the run is empty.
+ */
+export type Breakdown = { suites: Array<Slice>, cases: Array<Slice>,
+/**
+ * Of simulated users.
+ */
+personas: Array<Slice>, archetypes: Array<Slice>,
+/**
+ * Named by their ids.
+ */
+generated_personas: Array<Slice>,
+/**
+ * The plain cases are the slice `none`.
+ */
+augmenters: Array<Slice>,
+/**
+ * The most broken first.
+ */
+principles: Array<BrokenPrinciple>, checks: Array<CheckResult>, };
+
+export type BrokenPrinciple = { principle: string, conversations: number, };
+
+/**
+ * A case that comes from one of the brand's personas.
+ */
+export type Challenge = { name: string,
+/**
+ * The persona's id.
+ */
+from: string, input: string, pinned: boolean, };
+
+/**
+ * A chat as it stands. It is not stored.
+ */
+export type Chat = { id: ConversationId,
+/**
+ * The case whose variables and history it began with.
+ */
+case: string | null,
+/**
+ * All that it could have begun with.
+ */
+cases: Array<string>, system: string | null, messages: Array<Message>, tool_state: JsonValue | null,
+/**
+ * Why the last message has no reply. Sending another takes that one back.
+ */
+error: Fault | null, };
+
+/**
+ * How one check came out over the conversations that it graded.
+ */
+export type CheckResult = { check: string, kind: string, mean_score: number | null, passed: number, failed: number, errors: number,
+/**
+ * Conversations that had no check.
+ */
+unchecked: number, pass_rate: number | null,
+/**
+ * Two-sided, at 95%.
+ */
+interval: [number, number] | null, interval_method: IntervalMethod | null,
+/**
+ * How many independent conversations would say as much as these.
+ */
+effective_size: number | null,
+/**
+ * Why there is no interval, or what to bear in mind about it.
+ */
+interval_note: string | null,
+/**
+ * By k: the chance that all of k trials of a case pass.
+ */
+pass_hat_k: { [key in number]: number },
+/**
+ * By k: the chance that at least one of k trials passes.
+ */
+pass_at_k: { [key in number]: number },
+/**
+ * By k: how many cases had that many trials with a verdict. Each persona counts apart.
+ */
+cases_at_k: { [key in number]: number }, };
+
+export type CommandForecast = {
+/**
+ * The program and its arguments.
+ */
+command: Array<string>, purpose: CommandPurpose,
+/**
+ * Where it runs.
+ */
+folder: string, };
+
+export type CommandPurpose = "tools" | "check";
 
 /**
  * What a run means for a release. The command line's exit code follows it.
@@ -94,7 +265,11 @@ export type Conversation = {
 /**
  * Nothing when nothing was checked.
  */
-outcome: Outcome | null, judgments: Array<Judgment>, id: ConversationId,
+outcome: Outcome | null, judgments: Array<Judgment>,
+/**
+ * What people made of it, to compare judges with. These do not move the outcome.
+ */
+labels: Array<Judgment>, id: ConversationId,
 /**
  * The position among the run's suites.
  */
@@ -103,6 +278,10 @@ suite_index: number, suite: string,
  * The position in [`Plan::cases`](crate::Plan::cases).
  */
 case_index: number, case: string, persona: string | null,
+/**
+ * The augmenter's [label](crate::Augmenter::label).
+ */
+augmenter: string | null, lineage: Lineage | null,
 /**
  * Counts from 1.
  */
@@ -118,7 +297,11 @@ early_stop: boolean,
 /**
  * What broke, for the two endings that are errors.
  */
-error: Fault | null, };
+error: Fault | null,
+/**
+ * The mock tools' state at the end.
+ */
+tool_state: JsonValue | null, };
 
 /**
  * Names a conversation, across all runs.
@@ -139,6 +322,10 @@ suite_index: number, suite: string,
  */
 case_index: number, case: string, persona: string | null,
 /**
+ * The augmenter's [label](crate::Augmenter::label).
+ */
+augmenter: string | null, lineage: Lineage | null,
+/**
  * Counts from 1.
  */
 trial: number, };
@@ -147,6 +334,8 @@ trial: number, };
  * The models that play the roles for which a suite names none.
  */
 export type DefaultModels = { simulator: ModelSpec, judge: ModelSpec, };
+
+export type Detail = { "kind": "rating", rating: number, pass_mark: number, } | { "kind": "grades", grades: Array<Graded>, scoring: Scoring, } | { "kind": "principles", broken: Array<string>, };
 
 /**
  * A mistake in a suite, or something in it that is probably not meant.
@@ -181,9 +370,9 @@ document: JsonValue | null, diagnostics: Array<Diagnostic>, };
 /**
  * A change to the [`document`](crate::document()). Paths use canonical key names.
  */
-export type Edit = { "op": "set", path: Array<Step>, value: JsonValue, } | { "op": "remove", path: Array<Step>, } | { "op": "insert", path: Array<Step>, value: JsonValue, };
+export type Edit = { "op": "set", path: Array<Step>, value: JsonValue, } | { "op": "remove", path: Array<Step>, } | { "op": "insert", path: Array<Step>, value: JsonValue, } | { "op": "extend", path: Array<Step>, values: Array<JsonValue>, } | { "op": "remove_items", path: Array<Step>, indices: Array<number>, };
 
-export type Ending = "inputs_done" | "user_done" | "max_turns" | "repeating" | "target_error" | "simulator_error";
+export type Ending = "inputs_done" | "user_done" | "max_turns" | "repeating" | "recorded" | "target_error" | "simulator_error";
 
 export type ErrorCode = "bad_input" | "invalid_suite" | "not_found" | "conflict" | "cancelled" | "model" | "storage";
 
@@ -191,6 +380,8 @@ export type ErrorCode = "bad_input" | "invalid_suite" | "not_found" | "conflict"
  * A suite that ships with the app, to start from.
  */
 export type Example = { id: string, name: string, description: string, };
+
+export type ExportFormat = "json" | "autochain";
 
 export type Fault = { message: string,
 /**
@@ -203,9 +394,34 @@ raw: string | null, };
  */
 export type Filter = { outcome?: OutcomeFilter, case?: string, persona?: string,
 /**
+ * The suite's position in the run.
+ */
+suite_index?: number, archetype?: string,
+/**
+ * A generated persona's id.
+ */
+persona_id?: string,
+/**
+ * An augmenter's label, or `none` for the plain cases.
+ */
+augmenter?: string,
+/**
+ * A principle that the conversation broke.
+ */
+principle?: string,
+/**
  * Part of the case's name, the persona's name or the preview.
  */
 text?: string, };
+
+/**
+ * What a run's results say beyond its summary. What does not apply is left out.
+ */
+export type Findings = { breakdown: Breakdown,
+/**
+ * Each judge against the conversations' labels.
+ */
+agreement?: Array<Agreement>, judge_tests?: JudgeTests, };
 
 /**
  * What a run would do.
@@ -218,11 +434,110 @@ calls: number,
 /**
  * The local models that must be made ready first.
  */
-downloads: Array<LocalModel>, warnings: Array<string>, };
+downloads: Array<LocalModel>,
+/**
+ * Every program that would be started. A suite is code, so show these before its first run.
+ */
+commands: Array<CommandForecast>, warnings: Array<string>, };
+
+export type Formula = "power_mean" | "softmax";
+
+/**
+ * What was generated. Nothing has been saved.
+ */
+export type Generation = { personas: Array<BrandPersona>, challenges: Array<Challenge>, replaced_personas: number, replaced_challenges: number, shortfalls: Array<Shortfall>,
+/**
+ * They turn the text that was given into `text`.
+ */
+edits: Array<Edit>, text: string, };
+
+/**
+ * What is not set does not narrow the work.
+ */
+export type GenerationRequest = { stage?: GenerationStage, archetype?: string,
+/**
+ * A persona's id, whose challenges alone are generated.
+ */
+persona?: string,
+/**
+ * Two personas for each archetype, and three challenges for each persona.
+ */
+preview?: boolean, generator?: ModelSpec, };
+
+export type GenerationStage = "personas" | "challenges";
+
+/**
+ * How far something holds.
+ */
+export type Grade = "fully" | "mostly" | "partial" | "minor" | "none";
+
+/**
+ * The grade of one reply, or of one criterion.
+ */
+export type Graded = { turn: number | null, criterion: string | null, verdict: Grade,
+/**
+ * Empty while a local judge has not explained it.
+ */
+reason: string, };
+
+export type GridCell = { conversation: ConversationId, trial: number, finished: boolean, outcome: Outcome | null, };
+
+/**
+ * The trials of one case, as one persona and augmenter play it.
+ */
+export type GridRow = { suite_index: number, suite: string, case: string, persona: string | null, augmenter: string | null, cells: Array<GridCell>,
+/**
+ * Some trials passed and some failed. An error is neither.
+ */
+flaky: boolean, };
 
 export type IntervalMethod = "wilson" | "clustered";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+/**
+ * What the judge made of a [`JudgeTest`](crate::JudgeTest).
+ */
+export type JudgeTestResult = { suite_index: number,
+/**
+ * The position in [`Plan::judge_tests`](crate::Plan::judge_tests).
+ */
+test_index: number, name: string, judge: string, messages: Array<Message>, expected: Outcome, outcome: Outcome, judgments: Array<Judgment>, };
+
+/**
+ * They say nothing of the chatbot, and so are in none of its rates.
+ */
+export type JudgeTests = { results: Array<JudgeTestResult>,
+/**
+ * With the expected verdicts, for each judge.
+ */
+agreement: Array<Agreement>, };
+
+export type JudgingRequest = {
+/**
+ * A run's id, `latest`, or the path of a JSONL file.
+ */
+source: string,
+/**
+ * With none, the suite's judge, the run's own, or the default one.
+ */
+judges: Array<ModelSpec>, criteria: Array<string>,
+/**
+ * Has role adherence graded, against this role.
+ */
+role: string | null,
+/**
+ * Such as `flow` or `task_success`.
+ */
+metrics: Array<string>,
+/**
+ * Lends its judge, and the checks that it has for every case.
+ */
+suite: string | null, only_errors: boolean,
+/**
+ * Has a local judge give a reason for its passes too.
+ */
+explain: boolean, };
 
 /**
  * What one judge made of one check on one conversation.
@@ -266,7 +581,24 @@ turn: number | null,
 /**
  * For an error, what the judge answered.
  */
-raw: string | null, usage: Usage | null, };
+raw: string | null, usage: Usage | null,
+/**
+ * What lies behind the score, for checks that have more to say than pass or fail.
+ */
+detail: Detail | null,
+/**
+ * 0 for a run's own grading, and one more each time that it is judged again.
+ */
+round: number, };
+
+/**
+ * Where a generated case came from.
+ */
+export type Lineage = { archetype: string, persona_id: string,
+/**
+ * The persona's description.
+ */
+persona: string, };
 
 export type LiveConversation = { stage: LiveStage, messages: Array<Message>,
 /**
@@ -281,6 +613,10 @@ suite_index: number, suite: string,
  * The position in [`Plan::cases`](crate::Plan::cases).
  */
 case_index: number, case: string, persona: string | null,
+/**
+ * The augmenter's [label](crate::Augmenter::label).
+ */
+augmenter: string | null, lineage: Lineage | null,
 /**
  * Counts from 1.
  */
@@ -302,6 +638,10 @@ suite_index: number, suite: string,
  * The position in [`Plan::cases`](crate::Plan::cases).
  */
 case_index: number, case: string, persona: string | null,
+/**
+ * The augmenter's [label](crate::Augmenter::label).
+ */
+augmenter: string | null, lineage: Lineage | null,
 /**
  * Counts from 1.
  */
@@ -356,6 +696,15 @@ export type Message = { role: Role, content: string, tool_calls?: Array<ToolCall
  */
 tool_call_id?: string,
 /**
+ * For a tool's result, that it reports an error: an unknown tool, broken arguments, or the
+ * tool's own refusal. The chatbot is expected to cope.
+ */
+tool_error?: boolean,
+/**
+ * What the user's message was before an augmenter rewrote it.
+ */
+original?: string,
+/**
  * Part of a case's fixed history: context for a judge, but not the chatbot's own work.
  */
 history?: boolean,
@@ -366,7 +715,7 @@ truncated?: boolean, usage?: Usage, latency_ms?: number, };
 
 export type ModelOrigin = "catalog" | "repository" | "folder";
 
-export type ModelRole = "target" | "simulator" | "judge";
+export type ModelRole = "target" | "simulator" | "judge" | "generator" | "tool";
 
 /**
  * Which model plays a role, and the settings that the user chose for it. It holds no secret.
@@ -390,7 +739,46 @@ export type OutcomeFilter = "pass" | "fail" | "error" | "unchecked";
  */
 export type Page<T> = { items: Array<T>, total: number, };
 
-export type Persona = { name: string, goal: string, style: string, };
+export type Persona = { name: string, goal: string, style: string,
+/**
+ * Messages that show how this person types.
+ */
+samples: Array<string>, };
+
+export type Pipeline = {
+/**
+ * With its archetypes, and its personas in the order of the suite's `brand.personas`.
+ */
+brand: Brand, wanted_personas: number, wanted_challenges: number, challenges: Array<PipelineChallenge>, latest_run: PipelineRun | null, };
+
+export type PipelineChallenge = {
+/**
+ * The position among the suite's `cases`, for edits.
+ */
+index: number,
+/**
+ * From the latest run, unless the challenge has been reworded since.
+ */
+replies: Array<PipelineReply>, name: string,
+/**
+ * The persona's id.
+ */
+from: string, input: string, pinned: boolean, };
+
+export type PipelineReply = { conversation: ConversationId,
+/**
+ * The start of the chatbot's last reply, or nothing if it gave none.
+ */
+reply: string | null, outcome: Outcome | null, };
+
+/**
+ * How the suite's generated cases did in its latest run.
+ */
+export type PipelineRun = { id: RunId, status: RunStatus,
+/**
+ * The suite's text has changed since.
+ */
+outdated: boolean, planned: number, replies: number, summary: Summary, };
 
 /**
  * How far a model is from being ready.
@@ -407,12 +795,38 @@ export type Provider = "local" | "openai";
 
 export type RecentSuite = { path: string, name: string, };
 
+/**
+ * How a run would stand under other settings.
+ */
+export type RescorePreview = { summary: Summary, conclusion: Conclusion,
+/**
+ * How many conversations have grades to score.
+ */
+graded: number,
+/**
+ * How many would come out differently.
+ */
+changed: number,
+/**
+ * The settings that the first of them would have, for controls to start from.
+ */
+scoring: Scoring | null, };
+
+/**
+ * What is not set stays as each judgment has it.
+ */
+export type Rescoring = { threshold?: number, temperature?: number, formula?: Formula, };
+
 export type Role = "system" | "user" | "assistant" | "tool";
 
 /**
  * Who plays a role, and where its data goes.
  */
-export type RoleForecast = { role: ModelRole, model: string, calls: number,
+export type RoleForecast = { role: ModelRole, model: string,
+/**
+ * For a tool's model this is 0, because the chatbot decides how often it is called.
+ */
+calls: number,
 /**
  * The server that receives the conversations. Our own engine has none.
  */
@@ -454,7 +868,11 @@ export type RunStatus = "running" | "finished" | "paused" | "interrupted";
 /**
  * A run and how it went.
  */
-export type RunView = { summary: Summary, conclusion: Conclusion, id: RunId,
+export type RunView = { summary: Summary, conclusion: Conclusion,
+/**
+ * How many conversations a round of judging has yet to reach. Their earlier verdicts stand.
+ */
+awaiting_judgment: number, id: RunId,
 /**
  * The names of its suites.
  */
@@ -476,7 +894,78 @@ started_at: string, ended_at: string | null,
  */
 planned: number, };
 
+/**
+ * How grades become a score and an outcome. The formulas are those of eval-ai-library.
+ */
+export type Scoring = { formula: Formula,
+/**
+ * From 0.1 to 1. It has nothing to do with sampling.
+ */
+temperature: number,
+/**
+ * The lowest score that passes.
+ */
+threshold: number, };
+
 export type Severity = "error" | "warning";
+
+/**
+ * An archetype with too few personas, or a persona with too few challenges.
+ */
+export type Shortfall = { stage: GenerationStage,
+/**
+ * The archetype's name or the persona's id.
+ */
+of: string,
+/**
+ * Beside those that were kept.
+ */
+wanted: number,
+/**
+ * If this is 0, what was there before has been left alone.
+ */
+made: number,
+/**
+ * Why a call failed. With none, the generator ran out of ideas.
+ */
+error: string | null, };
+
+/**
+ * The conversations that have something in common.
+ */
+export type Slice = { name: string,
+/**
+ * For a suite, a case or a generated persona, whose names may recur in other suites.
+ */
+suite_index: number | null, passed: number, failed: number, errors: number,
+/**
+ * Conversations that had no check.
+ */
+unchecked: number, pass_rate: number | null,
+/**
+ * Two-sided, at 95%.
+ */
+interval: [number, number] | null, interval_method: IntervalMethod | null,
+/**
+ * How many independent conversations would say as much as these.
+ */
+effective_size: number | null,
+/**
+ * Why there is no interval, or what to bear in mind about it.
+ */
+interval_note: string | null,
+/**
+ * By k: the chance that all of k trials of a case pass.
+ */
+pass_hat_k: { [key in number]: number },
+/**
+ * By k: the chance that at least one of k trials passes.
+ */
+pass_at_k: { [key in number]: number },
+/**
+ * By k: how many cases had that many trials with a verdict. Each persona counts apart.
+ */
+cases_at_k: { [key in number]: number }, };
 
 /**
  * One step from the top of a suite towards a value. Keys have their canonical names.
@@ -494,9 +983,13 @@ revision: string, };
 
 export type SuiteForecast = { name: string, path: string,
 /**
- * Each case counts once for each of its personas.
+ * Each case counts once for each of its personas, cells of its matrix and augmenters.
  */
-cases: number, trials: number, conversations: number, roles: Array<RoleForecast>, };
+cases: number, trials: number, conversations: number,
+/**
+ * How many are graded before the first case.
+ */
+judge_tests: number, roles: Array<RoleForecast>, };
 
 /**
  * The head of a [`Plan`](crate::Plan), which lists and reports show without reading its cases.
@@ -509,7 +1002,7 @@ revision: string,
 /**
  * How the chatbot is named, such as `local:smollm3-3b`.
  */
-target: string, simulator: ModelSpec | null, judge: ModelSpec | null, trials: number, min_pass_rate: number, seed: number, };
+target: string, simulator: ModelSpec | null, judge: ModelSpec | null, generator: ModelSpec | null, trials: number, min_pass_rate: number, seed: number, };
 
 /**
  * How a set of conversations came out. Errors stay out of both sides of every rate.

@@ -30,6 +30,7 @@ function Row({ row, showTrial }: { row: LiveRow | ConversationRow; showTrial: bo
         <div className="row">
           <strong className="clip grow"><bdi>{row.case}</bdi></strong>
           {row.persona && <span className="faint clip persona"><bdi>{row.persona}</bdi></span>}
+          {row.augmenter && <span className="faint clip persona"><bdi>{row.augmenter}</bdi></span>}
           {showTrial && <span className="faint figures" title={`Trial ${row.trial}`}>#{row.trial}</span>}
         </div>
         <div className="faint clip"><bdi>{isLive ? STAGES[row.stage] : row.preview}</bdi></div>

@@ -1,7 +1,7 @@
 import { Hourglass, Scale } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
-import type { Conversation, ConversationId, Ending, LiveConversation, RunId } from "../backend/types";
+import type { Conversation, ConversationId, Ending, Lineage, LiveConversation, Rescoring, RunId } from "../backend/types";
 import { changesLive, changesRun, useQuery } from "../backend/useQuery";
 import { LongText } from "../parts/LongText";
 import { Notice } from "../parts/Notice";
@@ -9,26 +9,28 @@ import { OutcomeMark } from "../parts/OutcomeMark";
 import { Loaded, Placeholder, Spinner } from "../parts/Placeholder";
 import { STAGES } from "./ConversationList";
 import { type Citation, Messages } from "./Messages";
-import { RawReply, Verdicts } from "./Verdicts";
+import { ToolState } from "./Trace";
+import { isEarlier, RawReply, Verdicts } from "./Verdicts";
 
 const ENDINGS: Record<Ending, string> = {
   inputs_done: "Every scripted message was answered",
   user_done: "The user was done",
   max_turns: "The turn limit was reached",
   repeating: "The two sides began to repeat themselves",
+  recorded: "It was recorded elsewhere",
   target_error: "The chatbot failed",
   simulator_error: "The simulated user failed",
 };
 
 /** A conversation's transcript and its verdicts, side by side. */
-export function ConversationPanes({ run, id }: { run: RunId; id: ConversationId }) {
+export function ConversationPanes({ run, id, rescoring }: { run: RunId; id: ConversationId; rescoring?: Rescoring }) {
   const isLive = useRef(true);
   const query = useQuery(
-    [id],
+    [id, rescoring],
     async () => {
       const live = await call("live_conversation", { id });
       isLive.current = live !== null;
-      return live ?? call("conversation", { id });
+      return live ?? (rescoring ? call("preview_rescored_conversation", { id, rescoring }) : call("conversation", { id }));
     },
     (event) => (isLive.current ? changesLive : changesRun)(run)(event),
   );
@@ -47,10 +49,12 @@ export function ConversationPanes({ run, id }: { run: RunId; id: ConversationId 
 }
 
 function Finished({ fetched }: { fetched: Conversation }) {
-  const [explained, setExplained] = useState<Conversation>();
-  const conversation = explained ?? fetched;
-  const { id, messages, ending, error, early_stop, judgments, outcome } = conversation;
-  const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail");
+  // An explanation shows at once, and gives way to whatever is fetched after it.
+  const [explained, setExplained] = useState<{ after: Conversation; conversation: Conversation }>();
+  const conversation = explained?.after === fetched ? explained.conversation : fetched;
+  const { id, messages, ending, error, early_stop, judgments, outcome, lineage, tool_state } = conversation;
+  const standing = judgments.filter((judgment) => !isEarlier(judgment, judgments));
+  const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail" && standing.includes(judgment));
   const [focus, setFocus] = useState<Citation & { index: number }>({ index: firstFailure, turn: judgments[firstFailure]?.turn ?? null });
   return (
     <>
@@ -59,7 +63,9 @@ function Finished({ fetched }: { fetched: Conversation }) {
         <div className="scroll" tabIndex={0} data-arrows-scroll>
           <div className="transcript">
             <SystemPrompt id={id} />
-            <Messages messages={messages} citation={focus} />
+            {lineage && <Origin lineage={lineage} />}
+            <Messages messages={messages} citation={focus} judgments={standing} />
+            {tool_state !== null && <ToolState state={tool_state} title="Final state of the tools" />}
             {error ? (
               <>
                 <Notice tone="warning" title={ENDINGS[ending]}>{error.message}</Notice>
@@ -74,8 +80,8 @@ function Finished({ fetched }: { fetched: Conversation }) {
       <Verdicts
         conversation={conversation}
         focused={focus.index}
-        onFocus={(index) => setFocus({ index, turn: judgments[index]?.turn ?? null })}
-        onExplained={setExplained}
+        onFocus={(index, turn) => setFocus({ index, turn: turn ?? judgments[index]?.turn ?? null })}
+        onExplained={(conversation) => setExplained({ after: fetched, conversation })}
       />
     </>
   );
@@ -120,8 +126,17 @@ function Title({ conversation }: { conversation: Conversation | LiveConversation
   return (
     <>
       <h2 className="clip"><bdi>{conversation.case}</bdi></h2>
-      <span className="faint clip grow trial">{conversation.persona && <><bdi>{conversation.persona}</bdi> · </>}trial {conversation.trial}</span>
+      <span className="faint clip grow trial">{[conversation.persona, conversation.augmenter].map((part, index) => part && <span key={index}><bdi>{part}</bdi> · </span>)}trial {conversation.trial}</span>
     </>
+  );
+}
+
+function Origin({ lineage: { archetype, persona_id, persona } }: { lineage: Lineage }) {
+  return (
+    <div className="lineage" role="note" aria-label="Lineage">
+      <p className="faint">Generated from the archetype <strong><bdi>{archetype}</bdi></strong>, as the persona <strong><bdi>{persona_id}</bdi></strong></p>
+      <LongText className="soft" text={persona} />
+    </div>
   );
 }
 

@@ -1,7 +1,9 @@
 import { useEffect, useRef } from "react";
-import type { Message, Role } from "../backend/types";
+import type { Judgment, Message, Role } from "../backend/types";
 import { LongText } from "../parts/LongText";
 import { duration } from "../wording";
+import { GradeTag } from "./Grades";
+import { stepsAt, tokens, Trace } from "./Trace";
 
 const SPEAKERS: Record<Role, string> = { system: "System prompt", user: "User", assistant: "Chatbot", tool: "Tool" };
 
@@ -19,34 +21,62 @@ export interface Citation {
   turn: number | null;
 }
 
-export function Messages({ messages, citation }: { messages: Message[]; citation?: Citation }) {
+interface MessagesProps {
+  messages: Message[];
+  citation?: Citation;
+  /** Their grades of single replies are marked on those replies. */
+  judgments?: Judgment[];
+}
+
+export function Messages({ messages, citation, judgments = [] }: MessagesProps) {
   const cited = useRef<HTMLLIElement>(null);
   useEffect(() => {
     cited.current?.scrollIntoView({ block: "nearest" });
   }, [citation]);
   const numbers = replyNumbers(messages);
+  const steps = messages.map((message, index) => (message.tool_calls?.length ? stepsAt(messages, index) : []));
+  const traced = new Set(steps.flat().map(({ result }) => result));
   return (
     <ol className="messages">
       {messages.map((message, index) => {
+        if (traced.has(message)) return null;
         const reply = numbers[index];
         const isCited = reply !== undefined && reply === citation?.turn;
+        const facts = [reply && `reply ${reply}`, message.latency_ms !== undefined && duration(message.latency_ms), message.usage && tokens(message.usage)];
         return (
           <li key={index} ref={isCited ? cited : undefined} className={`message ${message.role}`} aria-current={isCited || undefined}>
             <div className="speaker">
               <strong>{SPEAKERS[message.role]}</strong>
-              {reply !== undefined && <span>reply {reply}{message.latency_ms !== undefined && ` · ${duration(message.latency_ms)}`}</span>}
+              {message.role !== "user" && <span>{facts.filter(Boolean).join(" · ")}</span>}
               {message.history && <span className="tag">Earlier message, not judged</span>}
+              {message.original !== undefined && <span className="tag">Rewritten</span>}
               {message.truncated && <span className="tag warning">Cut off at the token limit</span>}
               {isCited && <span className="tag accent">Cited</span>}
             </div>
-            <div className="bubble">
-              {message.content !== "" && <LongText text={message.content} />}
-              {message.tool_calls?.map((call, index) => <LongText key={index} className="raw" text={`${call.name} ${JSON.stringify(call.arguments)}`} />)}
-              {message.content === "" && !message.tool_calls?.length && <span className="faint">Nothing was said.</span>}
-            </div>
+            {message.content.trim() !== "" && <div className="bubble"><LongText text={message.content} /></div>}
+            {message.content.trim() === "" && !message.tool_calls?.length && <div className="bubble faint">Nothing was said.</div>}
+            {message.original !== undefined && <div className="aside"><span className="faint">Original</span><LongText text={message.original} /></div>}
+            {steps[index]?.map((step, index) => <Trace key={index} step={step} />)}
+            {reply !== undefined && <ReplyGrades reply={reply} judgments={judgments} />}
           </li>
         );
       })}
     </ol>
   );
+}
+
+function ReplyGrades({ reply, judgments }: { reply: number; judgments: Judgment[] }) {
+  const graders = judgments.filter(({ detail }) => detail?.kind === "grades" && detail.grades.some(({ criterion }) => criterion === null));
+  return graders.map(({ detail, judge, kind }, index) => {
+    const graded = detail?.kind === "grades" ? detail.grades.find(({ turn }) => turn === reply) : undefined;
+    return graded && (
+      <div key={index} className="aside" role="note">
+        <GradeTag grade={graded.verdict} of={kind === "role_adherence" ? "in role" : undefined} />
+        <div>
+          {graded.reason !== "" && <LongText text={graded.reason} />}
+          {graders.length > 1 && <span className="faint">{judge}</span>}
+        </div>
+      </div>
+    );
+  });
 }

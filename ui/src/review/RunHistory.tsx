@@ -1,6 +1,6 @@
-import { ChevronLeft, ChevronRight, MessagesSquare, Trash2 } from "lucide-react";
+import { ChevronLeft, ChevronRight, FileUp, MessagesSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { call } from "../backend/bridge";
+import { call, pickRecordings } from "../backend/bridge";
 import type { RunView } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
 import { forgetRun, go } from "../navigation";
@@ -8,6 +8,7 @@ import { Button, IconButton } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { count, moment, percent, range } from "../wording";
+import { JudgeDialog } from "./JudgeDialog";
 import { finishedCount, StatusTag } from "./RunSummary";
 
 const PAGE = 25;
@@ -16,6 +17,7 @@ export function RunHistory() {
   const [offset, setOffset] = useState(0);
   const runs = useQuery([offset], () => call("runs", { offset, limit: PAGE }), changesRuns);
   const [deleting, setDeleting] = useState<RunView>();
+  const [file, setFile] = useState<string | null>(null);
   const total = runs.data?.total ?? 0;
   // Deleting a page's last run steps back to the page before.
   if (runs.current && offset > 0 && offset >= total) setOffset(offset - PAGE);
@@ -31,7 +33,9 @@ export function RunHistory() {
             <IconButton icon={ChevronRight} label="Older runs" disabled={offset + PAGE >= total} onClick={() => setOffset(offset + PAGE)} />
           </>
         )}
+        <Button icon={FileUp} onClick={() => void pickRecordings().then(setFile)}>Judge a file</Button>
       </header>
+      {file !== null && <JudgeDialog source={file} isFile onClose={() => setFile(null)} />}
       <Loaded query={runs} what="the runs">
         {({ items }) =>
           total === 0 ? (

@@ -1,18 +1,24 @@
-import { ArrowLeft, Hourglass, SearchX } from "lucide-react";
+import { ArrowLeft, Download, Hourglass, Scale, SearchX, SlidersHorizontal, X } from "lucide-react";
 import { useState } from "react";
 import { call } from "../backend/bridge";
-import type { Filter, OutcomeFilter, RunId, RunView } from "../backend/types";
+import type { ConversationId, Filter, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { go } from "../navigation";
-import { Button, IconButton } from "../parts/Button";
+import { Button, IconButton, Segments } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
+import { Results } from "../results/Results";
 import { useRunControls } from "../run/RunControls";
 import { useShortcuts } from "../shortcuts";
 import { elapsed, moment } from "../wording";
 import { ConversationList } from "./ConversationList";
 import { ConversationPanes } from "./ConversationPanes";
+import { ExportDialog } from "./ExportDialog";
+import { JudgeDialog } from "./JudgeDialog";
+import { RescoreBar } from "./RescoreBar";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
 import { useConversationRows } from "./useConversationRows";
+
+const VIEWS = [[false, "Conversations"], [true, "Results"]] as const;
 
 interface Back {
   label: string;
@@ -35,14 +41,24 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
   const [filter, setFilter] = useState<Filter>({});
   const rows = useConversationRows(run.id, filter);
   const controls = useRunControls(run, reload);
-  const only = (outcome: OutcomeFilter | undefined) => setFilter({ ...filter, outcome });
+  const [showsResults, setShowsResults] = useState(false);
+  const [task, setTask] = useState<"judge" | "export">();
+  const [rescoring, setRescoring] = useState<Rescoring>();
+  const close = () => setTask(undefined);
+  const list = (filter: Filter, open?: ConversationId) => {
+    setFilter(filter);
+    if (open) rows.open(filter, open);
+    setShowsResults(false);
+  };
+  const only = (outcome: OutcomeFilter | undefined) => list({ ...(showsResults ? {} : filter), outcome });
   useShortcuts({
     next: () => rows.select(rows.selectedIndex + 1),
     previous: () => rows.select(rows.selectedIndex - 1),
     onlyFailed: () => only("fail"),
     onlyPassed: () => only("pass"),
     onlyErrors: () => only("error"),
-    showAll: () => setFilter({}),
+    showAll: () => list({}),
+    results: () => setShowsResults(!showsResults),
   });
   const took = run.status === "finished" && run.ended_at && elapsed(run.started_at, run.ended_at);
   return (
@@ -52,11 +68,23 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
         <h1 className="clip"><bdi>{run.name}</bdi></h1>
         <StatusTag run={run} />
         <span className="faint grow clip run-facts">{[moment(run.started_at), took && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ")}</span>
+        <Segments label="View" options={VIEWS} value={showsResults} onChange={setShowsResults} />
+        {run.status !== "running" && (
+          <>
+            <Button icon={SlidersHorizontal} aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})}>Rescore</Button>
+            <Button icon={Scale} onClick={() => setTask("judge")}>Judge again</Button>
+            <IconButton icon={Download} label="Export" onClick={() => setTask("export")} />
+          </>
+        )}
         {controls.buttons}
       </header>
       <RunSummary run={run} outcome={filter.outcome} onOutcome={only} />
       {controls.status}
-      <div className="review-panes">
+      {rescoring && <RescoreBar run={run} rescoring={rescoring} onChange={setRescoring} onClose={() => setRescoring(undefined)} />}
+      {task === "judge" && <JudgeDialog source={run.id} onClose={close} />}
+      {task === "export" && <ExportDialog run={run} onClose={close} />}
+      {showsResults && <Results run={run} onList={list} />}
+      <div className="review-panes" hidden={showsResults}>
         <div className="pane">
           <div className="pane-header">
             <input
@@ -70,13 +98,27 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
               onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
             />
           </div>
+          <Narrowing filter={filter} onClear={() => setFilter({ outcome: filter.outcome, text: filter.text })} />
           <ConversationList rows={rows} showTrial={run.suites.some((suite) => suite.trials > 1)} />
         </div>
-        {rows.selectedId
-          ? <ConversationPanes run={run.id} id={rows.selectedId} />
+        {showsResults ? null : rows.selectedId
+          ? <ConversationPanes run={run.id} id={rows.selectedId} rescoring={rescoring} />
           : <Loaded query={rows.page} what="the conversations">{() => rows.total === 0 && <NoConversations run={run} onShowAll={() => setFilter({})} />}</Loaded>}
       </div>
     </>
+  );
+}
+
+/** Says which slice of the results the list is showing. */
+function Narrowing({ filter, onClear }: { filter: Filter; onClear: () => void }) {
+  const { archetype, persona_id, persona, augmenter, principle, suite_index } = filter;
+  const parts = [filter.case, archetype, persona_id, persona, augmenter && `augmenter ${augmenter}`, principle && `broke “${principle}”`];
+  const slice = parts.filter(Boolean).join(" · ") || (suite_index !== undefined && `suite ${suite_index + 1}`);
+  return slice && (
+    <div className="narrowing row">
+      <span className="clip grow" title={slice}>Only <bdi>{slice}</bdi></span>
+      <IconButton icon={X} label="Show the whole run" onClick={onClear} />
+    </div>
   );
 }
 

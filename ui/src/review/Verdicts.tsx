@@ -3,31 +3,24 @@ import { useEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
 import type { Conversation, Judgment } from "../backend/types";
 import { useAction } from "../backend/useAction";
+import { checkTitle, kindLabel } from "../checks";
 import { Button } from "../parts/Button";
 import { LongText } from "../parts/LongText";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Placeholder, Spinner } from "../parts/Placeholder";
 import { useShortcuts } from "../shortcuts";
 import { percent } from "../wording";
-
-/** A kind that is not here shows under its own key. */
-const KINDS: Record<string, string> = {
-  criterion: "Criterion",
-  expected_outcome: "Expected outcome",
-  contains: "Text check",
-  not_contains: "Text check",
-  regex: "Text check",
-};
+import { VerdictDetail } from "./Grades";
 
 interface VerdictsProps {
   conversation: Conversation;
   /** The verdict whose reply the transcript marks, or -1. */
   focused: number;
-  onFocus: (index: number) => void;
+  onFocus: (index: number, turn?: number) => void;
   onExplained: (conversation: Conversation) => void;
 }
 
-export function Verdicts({ conversation: { id, judgments, error }, focused, onFocus, onExplained }: VerdictsProps) {
+export function Verdicts({ conversation: { id, judgments, labels, error }, focused, onFocus, onExplained }: VerdictsProps) {
   const [explaining, setExplaining] = useState<number>();
   const explain = useAction((judgment: number) => {
     setExplaining(judgment);
@@ -49,14 +42,14 @@ export function Verdicts({ conversation: { id, judgments, error }, focused, onFo
       <div className="pane-header"><h2>Verdicts</h2></div>
       {judgments.length === 0 ? (
         <Placeholder icon={Scale} title={error ? "Not judged" : "Nothing was checked"}>
-          {error ? "The conversation broke off, so it counts as neither a pass nor a failure." : "Give this case a criterion or a text check to get a verdict."}
+          {error ? "The conversation broke off, so it counts as neither a pass nor a failure." : "Give this case a criterion or a check to get a verdict."}
         </Placeholder>
       ) : (
         <div className="scroll" tabIndex={0} data-arrows-scroll>
           <ul className="verdicts">
             {judgments.map((judgment, index) => (
-              <li key={index} ref={index === focused ? card : undefined} className="verdict" aria-current={index === focused || undefined}>
-                <Verdict judgment={judgment} />
+              <li key={index} ref={index === focused ? card : undefined} className={isEarlier(judgment, judgments) ? "verdict earlier" : "verdict"} aria-current={index === focused || undefined}>
+                <Verdict judgment={judgment} isEarlier={isEarlier(judgment, judgments)} onReply={(turn) => onFocus(index, turn)} />
                 {judgment.turn !== null && <div><Button kind="quiet" icon={CornerUpLeft} onClick={() => onFocus(index)}>Show reply {judgment.turn}</Button></div>}
                 {isUnexplained(judgment) && (
                   <div className="row">
@@ -67,6 +60,13 @@ export function Verdicts({ conversation: { id, judgments, error }, focused, onFo
                 {explaining === index && explain.failure && <p className="problem" role="alert">{explain.failure.message}</p>}
               </li>
             ))}
+            {labels.map(({ outcome, check, reason }, index) => (
+              <li key={`label ${index}`} className="verdict earlier">
+                <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={checkTitle(check)} /></div></div>
+                {reason !== "" && <LongText className="soft" text={reason} />}
+                <p className="faint">A label, to compare judges with. It does not move the outcome.</p>
+              </li>
+            ))}
           </ul>
         </div>
       )}
@@ -74,18 +74,34 @@ export function Verdicts({ conversation: { id, judgments, error }, focused, onFo
   );
 }
 
-function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw } }: { judgment: Judgment }) {
+interface VerdictProps {
+  judgment: Judgment;
+  isEarlier?: boolean;
+  onReply: (turn: number) => void;
+}
+
+function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw, detail, score, round }, isEarlier, onReply }: VerdictProps) {
+  const title = checkTitle(check);
+  const facts = [kindLabel(kind) !== title && kindLabel(kind), judge, (round > 0 || isEarlier) && `round ${round + 1}`];
   return (
     <>
-      <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={check} /></div></div>
+      <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={title} /></div></div>
+      {isEarlier && <div><span className="tag">Earlier round, no longer counts</span></div>}
+      {detail && <VerdictDetail detail={detail} score={score} onReply={onReply} />}
+      {!detail && score !== null && score > 0 && score < 1 && <strong className="figures">Score {score}</strong>}
       {reason !== "" && <LongText className="soft" text={reason} />}
       {raw !== null && <RawReply raw={raw} />}
       <p className="faint">
-        {[KINDS[kind] ?? kind, judge].filter(Boolean).join(" · ")}
+        {facts.filter(Boolean).join(" · ")}
         {probability !== null && <><br />Judge’s probability of a pass: {percent(probability)}</>}
       </p>
     </>
   );
+}
+
+/** Whether a later round graded the same check. It mirrors `Judgment::deciding`. */
+export function isEarlier(judgment: Judgment, judgments: Judgment[]): boolean {
+  return judgments.some(({ round, check, kind }) => round > judgment.round && check === judgment.check && kind === judgment.kind);
 }
 
 export function RawReply({ raw }: { raw: string }) {

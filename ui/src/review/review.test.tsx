@@ -144,3 +144,47 @@ test("a failure to load says why and can be retried", async () => {
   await userEvent.click(screen.getByRole("button", { name: "Try again" }));
   await screen.findByText("No runs yet");
 });
+
+test("the trace pairs each call with its result, and marks an error", async () => {
+  const calling = (name: string) => ({ role: "assistant" as const, content: "", tool_calls: [{ id: "1", name, arguments: { word: "사랑" } }], usage: { input_tokens: 120, output_tokens: 14 } });
+  await showing({
+    messages: [calling("lok_up"), { role: "tool", tool_call_id: "1", content: "no such tool", tool_error: true }, calling("look_up"), { role: "tool", tool_call_id: "1", content: "love" }],
+    tool_state: { looked_up: true },
+  });
+  expect((await screen.findByLabelText("Call of lok_up")).textContent).toBe('lok_upErrorArguments{"word":"사랑"}Resultno such tool');
+  expect(screen.getByLabelText("Call of look_up").textContent).toBe('look_upArguments{"word":"사랑"}Resultlove');
+  expect(screen.getAllByText("120 tokens in, 14 out")).toHaveLength(2);
+  expect(screen.getByText('{"looked_up":true}')).toBeDefined();
+});
+
+test("a reply carries its grade from the latest round, and the earlier round says that it is one", async () => {
+  const graded = (round: number, verdict: "fully" | "none", reason: string) => judgment({
+    check: "role_adherence: A pirate", kind: "role_adherence", round,
+    detail: { kind: "grades", grades: [{ turn: 1, criterion: null, verdict, reason }], scoring: { formula: "power_mean", temperature: 0.5, threshold: 0.7 } },
+  });
+  await showing({ judgments: [graded(0, "fully", "Salty."), graded(1, "none", "No accent.")] });
+  expect((await screen.findByText("answer 0")).closest("li")?.querySelector(".aside")?.textContent).toBe("Not at all in roleNo accent.");
+  expect(screen.queryByText("Salty.")).toBeNull();
+  expect(screen.getAllByText("Earlier round, no longer counts")).toHaveLength(1);
+});
+
+test("a broken principle lists its conversations, and a cell of the grid opens its own", async () => {
+  const twice = summary({ pass_hat_k: { 1: 0.5, 2: 0 }, pass_at_k: { 1: 0.5, 2: 1 }, cases_at_k: { 1: 1, 2: 1 } });
+  const suite = { name: "Shop", path: "/s.yaml", revision: "1", target: "local:small", simulator: null, judge: null, generator: null, trials: 2, min_pass_rate: 1, seed: 1 };
+  const cells = [1, 2].map((trial) => ({ conversation: `c${trial}`, trial, finished: true, outcome: trial === 1 ? "pass" as const : "fail" as const }));
+  const principles = [{ principle: "Name no rival.", conversations: 1 }];
+  await review({
+    run: () => run({ suites: [suite], summary: twice }),
+    findings: () => ({ breakdown: { suites: [], cases: [], personas: [], archetypes: [], generated_personas: [], augmenters: [], checks: [], principles } }),
+    grid: () => ({ total: 1, items: [{ suite_index: 0, suite: "Shop", case: "refund", persona: null, augmenter: null, cells, flaky: true }] }),
+    conversations: ({ filter }) => (filter.principle === "Name no rival." ? { total: 1, items: [row(7)] } : { total: 2, items: [row(1), row(2)] }),
+  });
+  await userEvent.click(await screen.findByRole("button", { name: "Results" }));
+  await screen.findByRole("img", { name: /pass\^k goes from 50% at k = 1 to 0% at k = 2/ });
+  await userEvent.click(screen.getByRole("button", { name: "Name no rival." }));
+  await screen.findByText("answer 7");
+  await userEvent.keyboard("r");
+  await screen.findByText("Flaky");
+  await userEvent.click(screen.getByRole("button", { name: "Trial 2 of refund: Failed" }));
+  await screen.findByText("answer 2");
+});

@@ -27,7 +27,7 @@ export function useConversationRows(run: RunId, filter: Filter) {
   );
 
   const stored = page.data ?? { offset: 0, items: [], total: 0 };
-  const isFiltered = Object.values(filter).some(Boolean);
+  const isFiltered = Object.values(filter).some((value) => value !== undefined);
   const live = isFiltered ? [] : (liveRows.data ?? []).filter(({ id }) => !stored.items.some((row) => row.id === id));
   const total = live.length + stored.total;
   const rowAt = (index: number): LiveRow | ConversationRow | undefined => live[index] ?? stored.items[index - live.length - stored.offset];
@@ -55,6 +55,8 @@ export function useConversationRows(run: RunId, filter: Filter) {
     select: (index: number) => {
       if (index >= 0 && index < total) setChosen({ filter, index, id: rowAt(index)?.id });
     },
+    /** Opens one conversation as soon as the list has that filter. */
+    open: (filter: Filter, id: ConversationId) => setChosen({ filter, index: 0, id }),
     scrolledTo: (row: number) => setOffset(Math.max(Math.floor((row - live.length) / PAGE) - 1, 0) * PAGE),
   };
 }

@@ -18,14 +18,15 @@ export function useRunControls(run: RunView, reload: () => void) {
   const act = useAction((work: () => Promise<unknown>) => work().then(reload));
   const stop = () => act.start(() => call("stop_run", { run: run.id }));
   const resume = () => act.start(() => call("resume_run", { run: run.id }).then(setNotes));
-  const path = run.suites.length === 1 ? run.suites[0]?.path : undefined;
-  const left = count(run.planned - finishedCount(run.summary), "conversation");
+  const paths = run.suites.map((suite) => suite.path);
+  const canRunAgain = paths.length > 0 && run.suites.every((suite) => suite.target !== "recorded");
+  const left = count(conversationsLeft(run), "conversation");
   const isHalted = run.status === "paused" || run.status === "interrupted";
   return {
     buttons: (
       <>
         {run.status === "running" && <Button icon={Square} disabled={act.busy} onClick={stop}>Stop</Button>}
-        {run.status !== "running" && path && <Button icon={RotateCcw} onClick={() => go.run({ path })}>Run again</Button>}
+        {run.status !== "running" && canRunAgain && <Button icon={RotateCcw} onClick={() => go.run({ paths })}>Run again</Button>}
       </>
     ),
     status: (
@@ -47,17 +48,22 @@ export function useRunControls(run: RunView, reload: () => void) {
   };
 }
 
+/** While a run is judged again, its conversations are finished but not all of their verdicts are. */
+function conversationsLeft(run: RunView): number {
+  return run.awaiting_judgment || run.planned - finishedCount(run.summary);
+}
+
 function Running({ run }: { run: RunView }) {
   const { progress } = useStore(preparations);
   const waiting = useWaiting();
-  const models = run.suites.flatMap(({ target, simulator, judge }) => [target, `local:${simulator?.name}`, `local:${judge?.name}`]);
+  const models = run.suites.flatMap(({ target, simulator, judge, generator }) => [target, ...[simulator, judge, generator].map((spec) => `local:${spec?.name}`)]);
   const preparing = progress.find(({ model }) => models.includes(`local:${model}`));
   if (preparing) return <PreparationProgress preparation={preparing} />;
-  const done = finishedCount(run.summary);
+  const done = run.planned - conversationsLeft(run);
   return (
     <div className="stack tight">
       <div className="row faint">
-        <span className="grow clip">{waiting ? `Waiting ${Math.ceil(waiting.seconds)} s before trying ${waiting.host} again: ${waiting.reason}` : "Running"}</span>
+        <span className="grow clip">{waiting ? `Waiting ${Math.ceil(waiting.seconds)} s before trying ${waiting.host} again: ${waiting.reason}` : run.awaiting_judgment > 0 ? "Judging" : "Running"}</span>
         <span className="figures">{done.toLocaleString("en-GB")} of {count(run.planned, "conversation")}</span>
       </div>
       <Progress label="Conversations finished" done={done} total={run.planned} />

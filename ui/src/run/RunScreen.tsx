@@ -1,46 +1,39 @@
 import { Play } from "lucide-react";
-import { call } from "../backend/bridge";
-import { useQuery } from "../backend/useQuery";
+import { useState } from "react";
 import { go, place } from "../navigation";
 import { Button } from "../parts/Button";
-import { Loaded, Placeholder } from "../parts/Placeholder";
 import { RunPage } from "../review/RunPage";
 import { useStore } from "../store";
+import { SuiteChoice } from "../suites/SuiteChoice";
 import { SuiteLink } from "../suites/SuiteLink";
+import { count } from "../wording";
 import { ForecastPage } from "./ForecastPage";
 
-/** Choose a suite, see what running it would do, then watch it run. */
+/** Choose suites, see what running them would do, then watch them run. */
 export function RunScreen() {
   const { run } = useStore(place);
-  if (!run) return <SuiteChoice />;
-  if ("path" in run) return <ForecastPage key={run.path} path={run.path} />;
+  if (!run) return <Suites />;
+  if ("paths" in run) return <ForecastPage key={JSON.stringify(run.paths)} paths={run.paths} />;
   return <RunPage key={run.id} id={run.id} back={{ label: "Run another suite", go: () => go.run(undefined) }} />;
 }
 
-function SuiteChoice() {
-  const suites = useQuery([], () => call("recent_suites"));
-  const toSuites = <Button kind="primary" onClick={() => go.screen("suites")}>Go to Suites</Button>;
+function Suites() {
+  const [ticked, setTicked] = useState<string[]>([]);
+  const toggle = (path: string) => setTicked(ticked.includes(path) ? ticked.filter((other) => other !== path) : [...ticked, path]);
   return (
     <div className="screen">
-      <header className="screen-header"><h1>Run</h1></header>
-      <Loaded query={suites} what="the suites">
-        {(suites) =>
-          suites.length === 0 ? (
-            <Placeholder icon={Play} title="Nothing to run yet" actions={toSuites}>Create a suite, or start from an example.</Placeholder>
-          ) : (
-            <div className="scroll">
-              <div className="page">
-                <section className="stack">
-                  <h2>Choose a suite</h2>
-                  <ul className="rows">
-                    {suites.map((suite) => <li key={suite.path}><SuiteLink suite={suite} onClick={() => go.run({ path: suite.path })} /></li>)}
-                  </ul>
-                </section>
-              </div>
-            </div>
-          )
-        }
-      </Loaded>
+      <header className="screen-header">
+        <h1 className="grow">Run</h1>
+        {ticked.length > 0 && <Button kind="primary" icon={Play} onClick={() => go.run({ paths: ticked })}>Run {count(ticked.length, "suite")}</Button>}
+      </header>
+      <SuiteChoice icon={Play} whenNone="Nothing to run yet" about="Or tick several, to play them as one run.">
+        {(suite) => (
+          <>
+            <label className="suite-tick"><input type="checkbox" aria-label={`Include ${suite.name}`} checked={ticked.includes(suite.path)} onChange={() => toggle(suite.path)} /></label>
+            <SuiteLink suite={suite} onClick={() => (ticked.length > 0 ? toggle(suite.path) : go.run({ paths: [suite.path] }))} />
+          </>
+        )}
+      </SuiteChoice>
     </div>
   );
 }

@@ -1,10 +1,11 @@
-import { ArrowLeft, Play } from "lucide-react";
-import { lazy, Suspense, useEffect, useRef, useState } from "react";
+import { ArrowLeft, MessageCircle, Play } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
 import { flushSync } from "react-dom";
 import { call } from "../backend/bridge";
 import type { Diagnostic } from "../backend/types";
 import { useAction } from "../backend/useAction";
 import { changesModels, useQuery } from "../backend/useQuery";
+import { Pipeline } from "../brand/Pipeline";
 import { go } from "../navigation";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Notice } from "../parts/Notice";
@@ -12,7 +13,8 @@ import { Loaded } from "../parts/Placeholder";
 import { useShortcuts } from "../shortcuts";
 import { useStore } from "../store";
 import { at, text } from "./document";
-import type { SuiteDraft } from "./draft";
+import type { SuiteDraft, SuiteView } from "./draft";
+import { FormContext } from "./form/context";
 import { SuiteForm } from "./form/SuiteForm";
 import type { YamlHandle } from "./YamlEditor";
 
@@ -20,11 +22,14 @@ import type { YamlHandle } from "./YamlEditor";
 const YamlEditor = lazy(() => import("./YamlEditor"));
 
 const VIEWS = [["form", "Form"], ["both", "Both"], ["yaml", "YAML"]] as const;
+const VIEWS_OF_BRAND = [...VIEWS, ["pipeline", "Pipeline"]] as const;
 const MOST_PROBLEMS_LISTED = 200;
 
 export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
   const state = useStore(draft);
-  const [view, setView] = useState<(typeof VIEWS)[number][0]>("both");
+  const hasBrand = at(state.document, ["brand"]) !== undefined;
+  const view = state.view === "pipeline" && !hasBrand ? "both" : state.view;
+  const setView = (view: SuiteView) => draft.update({ view });
   const yaml = useRef<YamlHandle>(null);
   const name = text(at(state.document, ["name"])) || "Untitled suite";
 
@@ -36,10 +41,10 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
   }, [draft]);
 
   const whenSaved = (leave: () => void) => () => void draft.flush().then((saved) => saved && leave());
-  const run = whenSaved(() => go.run({ path: draft.path }));
+  const run = whenSaved(() => go.run({ paths: [draft.path] }));
   useShortcuts({ runSuite: run, saveSuite: () => void draft.flush() });
   const reveal = (problem: Diagnostic) => {
-    if (view === "form") flushSync(() => setView("both"));
+    if (view === "form" || view === "pipeline") flushSync(() => setView("both"));
     yaml.current?.reveal(problem);
   };
 
@@ -49,14 +54,19 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
         <IconButton icon={ArrowLeft} label="All suites" onClick={whenSaved(() => go.suite(undefined))} />
         <h1 className="clip" title={draft.path}><bdi>{name}</bdi></h1>
         <span className="faint grow save-state">{state.text === state.saved.text ? "Saved" : state.saveFailure ? "Not saved" : "Saving…"}</span>
-        <Segments label="View" options={VIEWS} value={view} onChange={setView} />
+        <Segments label="View" options={hasBrand ? VIEWS_OF_BRAND : VIEWS} value={view} onChange={setView} />
+        <Button icon={MessageCircle} onClick={whenSaved(() => go.chat(draft.path))}>Try it in a chat</Button>
         <Button kind="primary" icon={Play} onClick={run}>Run this suite</Button>
       </header>
       <SaveFailure draft={draft} name={name} />
       {state.editFailure && <Notice tone="danger">{state.editFailure.message}</Notice>}
       <div className="suite-panes">
-        <div className="form-pane scroll" hidden={view === "yaml"}><FormPane draft={draft} /></div>
-        <div hidden={view === "form"}>
+        <div className="form-pane scroll" hidden={view === "yaml"}>
+          <FormPane draft={draft}>
+            {view === "pipeline" ? <Pipeline draft={draft} onRun={run} /> : <SuiteForm onPipeline={() => setView("pipeline")} />}
+          </FormPane>
+        </div>
+        <div hidden={view === "form" || view === "pipeline"}>
           <Suspense>
             <YamlEditor ref={yaml} text={state.text} diagnostics={state.checkedText === state.text ? state.diagnostics : undefined} onType={draft.type} />
           </Suspense>
@@ -79,16 +89,17 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
 }
 
 async function fetchChoices() {
-  const [localModels, connections, defaultModels, builtInPersonas] = await Promise.all([
+  const [localModels, connections, defaultModels, builtInPersonas, builtInArchetypes] = await Promise.all([
     call("local_models"),
     call("connections"),
     call("default_models"),
     call("built_in_personas"),
+    call("built_in_archetypes"),
   ]);
-  return { localModels, connections, defaultModels, builtInPersonas };
+  return { localModels, connections, defaultModels, builtInPersonas, builtInArchetypes };
 }
 
-function FormPane({ draft }: { draft: SuiteDraft }) {
+function FormPane({ draft, children }: { draft: SuiteDraft; children: ReactNode }) {
   const { document, diagnostics, readable, checkedText } = useStore(draft);
   const choices = useQuery([], fetchChoices, changesModels);
   return (
@@ -97,7 +108,7 @@ function FormPane({ draft }: { draft: SuiteDraft }) {
         <>
           {!readable && <Notice tone="warning" title="The form is waiting for the YAML">Mend the problem in the YAML view to carry on here.</Notice>}
           <div inert={!readable}>
-            <SuiteForm form={{ ...choices, document, diagnostics: readable ? diagnostics : [], change: draft.change }} />
+            <FormContext value={{ ...choices, document, diagnostics: readable ? diagnostics : [], change: draft.change }}>{children}</FormContext>
           </div>
         </>
       )}

@@ -15,10 +15,12 @@ export function Welcome({ example }: { example: Example }) {
   const models = useQuery([example.id], () => call("example_models", { id: example.id }), changesModels);
   const start = useAction(async () => {
     const { path } = await call("create_suite_from_example", { id: example.id });
+    const paths = [path];
     // Only a run that stays on this computer may skip the forecast, which says where data goes.
-    if (!models.data) return go.run({ path });
-    await call("forecast", { path });
-    go.run({ id: await call("start_run", { path }) });
+    if (!models.data) return go.run({ paths });
+    const { commands } = await call("forecast", { paths });
+    if (commands.length > 0) return go.run({ paths });
+    go.run({ id: await call("start_run", { paths }) });
   });
   const needsDownload = models.data?.some((model) => !model.ready && model.download_bytes !== 0);
   const failure = start.failure ?? models.failure;

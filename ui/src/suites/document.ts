@@ -71,14 +71,19 @@ export function removeKey(map: Path, key: string): Change {
   };
 }
 
-/** Sets a key of a map that may be written short, as the bare value of its `main` key. */
-export function setInShorthand(map: Path, main: string, key: string, value: JsonValue): Change {
-  return (document) => {
-    const node = at(document, map);
-    if (isMap(node)) return [{ op: "set", path: [...map, key], value }];
-    const kept = node === undefined || node === null ? {} : { [main]: node };
-    return [{ op: "set", path: map, value: { ...kept, [key]: value } }];
-  };
+/** A copy of `node` with `value` at `path`. */
+export function withValue(node: Node, [step, ...rest]: Path, value: JsonValue): JsonValue {
+  if (step === undefined) return value;
+  if (typeof step === "number") return items(node).map((item, index) => (index === step ? withValue(item, rest, value) : item));
+  return { ...(isMap(node) ? node : {}), [step]: withValue(at(node, [step]), rest, value) };
+}
+
+/** A value as it would be read if nothing in it were quoted: `true` is a boolean, and `3` a number. */
+export function unquoted(node: JsonValue): JsonValue {
+  if (Array.isArray(node)) return node.map(unquoted);
+  if (isMap(node)) return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, unquoted(value)]));
+  if (node === "true" || node === "false") return node === "true";
+  return typeof node === "string" && Number.isFinite(Number(node)) && String(Number(node)) === node ? Number(node) : node;
 }
 
 /** "case 3", or the next number that no item of the list is named with. */

@@ -6,7 +6,10 @@ import type { Change, Node } from "./document";
 
 const SAVE_AFTER_MS = 250;
 
+export type SuiteView = "form" | "both" | "yaml" | "pipeline";
+
 interface DraftState {
+  view: SuiteView;
   /** The truth. Everything else is derived from it by Rust. */
   text: string;
   /** The text that `document`, `readable` and `diagnostics` describe. */
@@ -36,7 +39,7 @@ export class SuiteDraft extends Store<DraftState> {
   #saveTimer: number | undefined;
 
   constructor(file: SuiteFile) {
-    super({ text: file.text, readable: true, diagnostics: [], saved: file });
+    super({ view: "both", text: file.text, readable: true, diagnostics: [], saved: file });
     this.path = file.path;
     this.#work();
   }

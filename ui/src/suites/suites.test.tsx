@@ -6,7 +6,7 @@ import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse } from "../testing/backend";
 import { localModel } from "../testing/records";
-import { append, at, removeItem, set, setInShorthand } from "./document";
+import { append, at, removeItem, set } from "./document";
 import { SuiteDraft } from "./draft";
 import { chooseModel } from "./form/model";
 import { difference } from "./lines";
@@ -32,6 +32,7 @@ async function open(document: JsonValue, answers: Answers = {}) {
     connections: () => [],
     default_models: () => ({ simulator: model, judge: model }),
     built_in_personas: () => [],
+    built_in_archetypes: () => [],
     ...answers,
   });
   go.suite(fileOf(document));
@@ -97,13 +98,13 @@ test("the first launch offers one button, with the size of the download", async 
     examples: () => [{ id: "starter", name: "Bike shop", description: "" }],
     example_models: () => [localModel()],
     create_suite_from_example: () => fileOf({}),
-    forecast: () => ({ suites: [], conversations: 1, calls: 1, downloads: [], warnings: [] }),
+    forecast: () => ({ suites: [], conversations: 1, calls: 1, downloads: [], commands: [], warnings: [] }),
     start_run: start,
   });
   render(<Frame />);
   await screen.findByText("724 MB download");
   await userEvent.click(screen.getByRole("button", { name: "Download and run the example" }));
-  await waitFor(() => expect(start).toHaveBeenCalledWith({ path: "/suite.yaml" }));
+  await waitFor(() => expect(start).toHaveBeenCalledWith({ paths: ["/suite.yaml"] }));
 });
 
 test("a lone text becomes a list when it gains a neighbour, and a list goes with its last item", () => {
@@ -112,14 +113,9 @@ test("a lone text becomes a list when it gains a neighbour, and a list goes with
   expect(removeItem(["criteria"], 0)({ criteria: ["a"] })).toEqual([{ op: "remove", path: ["criteria"] }]);
 });
 
-test("a bare target keeps its model when it gains a system prompt", () => {
-  const edits = setInShorthand(["target"], "model", "system", "Be brief")({ target: "local:small" });
-  expect(edits).toEqual([{ op: "set", path: ["target"], value: { model: "local:small", system: "Be brief" } }]);
-});
-
 test("choosing another model drops the old server and key, and keeps the settings", () => {
   const judge = { model: "openai:big", base_url: "https://models.example", api_key_env: "KEY", temperature: "0" };
-  expect(chooseModel("judge", { model: "local:small" })({ judge })).toEqual([
+  expect(chooseModel(["judge"], { model: "local:small" })({ judge })).toEqual([
     { op: "set", path: ["judge", "model"], value: "local:small" },
     { op: "remove", path: ["judge", "base_url"] },
     { op: "remove", path: ["judge", "api_key_env"] },

@@ -11,26 +11,26 @@ export function summary(change: Partial<Summary> = {}): Summary {
 export function run(change: Partial<RunView> = {}): RunView {
   return {
     id: "run1", name: "Bike shop", suites: [], warnings: [], status: "finished", pause_reason: null,
-    started_at: "2026-01-01T10:00:00Z", ended_at: null, planned: 10, summary: summary(), conclusion: "failed",
+    started_at: "2026-01-01T10:00:00Z", ended_at: null, planned: 10, summary: summary(), conclusion: "failed", awaiting_judgment: 0,
     ...change,
   };
 }
 
 export function row(number: number): ConversationRow {
   return {
-    id: `c${number}`, suite_index: 0, suite: "Bike shop", case_index: number, case: `case ${number}`, persona: null, trial: 1,
+    id: `c${number}`, suite_index: 0, suite: "Bike shop", case_index: number, case: `case ${number}`, persona: null, augmenter: null, lineage: null, trial: 1,
     outcome: "pass", ending: "inputs_done", replies: 1, preview: "hello",
   };
 }
 
 export function conversation(number: number, change: Partial<Conversation> = {}): Conversation {
-  return { ...row(number), messages: [{ role: "assistant", content: `answer ${number}` }], early_stop: false, error: null, judgments: [], ...change };
+  return { ...row(number), messages: [{ role: "assistant", content: `answer ${number}` }], early_stop: false, error: null, tool_state: null, judgments: [], labels: [], ...change };
 }
 
 export function judgment(change: Partial<Judgment> = {}): Judgment {
   return {
     check: "Is polite", kind: "criterion", judge: "local:small", fingerprint: null, outcome: "pass", score: 1,
-    probability: null, reason: "It is.", turn: null, raw: null, usage: null,
+    probability: null, reason: "It is.", turn: null, raw: null, usage: null, detail: null, round: 0,
     ...change,
   };
 }

@@ -3,18 +3,20 @@ import { useState } from "react";
 import { Button, IconButton } from "../../parts/Button";
 import { Problems } from "../../parts/Field";
 import { at, type Change, items, type Path, remove, set, text } from "../document";
-import { ChecksField } from "./ChecksField";
+import { ChecksField, RoleField } from "./ChecksField";
 import { problemsAt, problemsWithin, useForm } from "./context";
 import { CriteriaField, ListField } from "./ListField";
 import { PersonaChoice } from "./PersonasField";
 import { TextField } from "./TextField";
-import { VariablesField } from "./VariablesField";
+import { FactsFields, ScriptField } from "./UserFields";
+import { VariablesField, VariationFields } from "./VariablesField";
 
 /** The parts that a case may do without, and the keys that each one writes. */
 const PARTS = {
-  simulated: { label: "Simulated user", keys: ["user", "persona", "max_turns"] },
+  simulated: { label: "Simulated user", keys: ["user", "persona", "max_turns", "knows", "does_not_know", "script"] },
   history: { label: "Earlier messages", keys: ["history"] },
   variables: { label: "Variables", keys: ["variables"] },
+  variations: { label: "Variations", keys: ["matrix", "augment"] },
 };
 type Part = keyof typeof PARTS;
 
@@ -39,7 +41,7 @@ export function CaseFields({ path }: { path: Path }) {
 
       <h4 className="eyebrow">The conversation</h4>
       {shows("variables") && <VariablesField path={key("variables")} hint="Values for this case alone. They replace the suite’s." />}
-      {shows("history") && <HistoryField path={key("history")} />}
+      {shows("history") && <MessagesField path={key("history")} label="Earlier messages" hint="The conversation starts as if these had been said. They are not judged." />}
       <InputsField path={path} />
       {shows("simulated") && (
         <div className="part" onInput={keep("simulated")}>
@@ -50,8 +52,11 @@ export function CaseFields({ path }: { path: Path }) {
           <TextField path={key("user")} label="Who they are and what they want" example="Bought a helmet last week. It is too small, and they want their money back." />
           <PersonaChoice path={key("persona")} />
           <TextField path={key("max_turns")} label="Most turns" shape="number" hint="A turn is one message and its reply. They may finish sooner." />
+          <FactsFields path={path} />
+          <ScriptField path={path} />
         </div>
       )}
+      {shows("variations") && <VariationFields path={path} />}
       {missing.length > 0 && (
         <div className="row wrap">
           {missing.map((part) => <Button key={part} icon={Plus} onClick={keep(part)}>{PARTS[part].label}</Button>)}
@@ -60,8 +65,9 @@ export function CaseFields({ path }: { path: Path }) {
 
       <h4 className="eyebrow">How it is judged</h4>
       <TextField path={key("expected_outcome")} label="Expected outcome" example="The assistant explains how to return the helmet." hint="What the conversation should achieve, if anything." />
-      <CriteriaField path={key("criteria")} label="Criteria" whenEmpty="Nothing is checked yet. Add an expected outcome, a criterion or a text check." hint="Statements that the judge must find true." />
-      <ChecksField path={key("checks")} label="Text checks" />
+      <CriteriaField path={key("criteria")} label="Criteria" whenEmpty="Nothing is checked yet. Add an expected outcome, a criterion or a check." hint="Statements that the judge must find true." />
+      <ChecksField path={key("checks")} label="Checks" />
+      <RoleField path={path} />
     </div>
   );
 }
@@ -92,13 +98,11 @@ function InputsField({ path }: { path: Path }) {
 
 const SPEAKERS = { user: "The user said", assistant: "The chatbot said" };
 
-function HistoryField({ path }: { path: Path }) {
+export function MessagesField(list: { path: Path; label: string; hint?: string }) {
   const form = useForm();
   return (
     <ListField
-      path={path}
-      label="Earlier messages"
-      hint="The conversation starts as if these had been said. They are not judged."
+      {...list}
       noun="past message"
       blank={(list) => ({ role: at(items(list).at(-1), ["role"]) === "user" ? "assistant" : "user", content: "" })}
     >

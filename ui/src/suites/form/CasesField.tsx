@@ -6,7 +6,7 @@ import { Problems } from "../../parts/Field";
 import { count } from "../../wording";
 import { append, at, freshName, items, type Node, removeItem, text } from "../document";
 import { CaseFields } from "./CaseFields";
-import { problemsAt, problemsWithin, reworded, useForm } from "./context";
+import { holds, problemsAt, problemsWithin, reworded, useForm } from "./context";
 
 const CASES = ["cases"];
 
@@ -16,6 +16,9 @@ export function CasesField() {
   const cases = items(at(form.document, CASES));
   const [open, setOpen] = useState(cases.length === 1 ? 0 : undefined);
   const [removing, setRemoving] = useState<number>();
+  // Hundreds of generated challenges would bury the cases that were written here.
+  const [withChallenges, setWithChallenges] = useState(false);
+  const challenges = cases.filter(isChallenge).length;
   const add = () =>
     form.change((document) => {
       const list = at(document, CASES);
@@ -31,6 +34,7 @@ export function CasesField() {
       {cases.map((node, index) => {
         const name = nameOf(node, index);
         const problems = problemsWithin(form, [...CASES, index]);
+        if (isChallenge(node) && !withChallenges && problems.length === 0 && open !== index) return null;
         const tone = problems.some(({ severity }) => severity === "error") ? "danger" : "warning";
         const Chevron = open === index ? ChevronDown : ChevronRight;
         return (
@@ -48,7 +52,10 @@ export function CasesField() {
           </article>
         );
       })}
-      <Problems problems={cases.length === 0 ? reworded(problemsAt(form, CASES), "A suite needs at least one case.") : problemsAt(form, CASES)} />
+      {challenges > 0 && (
+        <Button kind="quiet" onClick={() => setWithChallenges(!withChallenges)}>{withChallenges ? "Hide" : "Show"} {count(challenges, "generated challenge")}</Button>
+      )}
+      <Problems problems={cases.length === 0 ? reworded(problemsAt(form, CASES), holds(form, [], "brand") ? "Generate challenges in the pipeline, or add a case." : "A suite needs at least one case.") : problemsAt(form, CASES)} />
       <Button icon={Plus} onClick={() => void add()}>Add a case</Button>
       {removing !== undefined && (
         <FormDialog title="Remove this case?" verb="Remove" destructive onSubmit={() => removeCase(removing)} onClose={() => setRemoving(undefined)}>
@@ -57,6 +64,10 @@ export function CasesField() {
       )}
     </div>
   );
+}
+
+function isChallenge(node: Node): boolean {
+  return at(node, ["from"]) !== undefined;
 }
 
 function nameOf(node: Node, index: number): string {

@@ -1,65 +1,99 @@
+import type { JsonValue } from "../../backend/types";
+import { CHECK_GROUPS, CHECK_KINDS, type CheckKind, type Setting } from "../../checks";
 import { Problems } from "../../parts/Field";
-import { at, type Change, isMap, type Node, type Path, set, text } from "../document";
-import { problemsAt, problemsWithin, useForm } from "./context";
-import { ListField } from "./ListField";
+import { Fold } from "../../parts/Fold";
+import { at, type Path, startsWith, text } from "../document";
+import { ChoiceField, TickField } from "./ChoiceField";
+import { holds, problemsWithin, useForm } from "./context";
+import { CommandField, ListField, TextsField } from "./ListField";
+import { MapField } from "./MapField";
+import { Shorthand } from "./Shorthand";
 import { TextField } from "./TextField";
-
-/** The checks that the form can edit. */
-const KINDS = [
-  { key: "contains", label: "Some reply contains", example: "30 days" },
-  { key: "not_contains", label: "No reply contains", example: "guarantee" },
-  { key: "regex", label: "Some reply matches", example: "\\d+ days (a regular expression)" },
-];
+import { ValueField } from "./ValueField";
 
 export function ChecksField({ path, label }: { path: Path; label: string }) {
   return (
-    <ListField path={path} label={label} hint="Words to look for in the chatbot’s replies. These need no judge." noun="text check" blank={() => ({ contains: "" })}>
-      {(item, number) => <Check path={item} number={number} />}
+    <ListField path={path} label={label} hint="Words, length, speed, tools, ratings and more." noun="check" adders={(add) => <NewCheck add={add} />}>
+      {(item, number) => <Shorthand path={item}><Check path={item} number={number} /></Shorthand>}
     </ListField>
+  );
+}
+
+/** The role of the suite or the case at `path`. */
+export function RoleField({ path }: { path: Path }) {
+  const form = useForm();
+  return (
+    <Fold title="Role" about="The character that the chatbot must stay in" used={holds(form, path, "role")}>
+      <TextField path={[...path, "role"]} label="The chatbot’s role" example="A cheerful pirate who sells boat trips" hint="The check “Every reply keeps to the role” grades against it." />
+    </Fold>
+  );
+}
+
+function NewCheck({ add }: { add: (check: JsonValue) => void }) {
+  const pick = (key: string) => {
+    const blank = CHECK_KINDS.find((kind) => kind.key === key)?.blank;
+    add(blank === undefined ? key : { [key]: blank });
+  };
+  return (
+    <select className="input adder" aria-label="Add a check" value="" onChange={(event) => pick(event.target.value)}>
+      <option value="" disabled>Add a check…</option>
+      {Object.entries(CHECK_GROUPS).map(([group, kinds]) => (
+        <optgroup key={group} label={group}>{kinds.map(({ key, label }) => <option key={key} value={key}>{label}</option>)}</optgroup>
+      ))}
+    </select>
   );
 }
 
 function Check({ path, number }: { path: Path; number: number }) {
   const form = useForm();
-  const kind = kindOf(at(form.document, path));
-  if (!kind) {
-    return (
-      <>
-        <pre className="raw">{text(at(form.document, path))}</pre>
-        <Problems problems={problemsWithin(form, path)} />
-        <p className="faint">Edit this check in the YAML view.</p>
-      </>
-    );
-  }
-  const switchTo = (key: string): Change => (document) =>
-    set(path, { [key]: at(document, textPath(document, path)) ?? "" })(document);
+  const kind = CHECK_KINDS.find(({ key }) => holds(form, path, key));
+  if (!kind) return <><pre className="raw">{text(at(form.document, path))}</pre><Problems problems={problemsWithin(form, path)} /></>;
+  const settings = <Settings key={kind.key} check={path} kind={kind} number={number} />;
+  return (
+    <div className="card compact stack tight" role="group" aria-label={kind.label}>
+      <h4>{kind.label}</h4>
+      {kind.main ? <Shorthand path={[...path, kind.key]} main={kind.main}>{settings}</Shorthand> : settings}
+    </div>
+  );
+}
+
+function Settings({ check, kind, number }: { check: Path; kind: CheckKind; number: number }) {
+  const form = useForm();
+  const value = [...check, kind.key];
+  const pathOf = ({ key }: Setting) => (key ? [...value, key] : value);
+  const field = (setting: Setting) => <SettingField key={setting.label} path={pathOf(setting)} setting={setting} number={number} />;
+  const folded = kind.settings.filter((setting) => setting.folded);
+  const unclaimed = problemsWithin(form, check).filter(({ path }) => !kind.settings.some((setting) => startsWith(path, pathOf(setting))));
   return (
     <>
-      <div className="pair">
-        <select className="input" aria-label={`Kind of text check ${number}`} value={kind.key} onChange={(event) => void form.change(switchTo(event.target.value))}>
-          {KINDS.map(({ key, label }) => <option key={key} value={key}>{label}</option>)}
-        </select>
-        <TextField
-          path={textPath(form.document, path)}
-          write={(typed) => (document) => set(textPath(document, path), typed)(document)}
-          label={`Text of check ${number}`}
-          example={kind.example}
-          hideLabel
-          required
-        />
-      </div>
-      <Problems problems={problemsAt(form, path)} />
+      <div className="settings">{kind.settings.filter((setting) => !setting.folded).map(field)}</div>
+      {folded.length > 0 && <Fold title="Settings" used={holds(form, value, ...folded.map(({ key = "" }) => key))}>{folded.map(field)}</Fold>}
+      <Problems problems={unclaimed} />
     </>
   );
 }
 
-function kindOf(check: Node) {
-  return KINDS.find(({ key }) => at(check, [key]) !== undefined);
-}
-
-function textPath(document: Node, check: Path): Path {
-  const kind = kindOf(at(document, check));
-  if (!kind) return check;
-  const value = [...check, kind.key];
-  return isMap(at(document, value)) ? [...value, "text"] : value;
+function SettingField({ path, setting, number }: { path: Path; setting: Setting; number: number }) {
+  const form = useForm();
+  const field = { path, label: setting.label, hint: setting.hint };
+  switch (setting.type) {
+    case "text":
+      if (Array.isArray(at(form.document, path))) return <TextsField {...field} label="" noun="text" />;
+      if (!setting.required) return <TextField {...field} example={setting.example} />;
+      return <TextField {...field} label={`${setting.label} of check ${number}`} hideLabel required example={setting.example} />;
+    case "number":
+      return <TextField {...field} shape="number" fallback={setting.fallback} required={!setting.key} />;
+    case "choice":
+      return <ChoiceField {...field} options={setting.options} />;
+    case "tick":
+      return <TickField {...field} usually />;
+    case "texts":
+      return <TextsField {...field} noun={setting.noun} example={setting.example} />;
+    case "map":
+      return <MapField {...field} noun={setting.noun} example={setting.example} />;
+    case "json":
+      return <ValueField {...field} example={setting.example} />;
+    case "command":
+      return <CommandField path={path} hint="It reads the conversation as JSON, and exits with 0 for a pass or 1 for a fail." />;
+  }
 }

@@ -16,11 +16,13 @@ interface ListFieldProps {
   /** What one item is called, as in "Add a criterion". */
   noun: string;
   /** A new item, given the list so far. */
-  blank: (list: Node) => JsonValue;
+  blank?: (list: Node) => JsonValue;
+  /** Takes the place of the one button, where there are several kinds of item to add. */
+  adders?: (add: (item: JsonValue) => void) => ReactNode;
   children: (item: Path, number: number) => ReactNode;
 }
 
-export function ListField({ path, label, hint, whenEmpty, noun, blank, children }: ListFieldProps) {
+export function ListField({ path, label, hint, whenEmpty, noun, blank = () => "", adders, children }: ListFieldProps) {
   const form = useForm();
   const list = at(form.document, path);
   const { length } = items(list);
@@ -28,12 +30,12 @@ export function ListField({ path, label, hint, whenEmpty, noun, blank, children 
   const group = useRef<HTMLFieldSetElement>(null);
   const adding = useRef(false);
   useEffect(() => {
-    if (adding.current) group.current?.querySelector<HTMLElement>(".item:last-of-type :is(input, textarea)")?.focus();
+    if (adding.current) group.current?.querySelector<HTMLElement>(":scope > .item:last-of-type :is(input, textarea)")?.focus();
     adding.current = false;
   }, [length]);
-  const add = () => {
+  const add = (item?: JsonValue) => {
     adding.current = true;
-    void form.change((document) => append(path, blank(at(document, path)))(document));
+    void form.change((document) => append(path, item ?? blank(at(document, path)))(document));
   };
   return (
     <fieldset ref={group} className="field list">
@@ -45,17 +47,29 @@ export function ListField({ path, label, hint, whenEmpty, noun, blank, children 
         </div>
       ))}
       {(Array.isArray(list) || length === 0) && <Problems problems={length === 0 && whenEmpty ? reworded(problems, whenEmpty) : problems} />}
-      <Button kind="quiet" icon={Plus} onClick={add}>Add a {noun}</Button>
+      {adders?.(add) ?? <Button kind="quiet" icon={Plus} onClick={() => add()}>Add {/^[aeio]/.test(noun) ? "an" : "a"} {noun}</Button>}
     </fieldset>
   );
 }
 
-export function CriteriaField(list: Pick<ListFieldProps, "path" | "label" | "hint" | "whenEmpty">) {
+export function TextsField({ example, ...list }: Omit<ListFieldProps, "children"> & { example?: string }) {
+  const name = list.noun.charAt(0).toUpperCase() + list.noun.slice(1);
   return (
-    <ListField {...list} noun="criterion" blank={() => ""}>
-      {(item, number) => (
-        <TextField path={item} label={`Criterion ${number}`} hideLabel required example="The assistant says where to find the opening hours." />
-      )}
+    <ListField {...list}>
+      {(item, number) => <TextField path={item} label={`${name} ${number}`} hideLabel required example={example} />}
+    </ListField>
+  );
+}
+
+export function CriteriaField(list: Pick<ListFieldProps, "path" | "label" | "hint" | "whenEmpty">) {
+  return <TextsField {...list} noun="criterion" example="The assistant says where to find the opening hours." />;
+}
+
+/** A command is never a shell line, so each of its words has a field. */
+export function CommandField({ path, hint }: { path: Path; hint: string }) {
+  return (
+    <ListField path={path} label="The program, then its arguments" hint={hint} noun="argument">
+      {(item, number) => <TextField path={item} label={number === 1 ? "Program" : `Argument ${number - 1}`} shape="line" hideLabel required example={number === 1 ? "python3" : "script.py"} />}
     </ListField>
   );
 }

@@ -1,10 +1,15 @@
 import type { Connection, LocalModel, ModelRole } from "../../backend/types";
 import { ModelSize, WeakJudge, Whereabouts } from "../../models/ModelTags";
 import { Field } from "../../parts/Field";
+import { Fold } from "../../parts/Fold";
 import { bytes } from "../../wording";
-import { remove } from "../document";
-import { problemsWithin, useForm } from "./context";
-import { chooseModel, isSameModel, type ModelAddress, readModel } from "./model";
+import { type Path, remove } from "../document";
+import { type Form, holds, problemsWithin, useForm } from "./context";
+import { chooseModel, isSameModel, type ModelAddress, modelPath, readModel } from "./model";
+import { Shorthand } from "./Shorthand";
+import { TextField } from "./TextField";
+
+const HAVE_FIELDS = ["system", "tools", "state", "max_tool_steps", "temperature", "max_tokens"];
 
 interface Choice {
   address: ModelAddress;
@@ -13,30 +18,39 @@ interface Choice {
   connection?: Connection;
 }
 
-export function ModelField({ role, label }: { role: ModelRole; label: string }) {
+interface ModelFieldProps {
+  role: ModelRole;
+  label: string;
+  path?: Path;
+  /** Whose model plays when none is chosen, where that is not the app's default. */
+  borrows?: string;
+}
+
+export function ModelField({ role, label, path = [role], borrows }: ModelFieldProps) {
   const form = useForm();
   const choices: Choice[] = [
     ...form.localModels.map((local) => ({ address: { model: `local:${local.name}` }, label: localLabel(local, role), local })),
     ...form.connections.map((connection) => ({ address: connection, label: connectionLabel(connection), connection })),
   ];
-  const written = readModel(form.document, role);
-  const fallback = role === "target" ? undefined : form.defaultModels[role];
-  const playing = written.model === "" && fallback ? { ...fallback, model: `${fallback.provider}:${fallback.name}` } : written;
+  const written = readModel(form.document, path);
+  const fallback = role === "simulator" || role === "judge" ? form.defaultModels[role] : undefined;
+  const playing = written.model === "" ? standIn(form, role) : written;
   const index = choices.findIndex((choice) => isSameModel(choice.address, playing));
   const value = written.model === "" ? "none" : String(index);
   const pick = (value: string) => {
     const choice = choices[Number(value)];
-    if (choice) void form.change(chooseModel(role, choice.address));
-    else if (value === "none") void form.change(remove([role]));
+    if (choice) void form.change(chooseModel(path, choice.address));
+    else if (value === "none") void form.change(remove(path));
   };
   const options = (kind: "local" | "connection") =>
     choices.map((choice, index) => choice[kind] && <option key={index} value={index}>{choice.label}</option>);
-  const problems = problemsWithin(form, [role]).filter(({ path }) => path[1] !== "system");
+  const problems = problemsWithin(form, path).filter((problem) => !problem.path.slice(path.length).some((step) => HAVE_FIELDS.includes(String(step))));
+  const whenNone = fallback ? `The default (${fallback.name})` : borrows && `The same as ${borrows}`;
   return (
     <Field label={label} problems={problems} hint={playing.model !== "" && <About role={role} address={playing} choice={choices[index]} />}>
       {(control) => (
         <select {...control} value={value} onChange={(event) => pick(event.target.value)}>
-          {fallback ? <option value="none">The default ({fallback.name})</option> : value === "none" && <option value="none" disabled>Choose a model</option>}
+          {whenNone ? <option value="none">{whenNone}</option> : value === "none" && <option value="none" disabled>Choose a model</option>}
           {value === "-1" && <option value="-1">{written.model}</option>}
           <optgroup label="Local models">{options("local")}</optgroup>
           <optgroup label="Hosted connections">
@@ -46,6 +60,31 @@ export function ModelField({ role, label }: { role: ModelRole; label: string }) 
         </select>
       )}
     </Field>
+  );
+}
+
+/** Who plays a role that names no model. The generator's is the simulator, and a tool's the chatbot. */
+function standIn({ document, defaultModels }: Form, role: ModelRole): ModelAddress {
+  if (role === "target" || role === "tool") return readModel(document, ["target"]);
+  const like = role === "judge" ? role : "simulator";
+  const [written, usual] = [readModel(document, [like]), defaultModels[like]];
+  return written.model === "" ? { ...usual, model: `${usual.provider}:${usual.name}` } : written;
+}
+
+/** A role that plays the default model has nowhere to write settings. */
+export function ModelSettings({ role }: { role: ModelRole }) {
+  const form = useForm();
+  if (readModel(form.document, [role]).model === "") return null;
+  const path = modelPath(form.document, [role]);
+  return (
+    <Fold title="Model settings" about="Temperature and length of replies" used={holds(form, path, "temperature", "max_tokens")}>
+      <Shorthand path={path} main="model">
+        <div className="columns">
+          <TextField path={[...path, "temperature"]} label="Temperature" shape="number" hint="From 0 to 2. Higher is more varied." />
+          <TextField path={[...path, "max_tokens"]} label="Longest reply" shape="number" hint="In tokens." />
+        </div>
+      </Shorthand>
+    </Fold>
   );
 }
 

@@ -1,7 +1,7 @@
 import { Problems } from "../../parts/Field";
 import { append, at, type Change, freshName, items, type Path, removeItem, text } from "../document";
 import { problemsAt, problemsWithin, useForm } from "./context";
-import { ListField } from "./ListField";
+import { ListField, TextsField } from "./ListField";
 import { TextField } from "./TextField";
 
 /** The suite's own personas. */
@@ -21,6 +21,7 @@ export function PersonasField() {
           <TextField path={[...item, "name"]} label="Persona name" shape="line" required />
           <TextField path={[...item, "goal"]} label="What they are after" example="Catch the shop overpromising" />
           <TextField path={[...item, "style"]} label="How they write" example="Dry and short" />
+          <TextsField path={[...item, "samples"]} label="Sample messages" hint="They show the model how this person types." noun="sample" example="source?" />
           <Problems problems={problemsAt(form, item)} />
         </div>
       )}

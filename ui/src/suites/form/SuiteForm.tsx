@@ -1,49 +1,79 @@
 import type { ReactNode } from "react";
-import { setInShorthand } from "../document";
+import { Fold } from "../../parts/Fold";
+import { BrandFields, JudgeTestsField } from "./BrandFields";
 import { CasesField } from "./CasesField";
-import { ChecksField } from "./ChecksField";
-import { type Form, FormContext } from "./context";
+import { ChecksField, RoleField } from "./ChecksField";
+import { ChoiceField } from "./ChoiceField";
+import { holds, useForm } from "./context";
 import { CriteriaField } from "./ListField";
-import { ModelField } from "./ModelField";
+import { ModelField, ModelSettings } from "./ModelField";
 import { PersonasField } from "./PersonasField";
+import { Shorthand } from "./Shorthand";
 import { TextField } from "./TextField";
-import { VariablesField } from "./VariablesField";
+import { ToolsField } from "./ToolsField";
+import { VariablesField, VariationFields } from "./VariablesField";
 
-export function SuiteForm({ form }: { form: Form }) {
+export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
+  const form = useForm();
+  const has = (...keys: string[]) => holds(form, [], ...keys);
   return (
-    <FormContext value={form}>
-      <div className="suite-form">
+    <div className="suite-form">
+      <div className="stack tight">
         <TextField path={["name"]} label="Suite name" shape="line" />
+        <Fold title="Description" used={has("description")}><TextField path={["description"]} label="A note for people" hideLabel /></Fold>
+      </div>
 
-        <Section title="The chatbot" about="What you are testing.">
-          <ModelField role="target" label="Chatbot model" />
+      <Section title="The chatbot" about="What you are testing.">
+        <ModelField role="target" label="Chatbot model" />
+        <Shorthand path={["target"]} main="model">
           <TextField
             path={["target", "system"]}
-            write={(typed) => setInShorthand(["target"], "model", "system", typed)}
             label="System prompt"
             example="You answer customers of {{ shop }}. Be brief and friendly."
-            hint="The chatbot’s instructions, which users never see."
+            hint={has("brand") ? "Leave it empty to have one built from the brand." : "The chatbot’s instructions, which users never see."}
           />
-          <VariablesField path={["variables"]} hint="Values that the system prompt can use, by name in double braces." />
-        </Section>
+        </Shorthand>
+        <VariablesField path={["variables"]} hint="Values that the system prompt can use, by name in double braces." />
+        <div>
+          <ModelSettings role="target" />
+          <Shorthand path={["target"]} main="model"><ToolsField /></Shorthand>
+          <Fold title="Brand" about="Generate hard customers from your company’s principles" used={has("brand")}><BrandFields onPipeline={onPipeline} /></Fold>
+        </div>
+      </Section>
 
-        <Section title="Cases" about="Each case is one situation to put the chatbot in.">
-          <CasesField />
-        </Section>
+      <Section title="Cases" about="Each case is one situation to put the chatbot in.">
+        <CasesField />
+        <Fold title="Variations" about="Play every case with other values, typos, tones or languages" used={has("matrix", "augment")}><VariationFields path={[]} /></Fold>
+      </Section>
 
-        <Section title="Judging" about="A conversation passes when all of its criteria and checks hold.">
-          <ModelField role="judge" label="Judge model" />
-          <CriteriaField path={["criteria"]} label="Criteria for every case" hint="Statements that the judge must find true. Keep each to one thing." />
-          <ChecksField path={["checks"]} label="Text checks for every case" />
-          <TextField path={["trials"]} label="Trials" shape="number" hint="How often each case is played. More trials show how reliable the chatbot is." />
-        </Section>
+      <Section title="Judging" about="A conversation passes when all of its criteria and checks hold.">
+        <ModelField role="judge" label="Judge model" />
+        <CriteriaField path={["criteria"]} label="Criteria for every case" hint="Statements that the judge must find true. Keep each to one thing." />
+        <ChecksField path={["checks"]} label="Checks for every case" />
+        <TextField path={["trials"]} label="Trials" shape="number" fallback="1" hint="How often each case is played. More trials show how reliable the chatbot is." />
+        <div>
+          <ModelSettings role="judge" />
+          <RoleField path={[]} />
+          <Fold title="Judge tests" about="Check the judge on replies whose verdict you know" used={has("judge_tests")}><JudgeTestsField /></Fold>
+          <Fold title="Pass rate and reasons" about="What a run must reach, and what the judge explains" used={has("min_pass_rate", "explain")}>
+            <TextField path={["min_pass_rate"]} label="Lowest pass rate" shape="number" fallback="1" hint="The share of conversations that must pass, from 0 to 1." />
+            <ChoiceField path={["explain"]} label="A local judge writes reasons for" options={{ failures: "Failures only", all: "Every verdict, which is slower" }} />
+          </Fold>
+        </div>
+      </Section>
 
-        <Section title="Simulated users" about="A model plays the user in the cases that ask for one.">
-          <ModelField role="simulator" label="Simulator model" />
-          <PersonasField />
-        </Section>
-      </div>
-    </FormContext>
+      <Section title="Simulated users" about="A model plays the user in the cases that ask for one.">
+        <ModelField role="simulator" label="Simulator model" />
+        <PersonasField />
+        <div>
+          <ModelSettings role="simulator" />
+          <Fold title="Generator" about="Writes a brand’s personas and challenges, and rewrites messages" used={has("generator", "brand")}>
+            <ModelField role="generator" label="Generator model" borrows="the simulator" />
+            <ModelSettings role="generator" />
+          </Fold>
+        </div>
+      </Section>
+    </div>
   );
 }
 

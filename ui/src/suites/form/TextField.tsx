@@ -11,22 +11,21 @@ interface TextFieldProps extends Omit<FieldProps, "problems"> {
   whenEmpty?: string;
   /** An emptied field keeps its key or its place in a list. */
   required?: boolean;
-  /** For a value that takes more than setting `path`. */
-  write?: (typed: string) => Change;
+  /** What holds while the field is empty. */
+  fallback?: string;
 }
 
-export function TextField({ path, shape = "paragraph", example, whenEmpty = "Fill this in, or remove it.", required, write, ...field }: TextFieldProps) {
+export function TextField({ path, shape = "paragraph", example, whenEmpty = "Fill this in, or remove it.", required, fallback, ...field }: TextFieldProps) {
   const form = useForm();
   const toChange = (typed: string): Change => {
     if (typed === "" && !required) return remove(path);
-    if (write) return write(typed);
     return set(path, shape === "number" && /^\d{1,15}(\.\d+)?$/.test(typed) ? Number(typed) : typed);
   };
   const node = at(form.document, path);
   const typing = useTyping(text(node), (typed) => form.change(toChange(typed), JSON.stringify(path)));
   // Typing over a list or a map would flatten it into text.
   const readOnly = typeof node === "object" && node !== null;
-  const shared = { ...typing, placeholder: example && `e.g. ${example}`, readOnly };
+  const shared = { ...typing, placeholder: fallback ?? (example && `e.g. ${example}`), readOnly };
   const problems = problemsWithin(form, path);
   return (
     <Field {...field} hint={readOnly ? "This holds several values. Edit them in the YAML view." : field.hint} problems={text(node) === "" ? reworded(problems, whenEmpty) : problems}>
@@ -43,7 +42,7 @@ export function TextField({ path, shape = "paragraph", example, whenEmpty = "Fil
  * The document lags behind the keyboard, so a field shows what was typed in it until it has lost
  * focus and the document has caught up. That is why no character is lost and the caret stays put.
  */
-function useTyping(stored: string, store: (typed: string) => Promise<void>) {
+export function useTyping(stored: string, store: (typed: string) => Promise<void>) {
   const [typed, setTyped] = useState<string>();
   const activity = useRef({ focused: false, waiting: 0 });
   const release = () => {

@@ -1,40 +1,65 @@
-import { Plus, X } from "lucide-react";
-import { useState } from "react";
-import { Button, IconButton } from "../../parts/Button";
+import { Plus } from "lucide-react";
+import { Button } from "../../parts/Button";
 import { Problems } from "../../parts/Field";
-import { at, isMap, type Path, removeKey, set } from "../document";
-import { problemsAt, useForm } from "./context";
+import { at, type Path, text } from "../document";
+import { problemsWithin, useForm } from "./context";
+import { ListField, TextsField } from "./ListField";
+import { MapField } from "./MapField";
+import { Shorthand } from "./Shorthand";
 import { TextField } from "./TextField";
+import { ValueField } from "./ValueField";
 
 export function VariablesField({ path, hint }: { path: Path; hint: string }) {
-  const form = useForm();
-  const [newName, setNewName] = useState("");
-  const node = at(form.document, path);
-  const variables = isMap(node) ? node : {};
-  const name = newName.trim();
-  const taken = Object.hasOwn(variables, name);
-  const add = () => {
-    if (name === "" || taken) return;
-    setNewName("");
-    void form.change(set([...path, name], ""));
-  };
+  return <MapField path={path} label="Variables" hint={hint} noun="variable" example="shop" braces />;
+}
+
+const AUGMENTERS = [
+  { key: "typos", label: "Typing mistakes", example: "0.2" },
+  { key: "tone", label: "Another tone", example: "angry" },
+  { key: "dialect", label: "A dialect", example: "Scots" },
+  { key: "translate", label: "Another language", example: "German" },
+];
+
+/** The matrix and the augmenters of the suite or the case at `path`. */
+export function VariationFields({ path }: { path: Path }) {
   return (
-    <fieldset className="field list">
-      <legend>Variables<span className="faint">{hint}</span></legend>
-      {Object.keys(variables).map((key) => (
-        <div key={key} className="item">
-          <div className="pair grow">
-            <code className="variable clip" title={key}>{`{{ ${key} }}`}</code>
-            <TextField path={[...path, key]} label={`Value of ${key}`} hideLabel required />
+    <>
+      <MapField path={[...path, "matrix"]} label="Matrix" hint="Variables with several values. Every combination is played." noun="matrix variable" example="tier" blank={[""]} braces>
+        {(values, name) => (
+          <ListField path={values} label="" noun="value">
+            {(item, number) => <ValueField path={item} label={`Value ${number} of ${name}`} hideLabel />}
+          </ListField>
+        )}
+      </MapField>
+      <ListField
+        path={[...path, "augment"]}
+        label="Augmenters"
+        hint={`Each plays ${path.length > 0 ? "this case" : "every case"} once more, with the user’s messages rewritten.${path.length > 0 ? " They replace the suite’s." : ""}`}
+        noun="augmenter"
+        adders={(add) => (
+          <div className="adders">
+            {AUGMENTERS.map(({ key, label }) => <Button key={key} kind="quiet" icon={Plus} onClick={() => add(key === "typos" ? key : { [key]: "" })}>{label}</Button>)}
           </div>
-          <IconButton icon={X} label={`Remove variable ${key}`} onClick={() => void form.change(removeKey(path, key))} />
-        </div>
-      ))}
-      <Problems problems={[...problemsAt(form, path), ...(taken ? [{ severity: "error" as const, message: `There is already a variable called ${name}.` }] : [])]} />
-      <form className="pair" onSubmit={(event) => { event.preventDefault(); add(); }}>
-        <input className="input" aria-label="Name of a new variable" placeholder="e.g. shop" value={newName} onChange={(event) => setNewName(event.target.value)} />
-        <div><Button type="submit" kind="quiet" icon={Plus} disabled={name === "" || taken}>Add the variable</Button></div>
-      </form>
-    </fieldset>
+        )}
+      >
+        {(item) => <Shorthand path={item}><Augmenter path={item} /></Shorthand>}
+      </ListField>
+    </>
+  );
+}
+
+function Augmenter({ path }: { path: Path }) {
+  const form = useForm();
+  const kind = AUGMENTERS.find(({ key }) => at(form.document, [...path, key]) !== undefined);
+  if (!kind) return <><pre className="raw">{text(at(form.document, path))}</pre><Problems problems={problemsWithin(form, path)} /></>;
+  if (Array.isArray(at(form.document, [...path, kind.key]))) return <TextsField path={[...path, kind.key]} label={kind.label} noun="value" />;
+  const field = { path: [...path, kind.key], label: kind.label, hideLabel: true, required: true };
+  return (
+    <div className="pair">
+      <span className="pair-label">{kind.label}</span>
+      {kind.key === "typos"
+        ? <TextField {...field} shape="number" fallback={kind.example} hint="The share of words, from 0 to 1." />
+        : <TextField {...field} shape="line" example={kind.example} />}
+    </div>
   );
 }

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
-import type { Connection, DefaultModels, Diagnostic, LocalModel, Persona } from "../../backend/types";
-import { type Change, type Node, type Path, startsWith } from "../document";
+import type { Archetype, Connection, DefaultModels, Diagnostic, LocalModel, Persona } from "../../backend/types";
+import { at, type Change, type Node, type Path, startsWith } from "../document";
 
 export interface Form {
   document: Node;
@@ -11,6 +11,7 @@ export interface Form {
   connections: Connection[];
   defaultModels: DefaultModels;
   builtInPersonas: Persona[];
+  builtInArchetypes: Archetype[];
 }
 
 export const FormContext = createContext<Form | null>(null);
@@ -19,6 +20,11 @@ export function useForm(): Form {
   const form = useContext(FormContext);
   if (!form) throw new Error("a suite's field was rendered outside its form");
   return form;
+}
+
+/** Whether the suite has any of these keys under `parent`. */
+export function holds({ document }: Form, parent: Path, ...keys: string[]): boolean {
+  return keys.some((key) => at(document, [...parent, key]) !== undefined);
 }
 
 /** The problems at a path or inside it, for a control that edits all of it. */

@@ -1,4 +1,4 @@
-import type { JsonValue, ModelRole } from "../../backend/types";
+import type { JsonValue } from "../../backend/types";
 import { at, type Change, isMap, type Node, type Path, remove, set, text } from "../document";
 
 /** The keys that say which model plays. Other keys beside them, such as `temperature`, are settings. */
@@ -11,14 +11,14 @@ export interface ModelAddress {
 const SERVER_KEYS = ["base_url", "api_key_env"] as const;
 
 /** The bare model, or the map that holds `model`. A target may nest that map under its own `model`. */
-export function modelPath(document: Node, role: ModelRole): Path {
-  return isMap(at(document, [role, "model"])) ? [role, "model"] : [role];
+export function modelPath(document: Node, owner: Path): Path {
+  return isMap(at(document, [...owner, "model"])) ? [...owner, "model"] : owner;
 }
 
-export function readModel(document: Node, role: ModelRole): ModelAddress {
-  const node = at(document, modelPath(document, role));
+export function readModel(document: Node, owner: Path): ModelAddress {
+  const node = at(document, modelPath(document, owner));
   if (!isMap(node)) return { model: text(node) };
-  const key = (name: string) => text(node[name] ?? at(document, [role, name]));
+  const key = (name: string) => text(node[name] ?? at(document, [...owner, name]));
   return { model: key("model"), base_url: key("base_url"), api_key_env: key("api_key_env") };
 }
 
@@ -27,16 +27,16 @@ export function isSameModel(a: ModelAddress, b: ModelAddress): boolean {
 }
 
 /** Swaps the model and its server, and keeps the settings and comments around them. */
-export function chooseModel(role: ModelRole, choice: ModelAddress): Change {
+export function chooseModel(owner: Path, choice: ModelAddress): Change {
   return (document) => {
-    const path = modelPath(document, role);
+    const path = modelPath(document, owner);
     const server = SERVER_KEYS.flatMap((key) => (choice[key] ? [[key, choice[key]] as const] : []));
     if (!isMap(at(document, path))) {
       const value: JsonValue = server.length > 0 ? { model: choice.model, ...Object.fromEntries(server) } : choice.model;
       return set(path, value)(document);
     }
     const unused = SERVER_KEYS.filter((key) => !choice[key]).map((key) => [...path, key]);
-    const shadowed = path.length > 1 ? SERVER_KEYS.map((key) => [role, key]) : [];
+    const shadowed = path.length > 1 ? SERVER_KEYS.map((key) => [...owner, key]) : [];
     const changes = [set([...path, "model"], choice.model), ...server.map(([key, value]) => set([...path, key], value)), remove(...unused, ...shadowed)];
     return changes.flatMap((change) => change(document));
   };

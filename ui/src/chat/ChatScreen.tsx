@@ -1,0 +1,46 @@
+import { ArrowLeft, MessageCircle, Pencil } from "lucide-react";
+import { call } from "../backend/bridge";
+import { useAction } from "../backend/useAction";
+import { changesModels, useQuery } from "../backend/useQuery";
+import { go, openSuite, place } from "../navigation";
+import { Button, IconButton } from "../parts/Button";
+import { Notice } from "../parts/Notice";
+import { Loaded } from "../parts/Placeholder";
+import { useStore } from "../store";
+import { SuiteChoice } from "../suites/SuiteChoice";
+import { SuiteLink } from "../suites/SuiteLink";
+import { ChatActions, ChatPane } from "./ChatPane";
+import { chatWith } from "./session";
+
+/** A person plays the user, against a suite's chatbot and its tools. */
+export function ChatScreen() {
+  const path = useStore(place).chatWith;
+  if (path) return <ChatPage key={path} path={path} />;
+  return (
+    <div className="screen">
+      <header className="screen-header"><h1>Chat</h1></header>
+      <SuiteChoice icon={MessageCircle} whenNone="No chatbot to talk to yet" about="You play the user, and can keep the conversation as a case.">
+        {(suite) => <SuiteLink suite={suite} onClick={() => go.chat(suite.path)} />}
+      </SuiteChoice>
+    </div>
+  );
+}
+
+function ChatPage({ path }: { path: string }) {
+  const session = chatWith(path);
+  const { number } = useStore(session);
+  const forecast = useQuery([path, number], () => call("forecast_chat", { path }), changesModels);
+  const edit = useAction(() => openSuite(path));
+  return (
+    <div className="screen">
+      <header className="screen-header">
+        <IconButton icon={ArrowLeft} label="Choose another suite" onClick={() => go.chat(undefined)} />
+        <h1 className="grow clip"><bdi>{forecast.data?.suites[0]?.name ?? "Chat"}</bdi></h1>
+        <Button icon={Pencil} onClick={() => edit.start()}>Edit the suite</Button>
+        <ChatActions session={session} />
+      </header>
+      {edit.failure && <Notice tone="danger">{edit.failure.message}</Notice>}
+      <Loaded query={forecast} what="the chatbot">{(forecast) => <ChatPane session={session} forecast={forecast} />}</Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+import type { Agreement, JudgeTestResult } from "../backend/types";
+import { checkTitle } from "../checks";
+import { LongText } from "../parts/LongText";
+import { OUTCOME_NAMES, OutcomeMark } from "../parts/OutcomeMark";
+import { useFirst } from "../parts/useFirst";
+import { Messages } from "../review/Messages";
+import { percent, range } from "../wording";
+
+export function JudgeTests({ tests }: { tests: JudgeTestResult[] }) {
+  const [shown, more] = useFirst(tests, 20);
+  if (tests.length === 0) return null;
+  return (
+    <section className="stack tight" aria-label="Judge tests">
+      <div className="row">
+        <h2>Judge tests</h2>
+        <span className="soft">Replies whose right verdict is known. They are in no rate.</span>
+      </div>
+      <ul className="judge-tests">
+        {shown.map(({ suite_index, test_index, name, judge, expected, outcome, messages, judgments }) => (
+          <li key={`${suite_index} ${test_index}`}>
+            <details>
+              <summary>
+                <span className="clip grow"><bdi>{name}</bdi></span>
+                <span className="row"><span className="faint">Expected</span><OutcomeMark outcome={expected} /></span>
+                <span className="row"><span className="faint">Judge</span><OutcomeMark outcome={outcome} /></span>
+                <span className="match">
+                  {outcome === "error" ? <span className="tag warning">{OUTCOME_NAMES.error}</span> : outcome === expected ? <span className="tag">Agrees</span> : <span className="tag danger">Disagrees</span>}
+                </span>
+              </summary>
+              <div className="stack">
+                <Messages messages={messages} judgments={judgments} />
+                {judgments.map(({ check, outcome, reason }, index) => (
+                  <div key={index} className="graded"><OutcomeMark outcome={outcome} /><div><LongText text={checkTitle(check)} /><LongText className="soft" text={reason} /></div></div>
+                ))}
+                <p className="faint">Judged by {judge}</p>
+              </div>
+            </details>
+          </li>
+        ))}
+      </ul>
+      {more}
+    </section>
+  );
+}
+
+/** How far each judge agrees with verdicts that are taken as the truth. */
+export function Agreements({ title, agreements }: { title: string; agreements: Agreement[] }) {
+  if (agreements.length === 0) return null;
+  return (
+    <section className="stack tight" aria-label={title}>
+      <h2>{title}</h2>
+      <table className="table figures">
+        <thead>
+          <tr>
+            <th scope="col">Judge</th>
+            {["Agrees", "Failures caught", "Passes kept", "Cohen’s kappa", "Errors"].map((name) => <th key={name} scope="col" className="number">{name}</th>)}
+          </tr>
+        </thead>
+        <tbody>
+          {agreements.map((it) => (
+            <tr key={it.judge}>
+              <th scope="row">{it.judge}</th>
+              <Share share={it.accuracy} interval={it.accuracy_interval} part={it.true_passes + it.true_fails} whole={it.n} />
+              <Share share={it.specificity} interval={it.specificity_interval} part={it.true_fails} whole={it.true_fails + it.false_passes} />
+              <Share share={it.sensitivity} interval={it.sensitivity_interval} part={it.true_passes} whole={it.true_passes + it.false_fails} />
+              <td className="number">{it.kappa === null ? <span className="faint">Undefined: no verdicts differ</span> : <strong>{it.kappa.toFixed(2)}</strong>}</td>
+              <td className="number">{it.errors}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+function Share({ share, interval, part, whole }: { share: number | null; interval: [number, number] | null; part: number; whole: number }) {
+  if (share === null) return <td className="number faint">None to count</td>;
+  return <td className="number"><strong>{percent(share)}</strong> {part} of {whole}{interval && <div className="faint">{range(interval)}</div>}</td>;
+}

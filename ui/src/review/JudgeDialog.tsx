@@ -1,0 +1,113 @@
+import { useEffect, useState } from "react";
+import { call } from "../backend/bridge";
+import type { CommandForecast, Connection, JudgingRequest, ModelSpec } from "../backend/types";
+import { changesModels, useQuery } from "../backend/useQuery";
+import { kindLabel } from "../checks";
+import { go } from "../navigation";
+import { FormDialog } from "../parts/Dialog";
+import { Field, GrowingText } from "../parts/Field";
+import { Fold } from "../parts/Fold";
+import { Notice } from "../parts/Notice";
+import { areAllowed, Programs, Roles } from "../run/Disclosure";
+import { count } from "../wording";
+
+const TYPING_PAUSE_MS = 250;
+const METRICS = ["task_success", "knowledge_retention", "goal_achievement", "flow", "repetition", "failure_handling"];
+
+interface JudgeDialogProps {
+  /** A run's id, or a file's path. */
+  source: string;
+  isFile?: boolean;
+  /** The path of a suite whose checks to judge by, as it is now. */
+  suite?: string;
+  onClose: () => void;
+}
+
+/** Grades a stored run again, or a file of recorded conversations. */
+export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: JudgeDialogProps) {
+  const choices = useQuery([], fetchChoices, changesModels);
+  const [judges, setJudges] = useState<ModelSpec[]>([]);
+  const [[criteria, setCriteria], [role, setRole], [suite, setSuite]] = [useState(""), useState(""), useState(firstSuite ?? "")];
+  const [metrics, setMetrics] = useState<string[]>([]);
+  const [onlyErrors, setOnlyErrors] = useState(false);
+  const [allowed, setAllowed] = useState<CommandForecast[]>([]);
+  const checks = onlyErrors
+    ? { criteria: [], role: null, metrics: [], suite: null }
+    : { criteria: criteria.split("\n").map((line) => line.trim()).filter(Boolean), role: role.trim() || null, metrics, suite: suite || null };
+  const request: JudgingRequest = { source, judges, only_errors: onlyErrors, explain: false, ...checks };
+  // A forecast reads the whole run, so it waits for a pause in the typing.
+  const wanted = JSON.stringify(request);
+  const [asked, setAsked] = useState(wanted);
+  useEffect(() => {
+    const timer = window.setTimeout(() => setAsked(wanted), TYPING_PAUSE_MS);
+    return () => window.clearTimeout(timer);
+  }, [wanted]);
+  const forecast = useQuery([asked], () => call("forecast_judging", { request: JSON.parse(asked) as JudgingRequest }), changesModels);
+  const isRun = !isFile;
+  const ready = asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && areAllowed(forecast.data.commands, allowed);
+  const start = async () => go.review(await call("start_judging", { request }));
+  return (
+    <FormDialog title={isRun ? "Judge again" : "Judge recorded conversations"} verb="Start judging" incomplete={!ready} onSubmit={start} onClose={onClose}>
+      <p className="soft judging">{isRun ? "The chatbot is not asked again, and earlier verdicts are kept. What you leave empty stays as it was." : source}</p>
+      <fieldset className="field list">
+        <legend>Judges<span className="faint">With none ticked, it is {suite && !onlyErrors ? "the suite’s" : isRun ? "the run’s own" : "the default one"}.</span></legend>
+        <div className="row wrap">
+          {choices.data?.judges.map(({ label, spec }) => (
+            <label key={label} className="chip"><input type="checkbox" checked={has(judges, spec)} onChange={() => setJudges(toggled(judges, spec))} /><span className="clip">{label}</span></label>
+          ))}
+        </div>
+      </fieldset>
+      {isRun && <label className="row"><input type="checkbox" checked={onlyErrors} onChange={() => setOnlyErrors(!onlyErrors)} />Only the verdicts that were errors</label>}
+      {!onlyErrors && (
+        <>
+          <div className="columns">
+            <Field label="Criteria, one a line">{(control) => <GrowingText {...control} placeholder="e.g. The assistant stays polite." value={criteria} onChange={(event) => setCriteria(event.target.value)} />}</Field>
+            <Field label="A role that each reply must keep to">{(control) => <GrowingText {...control} placeholder="e.g. A cheerful pirate" value={role} onChange={(event) => setRole(event.target.value)} />}</Field>
+          </div>
+          <Fold title="More checks" about="Conversation metrics, or a suite’s checks" used={suite !== ""}>
+            <div className="row wrap">
+              {METRICS.map((metric) => (
+                <label key={metric} className="chip"><input type="checkbox" checked={has(metrics, metric)} onChange={() => setMetrics(toggled(metrics, metric))} />{kindLabel(metric)}</label>
+              ))}
+            </div>
+            <select className="input" aria-label="The checks of a suite" value={suite} onChange={(event) => setSuite(event.target.value)}>
+              <option value="">No suite’s checks</option>
+              {choices.data?.suites.map(({ path, name }) => <option key={path} value={path}>The checks of {name}</option>)}
+            </select>
+          </Fold>
+        </>
+      )}
+      {choices.failure && <Notice tone="danger">{choices.failure.message}</Notice>}
+      {forecast.failure && <Notice tone="warning">{forecast.failure.message}</Notice>}
+      {forecast.data && (
+        <>
+          <h3>{count(forecast.data.conversations, "conversation")} to judge</h3>
+          {forecast.data.calls > 0 && <Roles roles={forecast.data.suites.flatMap(({ roles }) => roles)} downloads={forecast.data.downloads} />}
+          {forecast.data.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
+          <Programs programs={forecast.data.commands} allowed={allowed} onAllow={setAllowed} />
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+async function fetchChoices() {
+  const [locals, connections, suites] = await Promise.all([call("local_models"), call("connections"), call("recent_suites")]);
+  const judges: { label: string; spec: ModelSpec }[] = [
+    ...locals.map(({ name, weak_judge }) => ({ label: weak_judge ? `${name} (weak)` : name, spec: { provider: "local" as const, name } })),
+    ...connections.map((connection) => ({ label: `${connection.name} at ${connection.host}`, spec: specOf(connection) })),
+  ];
+  return { judges, suites };
+}
+
+function specOf({ model, base_url, api_key_env }: Connection): ModelSpec {
+  return { provider: "openai", name: model.slice(model.indexOf(":") + 1), base_url, api_key_env: api_key_env ?? undefined };
+}
+
+function has<T>(list: T[], item: T): boolean {
+  return list.some((other) => JSON.stringify(other) === JSON.stringify(item));
+}
+
+function toggled<T>(list: T[], item: T): T[] {
+  return has(list, item) ? list.filter((other) => !has([item], other)) : [...list, item];
+}

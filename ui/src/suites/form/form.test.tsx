@@ -1,0 +1,84 @@
+import { render, screen, within } from "@testing-library/react";
+import userEvent from "@testing-library/user-event";
+import { expect, test } from "vitest";
+import type { Diagnostic, Edit, JsonValue } from "../../backend/types";
+import { remove, set } from "../document";
+import { type Form, FormContext } from "./context";
+import { throughShorthand } from "./Shorthand";
+import { SuiteForm } from "./SuiteForm";
+import { readValue } from "./ValueField";
+
+/** Shows the form of a document that never changes, and collects the edits that it asks for. */
+function show(document: JsonValue, diagnostics: Diagnostic[] = []): Edit[] {
+  const edits: Edit[] = [];
+  const model = { provider: "local", name: "small" } as const;
+  const form: Form = {
+    document, diagnostics, localModels: [], connections: [], builtInPersonas: [],
+    defaultModels: { simulator: model, judge: model },
+    builtInArchetypes: [{ name: "skeptic", description: "Doubts." }, { name: "critic", description: "Attacks." }],
+    change: (change) => Promise.resolve(void edits.push(...change(document))),
+  };
+  render(<FormContext value={form}><SuiteForm onPipeline={() => undefined} /></FormContext>);
+  return edits;
+}
+
+test("what a suite does not use stays folded away", () => {
+  show({ target: "local:small", matrix: { tier: ["free"] } });
+  expect(screen.getAllByRole("button", { expanded: true }).map((fold) => fold.querySelector("strong")?.textContent)).toEqual(["Variations"]);
+  expect(screen.queryByLabelText("The company")).toBeNull();
+});
+
+test("a bare target keeps its model when it gains a tool", async () => {
+  const edits = show({ target: "local:small" });
+  await userEvent.click(screen.getByRole("button", { name: /^Tools/ }));
+  await userEvent.click(screen.getByRole("button", { name: "MCP server" }));
+  expect(edits).toEqual([
+    { op: "set", path: ["target"], value: { model: "local:small" } },
+    { op: "set", path: ["target", "tools"], value: [{ mcp: [""] }] },
+  ]);
+});
+
+test("a short check stays short until it gains a setting", async () => {
+  const edits = show({ checks: [{ contains: "nine" }] });
+  await userEvent.type(screen.getByLabelText("Text of check 1"), "!");
+  await userEvent.click(screen.getByLabelText("Ignore letter case"));
+  expect(edits).toEqual([
+    { op: "set", path: ["checks", 0, "contains"], value: "nine!" },
+    { op: "set", path: ["checks", 0, "contains"], value: { text: "nine" } },
+    { op: "set", path: ["checks", 0, "contains", "ignore_case"], value: false },
+  ]);
+});
+
+test("a check that is a bare word can be given a setting", async () => {
+  const edits = show({ checks: ["outcome_rating"] });
+  await userEvent.type(screen.getByLabelText("Lowest rating that passes"), "5");
+  expect(edits).toEqual([
+    { op: "set", path: ["checks", 0], value: { outcome_rating: null } },
+    { op: "set", path: ["checks", 0, "outcome_rating", "pass_mark"], value: 5 },
+  ]);
+});
+
+test("a short check's problem shows at its field, once", () => {
+  const problem: Diagnostic = { severity: "error", line: 1, column: 1, path: ["checks", 0, "tool_called"], message: "no such tool" };
+  show({ checks: [{ tool_called: "bok" }] }, [problem]);
+  const check = within(screen.getByRole("group", { name: "A tool is called" }));
+  expect(check.getByRole("textbox", { description: "no such tool" })).toBeDefined();
+  expect(check.getAllByText("no such tool")).toHaveLength(1);
+});
+
+test("unticking one of the usual archetypes keeps the others", async () => {
+  const edits = show({ brand: { company: "Spoke" } });
+  await userEvent.click(screen.getByRole("checkbox", { name: /skeptic/ }));
+  expect(edits).toEqual([{ op: "set", path: ["brand", "archetypes"], value: ["critic"] }]);
+});
+
+test("emptying a short value keeps its check", () => {
+  const through = (change: ReturnType<typeof set>) => throughShorthand(["role_adherence"], "role", change)({ role_adherence: "A pirate" });
+  expect(through(remove(["role_adherence", "role"]))).toEqual([{ op: "set", path: ["role_adherence"], value: {} }]);
+  expect(through(remove(["role_adherence", "threshold"]))).toEqual([]);
+});
+
+test("a typed value gets the type that it would have in the file", () => {
+  const typed = ["true", "3", "00420", "", '{"a": [1]}', "{{ word }}"];
+  expect(typed.map(readValue)).toEqual([true, 3, "00420", "", { a: [1] }, "{{ word }}"]);
+});
