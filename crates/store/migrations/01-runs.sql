@@ -29,12 +29,16 @@ CREATE TABLE conversations (
     case_index  INTEGER NOT NULL,
     case_name   TEXT NOT NULL,
     persona     TEXT,
+    augmenter   TEXT,
+    lineage     TEXT, -- JSON
     cluster     TEXT NOT NULL,
     trial       INTEGER NOT NULL,
     ending      TEXT,
     outcome     TEXT,
     replies     INTEGER,
-    preview     TEXT
+    preview     TEXT,
+    broken      TEXT, -- JSON: the brand's principles that it broke
+    awaited     INTEGER NOT NULL DEFAULT FALSE -- the run's latest round has yet to judge it
 ) STRICT;
 CREATE INDEX conversations_by_run ON conversations (run);
 
@@ -50,3 +54,20 @@ CREATE TABLE judgments (
     judgment     TEXT NOT NULL -- JSON
 ) STRICT;
 CREATE INDEX judgments_by_conversation ON judgments (conversation);
+
+-- Each time that a run's stored conversations were given to judges.
+CREATE TABLE rounds (
+    run    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    round  TEXT NOT NULL, -- JSON
+    PRIMARY KEY (run, number)
+) STRICT;
+
+-- These test the judge and not the chatbot, so they are no conversations.
+CREATE TABLE judge_tests (
+    run         INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    suite_index INTEGER NOT NULL,
+    test_index  INTEGER NOT NULL,
+    result      TEXT NOT NULL, -- JSON
+    PRIMARY KEY (run, suite_index, test_index)
+) STRICT;

@@ -1,16 +1,16 @@
 use rehearsal_core::{
-    Conversation, ConversationId, Judgment, Role, RunId, Tally, Transcript, Trial, preview,
+    Conversation, ConversationId, Detail, Judgment, Lineage, Role, RunId, Transcript, Trial,
+    preview,
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::columns::{Json, Word};
-use crate::listing::tallies;
 use crate::{Result, Store, StoreError};
 
 /// The condition that picks a run's conversations, given the run's id as `?1`.
 pub(crate) const OF_RUN: &str = "run = (SELECT number FROM runs WHERE id = ?1)";
 
-const WITH_TRANSCRIPTS: &str =
+pub(crate) const WITH_TRANSCRIPTS: &str =
     "SELECT * FROM conversations JOIN transcripts ON conversation = number";
 
 impl Store {
@@ -26,59 +26,31 @@ impl Store {
 
     /// Stores a trial's conversation with its judgments. A trial can finish only once.
     pub fn finish_conversation(&self, conversation: &Conversation) -> Result<()> {
-        let Conversation { trial, outcome, transcript, judgments } = conversation;
-        let messages = &transcript.messages;
-        let replies = messages.iter().filter(|message| message.is_reply()).count() as u32;
-        let opener = messages.iter().find(|it| it.role == Role::User && !it.history);
-        let opener = opener.map(|message| preview(&message.content)).unwrap_or_default();
-        self.write(|db| {
-            let mut finish = db.prepare_cached(
-                "UPDATE conversations SET ending = ?, outcome = ?, replies = ?, preview = ?
-                 WHERE id = ? RETURNING number",
-            )?;
-            let values =
-                params![Word(transcript.ending), outcome.map(Word), replies, opener, trial.id.0];
-            let number: i64 = finish.query_row(values, |row| row.get(0))?;
-            db.prepare_cached("INSERT INTO transcripts VALUES (?, ?)")?
-                .execute(params![number, Json(transcript)])?;
-            insert_judgments(db, number, judgments)
-        })
+        self.write(|db| finish(db, conversation))
     }
 
     /// Adds judgments to a finished conversation, and returns it as it then stands.
     pub fn add_judgments(&self, id: &ConversationId, added: &[Judgment]) -> Result<Conversation> {
-        self.write(|db| {
-            let (number, Conversation { trial, transcript, .. }) = find(db, id)?;
-            insert_judgments(db, number, added)?;
-            let conversation =
-                Conversation::new(trial, transcript, standing_judgments(db, number)?);
-            let update = "UPDATE conversations SET outcome = ? WHERE number = ?";
-            db.execute(update, params![conversation.outcome.map(Word), number])?;
-            Ok(conversation)
-        })
+        self.write(|db| add_judgments(db, id, added))
+    }
+
+    /// Adds judgments to many conversations, to all or to none.
+    pub fn add_judgments_to_each(&self, added: &[(ConversationId, Vec<Judgment>)]) -> Result<()> {
+        self.write(|db| added.iter().try_for_each(|(id, new)| add_judgments(db, id, new).map(drop)))
     }
 
     pub fn conversation(&self, id: &ConversationId) -> Result<Conversation> {
         self.read(|db| Ok(find(db, id)?.1))
     }
-
-    /// A run's tallies and finished conversations, which agree even while it is running.
-    pub fn results(&self, run: &RunId) -> Result<(Vec<Tally>, Vec<Conversation>)> {
-        self.read(|db| {
-            let mut query =
-                db.prepare(&format!("{WITH_TRANSCRIPTS} WHERE {OF_RUN} ORDER BY number"))?;
-            let conversations = query.query_map([&run.0], |row| conversation_from_row(db, row))?;
-            Ok((tallies(db, run)?, conversations.collect::<rusqlite::Result<_>>()?))
-        })
-    }
 }
 
 pub(crate) fn insert_trial(db: &Connection, run: i64, trial: &Trial, cluster: &str) -> Result<()> {
-    let Trial { id, suite_index, suite, case_index, case, persona, trial } = trial;
+    let Trial { id, suite_index, suite, case_index, case, persona, augmenter, lineage, trial } =
+        trial;
     db.prepare_cached(
-        "INSERT INTO conversations
-             (id, run, suite_index, suite, case_index, case_name, persona, cluster, trial)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO conversations (id, run, suite_index, suite, case_index, case_name, persona,
+                                    augmenter, lineage, cluster, trial)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?
     .execute(params![
         id.0,
@@ -88,9 +60,53 @@ pub(crate) fn insert_trial(db: &Connection, run: i64, trial: &Trial, cluster: &s
         case_index,
         case,
         persona,
+        augmenter,
+        lineage.as_ref().map(Json),
         cluster,
         trial
     ])?;
+    Ok(())
+}
+
+pub(crate) fn finish(db: &Connection, conversation: &Conversation) -> Result<()> {
+    let Conversation { trial, transcript, judgments, labels, .. } = conversation;
+    let messages = &transcript.messages;
+    let replies = messages.iter().filter(|message| message.is_reply()).count() as u32;
+    let opener = messages.iter().find(|it| it.role == Role::User && !it.history);
+    let opener = opener.map(|message| preview(&message.content)).unwrap_or_default();
+    let mut finish = db.prepare_cached(
+        "UPDATE conversations SET ending = ?, replies = ?, preview = ? WHERE id = ? RETURNING number",
+    )?;
+    let values = params![Word(transcript.ending), replies, opener, trial.id.0];
+    let number: i64 = finish.query_row(values, |row| row.get(0))?;
+    db.prepare_cached("INSERT INTO transcripts VALUES (?, ?)")?
+        .execute(params![number, Json(transcript)])?;
+    insert_judgments(db, number, judgments)?;
+    insert_judgments(db, number, labels)?;
+    note_outcome(db, number, conversation)
+}
+
+pub(crate) fn add_judgments(
+    db: &Connection,
+    id: &ConversationId,
+    added: &[Judgment],
+) -> Result<Conversation> {
+    let (number, Conversation { trial, transcript, .. }) = find(db, id)?;
+    insert_judgments(db, number, added)?;
+    let conversation = Conversation::new(trial, transcript, standing_judgments(db, number)?);
+    note_outcome(db, number, &conversation)?;
+    Ok(conversation)
+}
+
+/// Copies what lists filter by from the judgments to the conversation's row.
+fn note_outcome(db: &Connection, number: i64, conversation: &Conversation) -> Result<()> {
+    let broken = Judgment::deciding(&conversation.judgments).flat_map(|it| match &it.detail {
+        Some(Detail::Principles { broken }) => broken.as_slice(),
+        _ => &[],
+    });
+    let broken: Vec<_> = broken.collect();
+    db.prepare_cached("UPDATE conversations SET outcome = ?, broken = ? WHERE number = ?")?
+        .execute(params![conversation.outcome.map(Word), Json(broken), number])?;
     Ok(())
 }
 
@@ -102,8 +118,14 @@ pub(crate) fn trial_from_row(row: &Row) -> rusqlite::Result<Trial> {
         case_index: row.get("case_index")?,
         case: row.get("case_name")?,
         persona: row.get("persona")?,
+        augmenter: row.get("augmenter")?,
+        lineage: lineage_from_row(row)?,
         trial: row.get("trial")?,
     })
+}
+
+pub(crate) fn lineage_from_row(row: &Row) -> rusqlite::Result<Option<Lineage>> {
+    Ok(row.get::<_, Option<_>>("lineage")?.map(|Json(lineage)| lineage))
 }
 
 fn find(db: &Connection, id: &ConversationId) -> Result<(i64, Conversation)> {
@@ -112,7 +134,7 @@ fn find(db: &Connection, id: &ConversationId) -> Result<(i64, Conversation)> {
     found.optional()?.ok_or_else(|| StoreError::NoConversation(id.clone()))
 }
 
-fn conversation_from_row(db: &Connection, row: &Row) -> rusqlite::Result<Conversation> {
+pub(crate) fn conversation_from_row(db: &Connection, row: &Row) -> rusqlite::Result<Conversation> {
     let Json::<Transcript>(transcript) = row.get("transcript")?;
     let judgments = standing_judgments(db, row.get("number")?)?;
     Ok(Conversation::new(trial_from_row(row)?, transcript, judgments))
@@ -128,7 +150,10 @@ fn insert_judgments(db: &Connection, conversation: i64, judgments: &[Judgment]) 
 }
 
 /// The latest judgment of each check by each judge, in the place of the one it supersedes.
-fn standing_judgments(db: &Connection, conversation: i64) -> rusqlite::Result<Vec<Judgment>> {
+pub(crate) fn standing_judgments(
+    db: &Connection,
+    conversation: i64,
+) -> rusqlite::Result<Vec<Judgment>> {
     let mut query =
         db.prepare_cached("SELECT judgment FROM judgments WHERE conversation = ? ORDER BY number")?;
     let mut standing: Vec<Judgment> = Vec::new();

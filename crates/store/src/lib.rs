@@ -4,7 +4,10 @@
 
 mod columns;
 mod conversations;
+mod judge_tests;
 mod listing;
+mod results;
+mod rounds;
 mod run_lock;
 mod runs;
 mod schema;
@@ -18,6 +21,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use listing::{ConversationRow, Filter, OutcomeFilter};
+pub use results::Results;
 pub use run_lock::RunLock;
 
 type Result<T> = std::result::Result<T, StoreError>;

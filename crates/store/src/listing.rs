@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::columns::{Count, Word};
-use crate::conversations::{OF_RUN, trial_from_row};
+use crate::conversations::{OF_RUN, lineage_from_row, trial_from_row};
 use crate::{Page, Result, Store};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -28,6 +28,15 @@ pub struct Filter {
     pub outcome: Option<OutcomeFilter>,
     pub case: Option<String>,
     pub persona: Option<String>,
+    /// The suite's position in the run.
+    pub suite_index: Option<u32>,
+    pub archetype: Option<String>,
+    /// A generated persona's id.
+    pub persona_id: Option<String>,
+    /// An augmenter's label, or `none` for the plain cases.
+    pub augmenter: Option<String>,
+    /// A principle that the conversation broke.
+    pub principle: Option<String>,
     /// Part of the case's name, the persona's name or the preview.
     pub text: Option<String>,
 }
@@ -55,22 +64,39 @@ impl Store {
                AND (?3 IS NULL OR case_name = ?3)
                AND (?4 IS NULL OR persona = ?4)
                AND (?5 IS NULL
-                    OR instr(lower(concat_ws(' ', case_name, persona, preview)), lower(?5)))"
+                    OR instr(lower(concat_ws(' ', case_name, persona, preview)), lower(?5)))
+               AND (?6 IS NULL OR suite_index = ?6)
+               AND (?7 IS NULL OR lineage ->> 'archetype' = ?7)
+               AND (?8 IS NULL OR lineage ->> 'persona_id' = ?8)
+               AND (?9 IS NULL OR ifnull(augmenter, 'none') = ?9)
+               AND (?10 IS NULL OR ?10 IN (SELECT value FROM json_each(broken)))"
         );
-        let Filter { outcome, case, persona, text } = filter;
-        let (outcome, limit, offset) = (outcome.map(Word), Count(limit), Count(offset));
-        let values = params![run.0, outcome, case, persona, text, limit, offset];
+        let (outcome, limit, offset) = (filter.outcome.map(Word), Count(limit), Count(offset));
+        let values = params![
+            run.0,
+            outcome,
+            filter.case,
+            filter.persona,
+            filter.text,
+            filter.suite_index,
+            filter.archetype,
+            filter.persona_id,
+            filter.augmenter,
+            filter.principle,
+            limit,
+            offset
+        ];
         self.read(|db| {
             let count = format!("SELECT count(*) {matching}");
-            let Count(total) = db.query_row(&count, &values[..5], |row| row.get(0))?;
+            let Count(total) = db.query_row(&count, &values[..10], |row| row.get(0))?;
             let mut query =
-                db.prepare(&format!("SELECT * {matching} ORDER BY number LIMIT ?6 OFFSET ?7"))?;
+                db.prepare(&format!("SELECT * {matching} ORDER BY number LIMIT ?11 OFFSET ?12"))?;
             let items = query.query_map(values, list_row)?.collect::<rusqlite::Result<_>>()?;
             Ok(Page { items, total })
         })
     }
 
-    /// One tally for each case and persona of the run, begun or not, in order.
+    /// One tally for each case, persona and augmenter of the run, begun or not, in order.
     pub fn tallies(&self, run: &RunId) -> Result<Vec<Tally>> {
         self.read(|db| tallies(db, run))
     }
@@ -78,11 +104,12 @@ impl Store {
 
 pub(crate) fn tallies(db: &Connection, run: &RunId) -> Result<Vec<Tally>> {
     let mut query = db.prepare_cached(&format!(
-        "SELECT suite_index, case_name, persona, cluster,
+        "SELECT suite_index, case_name, persona, augmenter, lineage, cluster,
                 count(*) FILTER (WHERE outcome = 'pass') AS passed,
                 count(*) FILTER (WHERE outcome = 'fail') AS failed,
                 count(*) FILTER (WHERE outcome = 'error') AS errors,
-                count(*) FILTER (WHERE outcome IS NULL AND ending IS NOT NULL) AS unchecked
+                count(*) FILTER (WHERE outcome IS NULL AND ending IS NOT NULL AND NOT awaited)
+                    AS unchecked
          FROM conversations WHERE {OF_RUN}
          GROUP BY suite_index, case_index ORDER BY suite_index, case_index"
     ))?;
@@ -92,6 +119,8 @@ pub(crate) fn tallies(db: &Connection, run: &RunId) -> Result<Vec<Tally>> {
             suite_index: row.get("suite_index")?,
             case: row.get("case_name")?,
             persona: row.get("persona")?,
+            augmenter: row.get("augmenter")?,
+            lineage: lineage_from_row(row)?,
             cluster: row.get("cluster")?,
             passed: count("passed")?,
             failed: count("failed")?,

@@ -13,7 +13,8 @@ pub struct RunLock {
 }
 
 impl Store {
-    pub(crate) fn lock_run(&self, id: &RunId) -> Result<RunLock> {
+    /// Keeps others from running, judging or deleting the run.
+    pub fn lock_run(&self, id: &RunId) -> Result<RunLock> {
         let path = self.lock_path(id);
         let file = File::create(&path).map_err(StoreError::file(&path))?;
         // Asking whether a run is live holds its lock for an instant, so one refusal proves nothing.

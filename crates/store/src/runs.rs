@@ -1,8 +1,9 @@
-use rehearsal_core::{ConversationId, Plan, Run, RunId, RunStatus, Trial};
-use rusqlite::{OptionalExtension, Row, params};
+use rehearsal_core::{Conversation, ConversationId, Plan, Round, Run, RunId, RunStatus, Trial};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::columns::{Count, Json, Word};
-use crate::conversations::insert_trial;
+use crate::conversations::{finish, insert_trial};
+use crate::rounds::insert_round;
 use crate::{Page, Result, RunLock, Store, StoreError};
 
 impl Store {
@@ -14,33 +15,33 @@ impl Store {
         trials: impl Iterator<Item = Trial>,
     ) -> Result<RunLock> {
         let run_lock = self.lock_run(&run.id)?;
+        self.write(|db| insert_run(db, run, plans, trials))?;
+        Ok(run_lock)
+    }
+
+    /// Stores conversations that took place elsewhere as a live run, whole or not at all, with the
+    /// round that is to judge them.
+    pub fn create_recorded_run(
+        &self,
+        run: &Run,
+        plans: &[Plan],
+        conversations: &[Conversation],
+        round: &Round,
+    ) -> Result<RunLock> {
+        let run_lock = self.lock_run(&run.id)?;
         self.write(|db| {
-            db.execute(
-                "INSERT INTO runs (id, name, suites, warnings, status, started_at, planned)
-                 VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    run.id.0,
-                    run.name,
-                    Json(&run.suites),
-                    Json(&run.warnings),
-                    Word(run.status),
-                    run.started_at,
-                    Count(run.planned),
-                ],
-            )?;
-            let number = db.last_insert_rowid();
-            for (plan, index) in plans.iter().zip(0..) {
-                db.execute(
-                    "INSERT INTO plans VALUES (?, ?, ?)",
-                    params![number, index, Json(plan)],
-                )?;
-            }
-            for trial in trials {
-                let case = &plans[trial.suite_index as usize].cases[trial.case_index as usize];
-                insert_trial(db, number, &trial, &case.name)?;
-            }
-            Ok(run_lock)
-        })
+            insert_run(db, run, plans, conversations.iter().map(|it| it.trial.clone()))?;
+            conversations.iter().try_for_each(|conversation| finish(db, conversation))?;
+            insert_round(db, &run.id, round, conversations.iter().map(|it| &it.trial.id))
+        })?;
+        Ok(run_lock)
+    }
+
+    /// Adds to a run's warnings, unless it has this one already.
+    pub fn add_warning(&self, id: &RunId, warning: &str) -> Result<()> {
+        let update = "UPDATE runs SET warnings = json_insert(warnings, '$[#]', ?2)
+                      WHERE id = ?1 AND ?2 NOT IN (SELECT value FROM json_each(warnings))";
+        self.write(|db| Ok(db.execute(update, [&id.0, warning]).map(drop)?))
     }
 
     /// Marks a stored run as live again.
@@ -71,6 +72,15 @@ impl Store {
         let id: Option<String> =
             self.connection().query_row(query, [&conversation.0], |row| row.get(0)).optional()?;
         self.find_run(&id.ok_or_else(|| StoreError::NoConversation(conversation.clone()))?)
+    }
+
+    /// The latest run that played the suite at this absolute path, and the suite's place in it.
+    pub fn latest_run_of_suite(&self, path: &str) -> Result<Option<(Run, u32)>> {
+        let query = "SELECT runs.id, suite.key FROM runs, json_each(suites) AS suite
+                     WHERE suite.value ->> 'path' = ? ORDER BY number DESC LIMIT 1";
+        let read = |row: &Row| Ok((row.get::<_, String>(0)?, row.get(1)?));
+        let found = self.connection().query_row(query, [path], read).optional()?;
+        found.map(|(id, suite_index)| Ok((self.find_run(&id)?, suite_index))).transpose()
     }
 
     /// The latest first.
@@ -140,6 +150,36 @@ impl Store {
         }
         Ok(run)
     }
+}
+
+fn insert_run(
+    db: &Connection,
+    run: &Run,
+    plans: &[Plan],
+    trials: impl Iterator<Item = Trial>,
+) -> Result<()> {
+    db.execute(
+        "INSERT INTO runs (id, name, suites, warnings, status, started_at, planned)
+         VALUES (?, ?, ?, ?, ?, ?, ?)",
+        params![
+            run.id.0,
+            run.name,
+            Json(&run.suites),
+            Json(&run.warnings),
+            Word(run.status),
+            run.started_at,
+            Count(run.planned),
+        ],
+    )?;
+    let number = db.last_insert_rowid();
+    for (plan, index) in plans.iter().zip(0..) {
+        db.execute("INSERT INTO plans VALUES (?, ?, ?)", params![number, index, Json(plan)])?;
+    }
+    for trial in trials {
+        let case = &plans[trial.suite_index as usize].cases[trial.case_index as usize];
+        insert_trial(db, number, &trial, case.cluster())?;
+    }
+    Ok(())
 }
 
 fn run_from_row(row: &Row) -> rusqlite::Result<Run> {

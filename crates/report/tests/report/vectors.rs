@@ -1,6 +1,7 @@
 //! Our statistics against values that other libraries computed.
 
-use rehearsal_report::{Counts, clustered, quantile, reliability, wilson};
+use rehearsal_core::Outcome::{Error, Fail, Pass};
+use rehearsal_report::{Agreement, Counts, clustered, quantile, reliability, wilson};
 use serde_json::Value;
 
 fn cases(group: &str) -> Vec<Value> {
@@ -69,6 +70,42 @@ fn reliability_matches_the_hypergeometric_distribution() {
             assert_eq!(point.map_or(0, |it| it.cases), expected["cases_used"].as_u64().unwrap());
             assert_close(point.map(|it| it.pass_hat_k), &expected["pass_hat_k"], &case);
             assert_close(point.map(|it| it.pass_at_k), &expected["pass_at_k"], &case);
+        }
+    }
+}
+
+#[test]
+fn agreement_matches_scikit_learn_and_leaves_the_judges_errors_out() {
+    for case in cases("binary_agreement") {
+        let kinds = [
+            ("tp", (Pass, Pass)),
+            ("fn", (Pass, Fail)),
+            ("fp", (Fail, Pass)),
+            ("tn", (Fail, Fail)),
+        ];
+        let pairs =
+            kinds.map(|(key, pair)| vec![pair; case[key].as_u64().unwrap() as usize]).concat();
+        let actual =
+            Agreement::of("judge", &[&pairs[..], &[(Pass, Error), (Fail, Error)]].concat());
+        let expected = &case["expected"];
+        assert_eq!((actual.n, actual.errors), (pairs.len() as u64, 2));
+        assert_close(actual.accuracy, &expected["agreement"], &case);
+        assert_close(actual.kappa, &expected["kappa"], &case);
+        assert_close(actual.sensitivity, &expected["sensitivity"], &case);
+        assert_close(actual.specificity, &expected["specificity"], &case);
+        for end in 0..2 {
+            let [sensitivity, specificity] =
+                [actual.sensitivity_interval, actual.specificity_interval];
+            assert_close(
+                sensitivity.map(|it| it[end]),
+                &expected["sensitivity_interval"][end],
+                &case,
+            );
+            assert_close(
+                specificity.map(|it| it[end]),
+                &expected["specificity_interval"][end],
+                &case,
+            );
         }
     }
 }
