@@ -1,12 +1,13 @@
+use std::path::PathBuf;
 use std::time::Duration;
 
-use rehearsal_core::RunId;
 use rehearsal_core::worker::Preparation;
+use rehearsal_core::{ConversationId, RunId};
 use serde::Serialize;
 use tokio::sync::broadcast;
 use ts_rs::TS;
 
-use crate::App;
+use crate::{App, GenerationStage};
 
 /// Events that a slow listener may fall behind by before it misses some.
 pub(crate) const BACKLOG: usize = 1024;
@@ -25,6 +26,10 @@ pub enum Event {
     LiveChanged { run: RunId },
     /// Any run may have changed or gone, perhaps through another process.
     RunsChanged,
+    /// More personas or challenges were written for the suite at `path`.
+    Generating { path: PathBuf, stage: GenerationStage, made: u64, wanted: u64 },
+    /// The next piece of a reply in a chat.
+    ChatText { chat: ConversationId, text: String },
     /// A model is being made ready, for a run or by request.
     Preparing { preparation: Preparation },
     /// A model became ready, failed to, or was removed.

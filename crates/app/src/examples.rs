@@ -16,7 +16,14 @@ pub struct Example {
 const STARTER: &str = include_str!("../../../examples/starter.yaml");
 
 /// The starter comes first.
-const EXAMPLES: &[(&str, &str)] = &[("starter", STARTER)];
+const EXAMPLES: &[(&str, &str)] = &[
+    ("starter", STARTER),
+    ("brand", include_str!("../../../examples/brand.yaml")),
+    ("tutor", include_str!("../../../examples/tutor.yaml")),
+    ("flights", include_str!("../../../examples/flights.yaml")),
+    ("pirate", include_str!("../../../examples/pirate.yaml")),
+    ("coach", include_str!("../../../examples/coach.yaml")),
+];
 
 impl App {
     /// The examples, with the one for a first launch first.

@@ -32,6 +32,14 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write().map_err(Error::file("save", path))
 }
 
+/// Creates or replaces a file. A pipe or a device is written to, and not replaced.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.is_file() {
+        return replace(path, bytes);
+    }
+    fs::write(path, bytes).map_err(Error::file("write", path))
+}
+
 /// Creates a file and its folder. Returns false, touching nothing, if the file is already there.
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<bool> {
     fs::create_dir_all(folder_of(path)).map_err(Error::file("create", folder_of(path)))?;
@@ -43,6 +51,12 @@ pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<bool> {
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// How a run names the file that it came from.
+pub(crate) fn absolute_name(path: &Path) -> Result<String> {
+    let absolute = std::path::absolute(path).map_err(Error::file("find", path))?;
+    Ok(absolute.to_string_lossy().into_owned())
 }
 
 /// A short hash that changes whenever the bytes do.

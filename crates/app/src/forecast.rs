@@ -1,28 +1,14 @@
-//! All that is settled and shown before a run makes its first call.
+//! All that is shown before a job makes its first call: who is asked, where, and what is started.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use rehearsal_connect::Environment;
 use rehearsal_core::worker::LocalModel;
-use rehearsal_core::{ModelSpec, Plan, Provider, SuiteSetup, TargetSpec};
+use rehearsal_core::{Check, ModelSpec, Provider};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::error::located;
-use crate::models::locate;
-use crate::suites::read_suite;
-use crate::{App, Choices, Error, ErrorCode, Result, files};
-
-/// Suites that are valid and whose models can be reached, ready for [`App::start_run`].
-#[derive(Debug, Clone)]
-pub struct PreparedRun {
-    pub forecast: Forecast,
-    pub(crate) plans: Vec<Plan>,
-    pub(crate) setups: Vec<SuiteSetup>,
-    /// The warnings that bear on the results, and so are stored with them.
-    pub(crate) caveats: Vec<String>,
-}
+use crate::{App, Error, ErrorCode, Result};
 
 /// What a run would do.
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -33,17 +19,42 @@ pub struct Forecast {
     pub calls: u64,
     /// The local models that must be made ready first.
     pub downloads: Vec<LocalModel>,
+    /// Every program that would be started. A suite is code, so show these before its first run.
+    pub commands: Vec<CommandForecast>,
     pub warnings: Vec<String>,
+    /// The warnings that bear on the results, and so are stored with them.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub(crate) caveats: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct CommandForecast {
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    pub purpose: CommandPurpose,
+    /// Where it runs.
+    pub folder: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CommandPurpose {
+    /// An MCP server, which gives the chatbot tools.
+    Tools,
+    Check,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct SuiteForecast {
     pub name: String,
     pub path: PathBuf,
-    /// Each case counts once for each of its personas.
+    /// Each case counts once for each of its personas, cells of its matrix and augmenters.
     pub cases: u64,
     pub trials: u32,
     pub conversations: u64,
+    /// How many are graded before the first case.
+    pub judge_tests: u64,
     pub roles: Vec<RoleForecast>,
 }
 
@@ -52,6 +63,7 @@ pub struct SuiteForecast {
 pub struct RoleForecast {
     pub role: ModelRole,
     pub model: String,
+    /// For a tool's model this is 0, because the chatbot decides how often it is called.
     pub calls: u64,
     /// The server that receives the conversations. Our own engine has none.
     pub host: Option<String>,
@@ -66,108 +78,60 @@ pub enum ModelRole {
     Target,
     Simulator,
     Judge,
+    Generator,
+    /// It answers for a tool of the chatbot.
+    Tool,
+}
+
+impl SuiteForecast {
+    pub(crate) fn without_conversations(
+        name: String,
+        path: &Path,
+        roles: Vec<RoleForecast>,
+    ) -> Self {
+        let path = path.to_owned();
+        Self { name, path, cases: 0, trials: 1, conversations: 0, judge_tests: 0, roles }
+    }
+}
+
+impl Forecast {
+    pub(crate) fn add_suite(&mut self, suite: SuiteForecast) {
+        self.conversations += suite.conversations;
+        self.calls += suite.roles.iter().map(|role| role.calls).sum::<u64>();
+        self.suites.push(suite);
+    }
+
+    pub(crate) fn add_command(
+        &mut self,
+        command: &[String],
+        purpose: CommandPurpose,
+        folder: &Path,
+    ) {
+        let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        let command = CommandForecast { command: command.to_vec(), purpose, folder };
+        if !self.commands.contains(&command) {
+            self.commands.push(command);
+        }
+    }
+
+    pub(crate) fn add_commands_of(&mut self, checks: &[Check], folder: &Path) {
+        for check in checks {
+            if let Check::Command { command } = check {
+                self.add_command(command, CommandPurpose::Check, folder);
+            }
+        }
+    }
 }
 
 impl App {
-    /// Reads and checks suites without calling any model. An error lists every problem of all.
-    pub async fn prepare_run(&self, paths: &[PathBuf], choices: &Choices) -> Result<PreparedRun> {
-        let mut prepared = PreparedRun {
-            forecast: Forecast::default(),
-            plans: Vec::new(),
-            setups: Vec::new(),
-            caveats: Vec::new(),
-        };
-        let mut failures = Vec::new();
-        // A shell pattern may name a suite twice, which must not double its weight in the rate.
-        let mut seen = HashSet::new();
-        for path in paths {
-            if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
-                continue;
-            }
-            failures.extend(self.prepare_suite(path, choices, &mut prepared).await.err());
-        }
-        let joined = failures.into_iter().reduce(|mut all, next| {
-            all.message = format!("{all}\n{next}");
-            all.diagnostics.extend(next.diagnostics);
-            all
-        });
-        match joined {
-            Some(error) => Err(error),
-            None if paths.is_empty() => Err(Error::input("there is no suite to run; name one")),
-            None => Ok(prepared),
-        }
-    }
-
-    async fn prepare_suite(
-        &self,
-        path: &Path,
-        choices: &Choices,
-        prepared: &mut PreparedRun,
-    ) -> Result<()> {
-        let file = read_suite(path)?;
-        let resolved = self.resolve(path, &file.text, choices).await?;
-        let Some(mut plan) = resolved.plan else {
-            return Err(Error::invalid_suite(path, resolved.diagnostics));
-        };
-        let warnings = resolved.diagnostics.iter().map(|warning| located(path, warning));
-        prepared.forecast.warnings.extend(warnings);
-
-        let folder = files::folder_of(path);
-        let environment = self.environment(Some(folder))?;
-        let most_calls = rehearsal_eval::most_calls(&plan);
-        let TargetSpec::Model { model: target } = &mut plan.target;
-        let cast = [
-            (ModelRole::Target, Some(target), choices.target.is_some(), most_calls.target),
-            (
-                ModelRole::Simulator,
-                plan.simulator.as_mut(),
-                choices.simulator.is_some(),
-                most_calls.simulator,
-            ),
-            (ModelRole::Judge, plan.judge.as_mut(), choices.judge.is_some(), most_calls.judge),
-        ];
-        let mut roles = Vec::new();
-        for (role, spec, chosen, calls) in cast {
-            let Some(spec) = spec else { continue };
-            if spec.provider == Provider::Local {
-                spec.name = locate(&spec.name, if chosen { Path::new(".") } else { folder });
-            }
-            roles.push(self.forecast_role(role, spec, calls, &environment, prepared).await?);
-        }
-
-        let absolute = std::path::absolute(path).map_err(Error::file("find", path))?;
-        prepared.setups.push(SuiteSetup {
-            name: plan.name.clone(),
-            path: absolute.to_string_lossy().into_owned(),
-            revision: file.revision,
-            target: roles[0].model.clone(),
-            simulator: plan.simulator.clone(),
-            judge: plan.judge.clone(),
-            trials: plan.trials,
-            min_pass_rate: plan.min_pass_rate,
-            seed: plan.seed,
-        });
-        prepared.forecast.conversations += plan.conversations();
-        prepared.forecast.calls += roles.iter().map(|role| role.calls).sum::<u64>();
-        prepared.forecast.suites.push(SuiteForecast {
-            name: plan.name.clone(),
-            path: path.to_owned(),
-            cases: plan.cases.len() as u64,
-            trials: plan.trials,
-            conversations: plan.conversations(),
-            roles,
-        });
-        prepared.plans.push(plan);
-        Ok(())
-    }
-
-    async fn forecast_role(
+    /// Checks that a model can be reached, and adds its download and its caveat to the forecast.
+    pub(crate) async fn forecast_role(
         &self,
         role: ModelRole,
         spec: &ModelSpec,
         calls: u64,
         environment: &Environment,
-        prepared: &mut PreparedRun,
+        forecast: &mut Forecast,
     ) -> Result<RoleForecast> {
         let model = spec.to_string();
         let local = RoleForecast {
@@ -197,13 +161,13 @@ impl App {
         let described = self.obtainable_model(&spec.name).await?;
         if role == ModelRole::Judge {
             let caveat = self.caveat(spec, &described);
-            if !prepared.caveats.contains(&caveat) {
-                prepared.forecast.warnings.push(caveat.clone());
-                prepared.caveats.push(caveat);
+            if !forecast.caveats.contains(&caveat) {
+                forecast.warnings.push(caveat.clone());
+                forecast.caveats.push(caveat);
             }
         }
-        if !described.ready && !prepared.forecast.downloads.contains(&described) {
-            prepared.forecast.downloads.push(described);
+        if !described.ready && !forecast.downloads.contains(&described) {
+            forecast.downloads.push(described);
         }
         Ok(local)
     }

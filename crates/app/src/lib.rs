@@ -4,17 +4,28 @@
 //! not depend on the inference engine, which runs in a worker process, or on Tauri.
 
 mod casting;
+mod chat;
 mod connections;
 mod error;
 mod events;
 mod examples;
 mod explanations;
+mod exports;
 mod files;
 mod forecast;
+mod generation;
+mod judge_tests;
+mod judging;
 mod live;
 mod models;
+mod pipeline;
+mod preparation;
+mod recorded;
+mod rescoring;
 mod review;
+mod rounds;
 mod runner;
+mod runs;
 mod settings;
 mod suites;
 
@@ -26,17 +37,32 @@ use rehearsal_store::Store;
 use tokio::sync::broadcast;
 
 pub use casting::DefaultModels;
+pub use chat::{Chat, PreparedChat};
 pub use connections::{Connection, ConnectionDraft};
 pub use error::{Error, ErrorCode, Result};
 pub use events::Event;
 pub use examples::Example;
-pub use forecast::{Forecast, ModelRole, PreparedRun, RoleForecast, SuiteForecast};
+pub use exports::{ExportFormat, ExportedFile};
+pub use forecast::{
+    CommandForecast, CommandPurpose, Forecast, ModelRole, RoleForecast, SuiteForecast,
+};
+pub use generation::{
+    Generation, GenerationRequest, GenerationStage, PreparedGeneration, Shortfall,
+};
+pub use judge_tests::JudgeTests;
+pub use judging::{JudgingRequest, PreparedJudging};
 pub use live::{LiveConversation, LiveRow, LiveStage};
-pub use rehearsal_report::{Conclusion, IntervalMethod, Summary};
+pub use pipeline::{Challenge, Pipeline, PipelineChallenge, PipelineReply, PipelineRun};
+pub use preparation::PreparedRun;
+pub use rehearsal_report::{
+    Agreement, Breakdown, BrokenPrinciple, CheckResult, Conclusion, GridCell, GridRow,
+    IntervalMethod, Slice, Summary,
+};
 pub use rehearsal_store::{ConversationRow, Filter, OutcomeFilter, Page};
 pub use rehearsal_suite::{Choices, Diagnostic, Edit, MAX_CONCURRENCY, MAX_TRIALS, Severity, Step};
-pub use review::{Report, RunView};
-pub use runner::RunHandle;
+pub use rescoring::{RescorePreview, Rescoring};
+pub use review::{Findings, Report, RunView};
+pub use runs::RunHandle;
 pub use suites::{Draft, RecentSuite, SuiteFile};
 
 /// Where an [`App`] keeps things, and what it may reach.
@@ -85,6 +111,8 @@ struct Shared {
     events: broadcast::Sender<Event>,
     worker: Mutex<Option<Worker>>,
     live: Mutex<live::LiveRuns>,
+    chats: Mutex<chat::Chats>,
+    generating: Mutex<generation::Generating>,
     preparing: Mutex<models::Preparing>,
 }
 
@@ -97,6 +125,8 @@ impl App {
             events: broadcast::channel(events::BACKLOG).0,
             worker: Mutex::default(),
             live: Mutex::default(),
+            chats: Mutex::default(),
+            generating: Mutex::default(),
             preparing: Mutex::default(),
         };
         Ok(Self { shared: Arc::new(shared) })

@@ -91,8 +91,16 @@ impl App {
     }
 
     /// Lets the worker end once nothing uses it, which gives its models' memory back.
-    pub(crate) fn release_worker(&self) {
-        lock(&self.shared.worker).take();
+    pub(crate) fn release_idle_worker(&self) {
+        let shared = &self.shared;
+        let busy = [
+            !lock(&shared.live).is_empty(),
+            !lock(&shared.chats).is_empty(),
+            !lock(&shared.generating).is_empty(),
+        ];
+        if !busy.contains(&true) {
+            lock(&shared.worker).take();
+        }
     }
 
     fn start_worker(&self) -> Result<Worker> {

@@ -1,11 +1,12 @@
 //! Stored runs and conversations, as lists and reports.
 
-use rehearsal_core::{Conversation, ConversationId, Run, RunId, Tally};
-use rehearsal_report::{Conclusion, Summary};
+use rehearsal_core::{Conversation, ConversationId, Run, RunId, Tally, TrialResult};
+use rehearsal_report::{Agreement, Breakdown, Conclusion, GridRow, Summary};
+use rehearsal_store::Results;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, ConversationRow, Event, Filter, Page, Result};
+use crate::{App, ConversationRow, Event, Filter, JudgeTests, Page, Result};
 
 const REPORT_VERSION: u32 = 1;
 
@@ -16,6 +17,21 @@ pub struct RunView {
     pub run: Run,
     pub summary: Summary,
     pub conclusion: Conclusion,
+    /// How many conversations a round of judging has yet to reach. Their earlier verdicts stand.
+    pub awaiting_judgment: u64,
+}
+
+/// What a run's results say beyond its summary. What does not apply is left out.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Findings {
+    pub breakdown: Breakdown,
+    /// Each judge against the conversations' labels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub agreement: Option<Vec<Agreement>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub judge_tests: Option<JudgeTests>,
 }
 
 /// The whole of a run, in the shape that scripts rely on.
@@ -25,7 +41,12 @@ pub struct Report {
     pub run: RunId,
     #[serde(flatten)]
     pub view: RunView,
+    #[serde(flatten)]
+    pub findings: Findings,
     pub cases: Vec<Tally>,
+    /// Present when cases have several trials.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Vec<GridRow>>,
     pub conversations: Vec<Conversation>,
 }
 
@@ -33,14 +54,35 @@ impl App {
     /// A page of the runs, the latest first.
     pub fn runs(&self, offset: u64, limit: u64) -> Result<Page<RunView>> {
         let Page { items, total } = self.store().runs(offset, limit)?;
-        let view = |run: Run| Ok(view(self.store().tallies(&run.id)?.as_slice(), run));
+        let view = |run: Run| self.view(&self.store().tallies(&run.id)?, run);
         Ok(Page { items: items.into_iter().map(view).collect::<Result<_>>()?, total })
     }
 
     /// `name` is a run's id, or `latest`.
     pub fn run(&self, name: &str) -> Result<RunView> {
         let run = self.store().find_run(name)?;
-        Ok(view(&self.store().tallies(&run.id)?, run))
+        self.view(&self.store().tallies(&run.id)?, run)
+    }
+
+    pub fn findings(&self, run: &RunId) -> Result<Findings> {
+        self.findings_in(run, &self.store().trial_results(run)?)
+    }
+
+    /// A page of a run's cases with their trials, or of the flaky ones alone.
+    pub fn grid(
+        &self,
+        run: &RunId,
+        only_flaky: bool,
+        offset: u64,
+        limit: u64,
+    ) -> Result<Page<GridRow>> {
+        let mut rows = rehearsal_report::grid(&self.store().trial_outcomes(run)?);
+        rows.retain(|row| row.flaky || !only_flaky);
+        let total = rows.len() as u64;
+        Ok(Page {
+            items: rows.into_iter().skip(offset as usize).take(limit as usize).collect(),
+            total,
+        })
     }
 
     /// The outcomes of each case and persona of a run, in the order of its suites.
@@ -65,9 +107,17 @@ impl App {
 
     pub fn report(&self, name: &str) -> Result<Report> {
         let run = self.store().find_run(name)?;
-        let (cases, conversations) = self.store().results(&run.id)?;
-        let (version, id) = (REPORT_VERSION, run.id.clone());
-        Ok(Report { version, run: id, view: view(&cases, run), cases, conversations })
+        let Results { tallies, trials, conversations } = self.store().results(&run.id)?;
+        let repeats = run.suites.iter().any(|suite| suite.trials > 1);
+        Ok(Report {
+            version: REPORT_VERSION,
+            run: run.id.clone(),
+            findings: self.findings_in(&run.id, &trials)?,
+            view: self.view(&tallies, run)?,
+            cases: tallies,
+            grid: repeats.then(|| rehearsal_report::grid(&trials)),
+            conversations,
+        })
     }
 
     /// Deletes a run with all of its text, and returns what it was.
@@ -77,12 +127,22 @@ impl App {
         self.emit(Event::RunsChanged);
         Ok(run)
     }
-}
 
-fn view(tallies: &[Tally], run: Run) -> RunView {
-    RunView {
-        summary: rehearsal_report::summarise(tallies),
-        conclusion: rehearsal_report::conclude(&run, tallies),
-        run,
+    pub(crate) fn view(&self, tallies: &[Tally], run: Run) -> Result<RunView> {
+        Ok(RunView {
+            summary: rehearsal_report::summarise(tallies),
+            conclusion: rehearsal_report::conclude(&run, tallies),
+            awaiting_judgment: self.store().count_awaited(&run.id)?,
+            run,
+        })
+    }
+
+    fn findings_in(&self, run: &RunId, trials: &[TrialResult]) -> Result<Findings> {
+        let labelled = trials.iter().any(|trial| !trial.labels.is_empty());
+        Ok(Findings {
+            breakdown: rehearsal_report::break_down(trials),
+            agreement: labelled.then(|| rehearsal_report::agreement_with_labels(trials)),
+            judge_tests: JudgeTests::of(self.store().judge_tests(run)?),
+        })
     }
 }

@@ -60,13 +60,16 @@ impl App {
         if name.is_empty() {
             return Err(Error::input("the suite has no name; type one"));
         }
-        let set = |path: &[&str], value: String| Edit::Set {
-            path: path.iter().map(|key| Step::Key((*key).to_owned())).collect(),
-            value: value.into(),
-        };
+        let set =
+            |path: &[&str], value: String| Edit::Set { path: keys(path), value: value.into() };
         let target = self.default_model().to_string();
         let edits = [set(&["name"], name.to_owned()), set(&["target", "model"], target)];
         self.create_suite_file(&slug(name), &apply("version: 1\n", &edits)?, false)
+    }
+
+    /// Writes a suite into the data folder, under a name that is free, and opens it.
+    pub fn create_suite_from_text(&self, name: &str, text: &str) -> Result<SuiteFile> {
+        self.create_suite_file(&slug(name), text, false)
     }
 
     pub fn open_suite(&self, path: &Path) -> Result<SuiteFile> {
@@ -96,6 +99,15 @@ impl App {
         Ok(SuiteFile { path: path.to_owned(), text: text.to_owned(), revision })
     }
 
+    /// Refuses a place for a new suite that is taken, or whose folder is missing.
+    pub fn check_new_suite_path(&self, path: &Path) -> Result<()> {
+        if path.exists() {
+            let message = format!("{} is already there; name a new file", path.display());
+            return Err(Error::new(ErrorCode::Conflict, message));
+        }
+        fs::read_dir(files::folder_of(path)).map(drop).map_err(Error::file("write", path))
+    }
+
     /// Applies edits, which may be none, to the text of the suite at `path`, and checks the result.
     pub async fn draft_suite(&self, path: &Path, text: &str, edits: &[Edit]) -> Result<Draft> {
         let text = apply(text, edits)?;
@@ -107,6 +119,11 @@ impl App {
         rehearsal_suite::built_in_personas()
     }
 
+    /// The JSON Schema with which editors check and complete suites.
+    pub fn suite_schema(&self) -> Value {
+        rehearsal_suite::json_schema()
+    }
+
     /// Resolves a suite against the user's defaults, and checks that its local models exist.
     pub(crate) async fn resolve(
         &self,
@@ -114,10 +131,7 @@ impl App {
         text: &str,
         choices: &Choices,
     ) -> Result<Resolved> {
-        let DefaultModels { simulator, judge } = self.default_models()?;
-        let defaults =
-            Defaults { name: stem(path), simulator, judge, seed: u64::from(fastrand::u32(..)) };
-        let mut resolved = rehearsal_suite::resolve(text, choices, &defaults);
+        let mut resolved = rehearsal_suite::resolve(text, choices, &self.defaults(path)?);
 
         let mut problems = HashMap::new();
         for used in resolved.models.iter().filter(|used| used.spec.provider == Provider::Local) {
@@ -138,6 +152,11 @@ impl App {
         }
         resolved.diagnostics.sort_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
         Ok(resolved)
+    }
+
+    pub(crate) fn defaults(&self, path: &Path) -> Result<Defaults> {
+        let DefaultModels { simulator, judge } = self.default_models()?;
+        Ok(Defaults { name: stem(path), simulator, judge, seed: u64::from(fastrand::u32(..)) })
     }
 
     /// Writes `text` under the first free name that begins with `stem`, and opens it.
@@ -167,7 +186,17 @@ pub(crate) fn read_suite(path: &Path) -> Result<SuiteFile> {
     Ok(SuiteFile { path: path.to_owned(), text, revision: files::revision(&bytes) })
 }
 
-fn apply(text: &str, edits: &[Edit]) -> Result<String> {
+/// A suite's text with one case that adds nothing, which so resolves to what all cases share.
+pub(crate) fn with_only_a_blank_case(text: &str) -> Result<String> {
+    let value = serde_json::json!([{ "name": "any case", "input": "Hello" }]);
+    apply(text, &[Edit::Set { path: keys(&["cases"]), value }])
+}
+
+pub(crate) fn keys(path: &[&str]) -> Vec<Step> {
+    path.iter().map(|key| Step::Key((*key).to_owned())).collect()
+}
+
+pub(crate) fn apply(text: &str, edits: &[Edit]) -> Result<String> {
     edits.iter().try_fold(text.to_owned(), |text, edit| {
         rehearsal_suite::apply(&text, edit).map_err(|problem| Error::input(problem.to_string()))
     })

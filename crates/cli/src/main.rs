@@ -1,6 +1,8 @@
 //! The `rehearsal` command. Each subcommand parses, calls `rehearsal-app`, and presents.
 
 mod arguments;
+mod chat;
+mod generate;
 mod models;
 mod output;
 mod progress;
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command};
 use clap::Parser;
 use output::{Exit, Output};
-use rehearsal_app::{App, Config, Error, Result};
+use rehearsal_app::{App, Choices, Config, Error, Result};
 use rehearsal_core::worker::WORKER_ARGUMENT;
 
 fn main() -> ExitCode {
@@ -49,6 +51,17 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         Command::Show { run, transcripts, explain } => {
             runs::show(app, output, &run, transcripts, explain).await
         }
+        Command::Generate(options) => generate::generate(app, output, &options).await,
+        Command::Judge(options) => runs::judge(app, output, &options.into()).await,
+        Command::Rescore { run, settings } => runs::rescore(app, output, &run, settings.into()),
+        Command::Chat { suite, case, target } => {
+            let choices = Choices { target, ..Choices::default() };
+            chat::chat(app, output, &suite, case.as_deref(), &choices).await
+        }
+        Command::Export { run, format, output: path } => {
+            runs::export(app, output, &run, format, path.as_deref())
+        }
+        Command::Schema => Ok(Output { json: true }.print(&app.suite_schema(), String::new)),
         Command::Delete { run } => runs::delete(app, output, &run),
         Command::Models(command) => models::dispatch(app, output, command).await,
     }

@@ -3,8 +3,9 @@
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use console::{measure_text_width, style};
+use console::{measure_text_width, style, truncate_str};
 use rehearsal_app::{Conclusion, Error, ErrorCode};
+use rehearsal_core::preview;
 use serde::Serialize;
 use serde_json::json;
 
@@ -100,4 +101,25 @@ pub fn table<const N: usize>(header: [&str; N], rows: &[[String; N]]) -> String 
 /// A count with its noun, such as `1 error` or `3 errors`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Never rounds to all or nothing what is not.
+pub fn percent(share: f64) -> String {
+    let is_extreme = share <= 0.0 || share >= 1.0;
+    format!("{:.1}%", if is_extreme { share } else { share.clamp(0.001, 0.999) } * 100.0)
+}
+
+/// A plain enum as the report's JSON spells it, with spaces.
+pub fn word(value: &impl Serialize) -> String {
+    let value = serde_json::to_value(value).unwrap_or_default();
+    value.as_str().unwrap_or_default().replace('_', " ")
+}
+
+pub fn interval(interval: Option<[f64; 2]>) -> String {
+    interval.map_or("-".to_owned(), |[low, high]| format!("{} to {}", percent(low), percent(high)))
+}
+
+/// Anyone's text, made safe and short enough for a table.
+pub fn cell(text: &str) -> String {
+    truncate_str(&inert(&preview(text)), 60, "…").into_owned()
 }

@@ -7,10 +7,12 @@ use rehearsal_app::Event;
 use rehearsal_core::worker::PreparationStage;
 use tokio::sync::broadcast::Receiver;
 
-use crate::output::{inert, note};
+use crate::output::{inert, note, word};
 
 const CONVERSATIONS: &str = "{msg} {bar:30} {pos}/{len} conversations, {elapsed}";
+const ITEMS: &str = "{msg} {bar:30} {pos}/{len}, {elapsed}";
 const BYTES: &str = "{msg} {bar:30} {decimal_bytes}/{decimal_total_bytes}, {eta} left";
+const REPLY_CHARACTERS: usize = 72;
 
 /// Shows `events` until `work` is done.
 pub async fn follow<T>(mut events: Receiver<Event>, work: impl Future<Output = T>) -> T {
@@ -52,8 +54,23 @@ impl Display {
                 let line = format!("Waiting {seconds:.1} s for {host}: {}", inert(&reason));
                 self.bar.suspend(|| note(&line));
             }
+            Event::Generating { stage, made, wanted, .. } => {
+                self.advance(format!("Writing {}", word(&stage)), ITEMS, made, wanted);
+            }
+            Event::ChatText { text, .. } => self.write_on(&text),
             Event::LiveChanged { .. } | Event::RunsChanged | Event::ModelsChanged => {}
         }
+    }
+
+    /// Shows the end of a reply that is being written. A log gets it whole, later.
+    fn write_on(&mut self, text: &str) {
+        if self.task.is_empty() {
+            self.bar
+                .set_style(ProgressStyle::with_template("  {wide_msg}").expect("valid template"));
+        }
+        self.task += &inert(text).replace(['\n', '\t'], " ");
+        let start = self.task.char_indices().rev().nth(REPLY_CHARACTERS).map_or(0, |(at, _)| at);
+        self.bar.set_message(self.task[start..].to_owned());
     }
 
     fn advance(&mut self, task: String, template: &str, done: u64, total: u64) {

@@ -1,9 +1,14 @@
-use rehearsal_app::{App, Event, Result, RunHandle, RunView};
-use serde_json::json;
+use std::path::Path;
+
+use rehearsal_app::{
+    App, Event, ExportFormat, JudgingRequest, Report, Rescoring, Result, RunHandle, RunView,
+};
+use rehearsal_core::RunStatus;
+use serde_json::{Value, json};
 use tokio::sync::broadcast::Receiver;
 
 use crate::arguments::Selection;
-use crate::output::{Exit, Output, counted, inert, note, table};
+use crate::output::{Exit, Output, counted, inert, note, table, word};
 use crate::{progress, report, suites};
 
 pub async fn run(app: &App, output: Output, selection: &Selection) -> Result<Exit> {
@@ -16,6 +21,22 @@ pub async fn run(app: &App, output: Output, selection: &Selection) -> Result<Exi
 pub async fn resume(app: &App, output: Output, run: &str) -> Result<Exit> {
     let events = app.subscribe();
     see_through(app, output, events, app.resume_run(run)?).await
+}
+
+pub async fn judge(app: &App, output: Output, request: &JudgingRequest) -> Result<Exit> {
+    let prepared = app.prepare_judging(request).await?;
+    note(&format!("Judging {}", counted(prepared.forecast.conversations, "conversation")));
+    note(&suites::describe_calls(&prepared.forecast));
+    let events = app.subscribe();
+    see_through(app, output, events, app.start_judging(prepared)?).await
+}
+
+pub fn rescore(app: &App, output: Output, run: &str, rescoring: Rescoring) -> Result<Exit> {
+    let id = app.run(run)?.run.id;
+    let rescored = app.rescore(&id.0, rescoring)?;
+    let graded = counted(rescored.graded, "conversation");
+    note(&format!("Scored {graded} again; the outcome changed for {}.", rescored.changed));
+    Ok(conclude(output, &app.report(&id.0)?))
 }
 
 /// Follows a run to its end, pausing it on Ctrl-C, and prints its report.
@@ -37,10 +58,14 @@ pub async fn see_through(
     if let Some(reason) = report.view.run.pause_reason.as_ref().filter(|_| output.json) {
         note(&format!("The run is paused: {}", inert(reason)));
     }
-    Ok(match output.print(&report, || report::text(&report, false)) {
+    Ok(conclude(output, &report))
+}
+
+fn conclude(output: Output, report: &Report) -> Exit {
+    match output.print(report, || report::text(report, false)) {
         Exit::Passed => report.view.conclusion.into(),
         unwritten => unwritten,
-    })
+    }
 }
 
 pub async fn show(
@@ -55,6 +80,32 @@ pub async fn show(
     }
     let report = app.report(run)?;
     Ok(output.print(&report, || report::text(&report, transcripts)))
+}
+
+pub fn export(
+    app: &App,
+    output: Output,
+    run: &str,
+    format: ExportFormat,
+    path: Option<&Path>,
+) -> Result<Exit> {
+    let run = app.run(run)?.run;
+    if run.status != RunStatus::Finished {
+        note(&format!("Run {} is {}, so the export is partial.", run.id, word(&run.status)));
+    }
+    if let Some(path) = path {
+        let written = app.export_to(&run.id.0, format, path)?;
+        let written: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
+        let text = || written.iter().map(|path| inert(&format!("Wrote {path}\n"))).collect();
+        return Ok(output.print(&json!({ "files": written }), text));
+    }
+    let text: String = app.export(&run.id.0, format)?.into_iter().map(|file| file.text).collect();
+    if output.json && format == ExportFormat::Autochain {
+        // Lines of JSON are not one JSON value, but a list of them is.
+        let lines: Vec<Value> = text.lines().flat_map(serde_json::from_str).collect();
+        return Ok(output.print(&lines, String::new));
+    }
+    Ok(Output { json: false }.print(&(), || text))
 }
 
 pub fn list(app: &App, output: Output, offset: u64, limit: u64) -> Result<Exit> {
@@ -76,7 +127,7 @@ fn run_row(RunView { run, summary, .. }: &RunView) -> [String; 6] {
     [
         run.id.to_string(),
         run.started_at.clone(),
-        report::word(&run.status),
+        word(&run.status),
         report::rate(summary),
         summary.errors.to_string(),
         inert(&run.name),

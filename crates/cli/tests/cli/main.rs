@@ -2,7 +2,12 @@
 
 mod agents;
 mod cases;
+mod breakdowns;
+mod chat;
 mod commands;
+mod exports;
+mod generation;
+mod judging;
 mod grading;
 mod guides;
 mod history;

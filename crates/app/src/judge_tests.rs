@@ -1,0 +1,110 @@
+//! Conversations whose right verdict a suite's author knows, which test the judge before it grades.
+
+use std::collections::HashSet;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use rehearsal_core::{
+    Ending, JudgeTest, JudgeTestResult, Message, ModelSpec, Outcome, Plan, Transcript,
+};
+use rehearsal_eval::Grader;
+use rehearsal_report::Agreement;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Result;
+use crate::casting::programs;
+use crate::runner::Runner;
+
+/// They say nothing of the chatbot, and so are in none of its rates.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct JudgeTests {
+    pub results: Vec<JudgeTestResult>,
+    /// With the expected verdicts, for each judge.
+    pub agreement: Vec<Agreement>,
+}
+
+impl JudgeTests {
+    pub(crate) fn of(results: Vec<JudgeTestResult>) -> Option<Self> {
+        let agreement = rehearsal_report::agreement_on_tests(&results);
+        (!results.is_empty()).then_some(Self { results, agreement })
+    }
+}
+
+impl Runner {
+    /// Grades the judge tests that are not stored yet, and warns of a judge that missed some.
+    pub(crate) async fn test_judges(&self) -> Result<()> {
+        let (store, run) = (self.app.store(), &self.run.id);
+        let stored = store.judge_tests(run)?;
+        let done: HashSet<_> = stored.iter().map(|it| (it.suite_index, it.test_index)).collect();
+        for (plan, suite_index) in self.plans.iter().zip(0..) {
+            let Some(judge) = &plan.judge else { continue };
+            let tests = (0..).zip(&plan.judge_tests);
+            let left: Vec<_> =
+                tests.filter(|(it, _)| !done.contains(&(suite_index, *it))).collect();
+            if !left.is_empty() {
+                self.test_judge(plan, suite_index, judge, left).await?;
+            }
+        }
+        for agreement in rehearsal_report::agreement_on_tests(&store.judge_tests(run)?) {
+            warnings(&agreement).try_for_each(|warning| store.add_warning(run, &warning))?;
+        }
+        self.announce_progress();
+        Ok(())
+    }
+
+    async fn test_judge(
+        &self,
+        plan: &Plan,
+        suite_index: u32,
+        spec: &ModelSpec,
+        tests: Vec<(u32, &JudgeTest)>,
+    ) -> Result<()> {
+        let path = &self.run.suites[suite_index as usize].path;
+        let (judge, programs) = (self.app.actor(spec, path).await?, programs(path));
+        let grader = &Grader { judge: Some(&judge), programs: &*programs, explain: plan.explain };
+        stream::iter(tests)
+            .map(Ok)
+            .try_for_each_concurrent(plan.concurrency as usize, |(test_index, test)| async move {
+                let transcript = recorded(test.messages.clone());
+                let judgments = grader.grade(&test.checks, &transcript).await?;
+                let outcome = Outcome::combine(judgments.iter().map(|it| it.outcome));
+                let result = JudgeTestResult {
+                    suite_index,
+                    test_index,
+                    name: test.name.clone(),
+                    judge: spec.to_string(),
+                    messages: transcript.messages,
+                    expected: test.expected,
+                    outcome: outcome.unwrap_or(Outcome::Error),
+                    judgments,
+                };
+                Ok(self.app.store().add_judge_test(&self.run.id, &result)?)
+            })
+            .await
+    }
+}
+
+/// The transcript of a conversation that took place elsewhere.
+pub(crate) fn recorded(messages: Vec<Message>) -> Transcript {
+    Transcript {
+        messages,
+        ending: Ending::Recorded,
+        early_stop: false,
+        error: None,
+        tool_state: None,
+    }
+}
+
+fn warnings(agreement: &Agreement) -> impl Iterator<Item = String> {
+    let Agreement { judge, n, errors, confusion, .. } = agreement;
+    let (wrong, all) = (confusion.false_passes + confusion.false_fails, n + errors);
+    let missed = (wrong > 0).then(|| {
+        format!(
+            "{judge} got {wrong} of {all} judge tests wrong, so doubt its other verdicts too. \
+             Reword what it misread, or use a stronger judge."
+        )
+    });
+    let broke =
+        (*errors > 0).then(|| format!("{judge} gave no verdict on {errors} of {all} judge tests."));
+    missed.into_iter().chain(broke)
+}

@@ -1,0 +1,254 @@
+//! Grades a stored run again, or a file of recorded conversations, without calling the chatbot.
+
+use std::path::{Path, PathBuf};
+
+use rehearsal_core::{
+    Check, Conversation, ConversationId, Explain, Metric, ModelSpec, Plan, Provider, Round, Run,
+    Scoring,
+};
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::preparation::locate_model;
+use crate::rounds::{Briefs, Seat};
+use crate::suites::{apply, keys, read_suite, with_only_a_blank_case};
+use crate::{
+    App, Choices, Edit, Error, ErrorCode, Forecast, ModelRole, Result, RunHandle, SuiteForecast,
+    files, recorded,
+};
+
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(default)]
+pub struct JudgingRequest {
+    /// A run's id, `latest`, or the path of a JSONL file.
+    pub source: String,
+    /// With none, the suite's judge, the run's own, or the default one.
+    pub judges: Vec<ModelSpec>,
+    pub criteria: Vec<String>,
+    /// Has role adherence graded, against this role.
+    pub role: Option<String>,
+    /// Such as `flow` or `task_success`.
+    pub metrics: Vec<String>,
+    /// Lends its judge, and the checks that it has for every case.
+    pub suite: Option<PathBuf>,
+    pub only_errors: bool,
+    /// Has a local judge give a reason for its passes too.
+    pub explain: bool,
+}
+
+/// A request whose judges can be reached, ready for [`App::start_judging`].
+#[derive(Debug, Clone)]
+pub struct PreparedJudging {
+    pub forecast: Forecast,
+    subject: Subject,
+    round: Round,
+    awaited: Vec<ConversationId>,
+}
+
+/// A run to be judged.
+#[derive(Debug, Clone)]
+pub(crate) struct Subject {
+    pub run: Run,
+    pub plans: Vec<Plan>,
+    pub conversations: Vec<Conversation>,
+    /// The rounds that it has had, or nothing if it comes from a file and is not stored yet.
+    pub rounds: Option<Vec<Round>>,
+}
+
+impl App {
+    /// Reads and checks everything without calling any model or storing anything.
+    pub async fn prepare_judging(&self, request: &JudgingRequest) -> Result<PreparedJudging> {
+        let mut round = self.round_for(request).await?;
+        let source = Path::new(&request.source);
+        let subject = if source.is_file() || request.source.contains(['.', '/', '\\']) {
+            if round.judges.is_empty() {
+                round.judges.push(self.default_models()?.judge);
+            }
+            recorded::read(source, &round)?
+        } else {
+            self.stored_subject(&request.source, &mut round)?
+        };
+        let (forecast, awaited) = self.forecast_round(&subject, &round).await?;
+        if awaited.is_empty() && !round.only_errors {
+            return Err(Error::input(format!(
+                "run {} has nothing that a judge could grade; give a criterion, or run the suite \
+                 again if its chatbot failed",
+                subject.run.id
+            )));
+        }
+        Ok(PreparedJudging { forecast, subject, round, awaited })
+    }
+
+    /// Stores the round and starts it in the background. It is stopped and resumed as a run is.
+    pub fn start_judging(&self, prepared: PreparedJudging) -> Result<RunHandle> {
+        let PreparedJudging { forecast, subject, round, awaited } = prepared;
+        let Subject { mut run, plans, conversations, rounds } = subject;
+        let store = self.store();
+        let Some(rounds) = rounds else {
+            run.warnings = forecast.caveats;
+            let run_lock = store.create_recorded_run(&run, &plans, &conversations, &round)?;
+            return Ok(self.spawn(run, plans, run_lock, Vec::new()));
+        };
+        let run_lock = store.lock_run(&run.id)?;
+        if store.rounds(&run.id)? != rounds {
+            let message =
+                format!("run {} was judged by another process meanwhile; ask again", run.id);
+            return Err(Error::new(ErrorCode::Conflict, message));
+        }
+        let mut warnings = forecast.caveats;
+        if let (Some(last), left @ 1..) = (rounds.last(), store.count_awaited(&run.id)?) {
+            warnings.push(format!(
+                "Round {} of judging was given up with {left} of {} conversations to go.",
+                last.number, run.planned
+            ));
+        }
+        store.start_round(&run.id, &run_lock, &round, &awaited)?;
+        warnings.iter().try_for_each(|warning| store.add_warning(&run.id, warning))?;
+        let idle = awaited.is_empty().then(|| "No judgment is an error.".to_owned());
+        Ok(self.spawn(run, plans, run_lock, idle.into_iter().collect()))
+    }
+
+    async fn round_for(&self, request: &JudgingRequest) -> Result<Round> {
+        let mut round = Round {
+            number: 0,
+            judges: Vec::new(),
+            checks: request.checks()?,
+            only_errors: request.only_errors,
+            explain: if request.explain { Explain::All } else { Explain::Failures },
+            suite_path: request.suite.as_deref().map(files::absolute_name).transpose()?,
+        };
+        for mut judge in request.judges.iter().cloned() {
+            locate_model(&mut judge, Path::new("."));
+            if !round.judges.contains(&judge) {
+                round.judges.push(judge);
+            }
+        }
+        if let Some(path) = &request.suite {
+            let (checks, judge) = self.shared_checks(path).await?;
+            round.checks.splice(..0, checks);
+            share_server(&mut round.judges, judge.as_ref());
+            round.judges.extend(judge.filter(|_| request.judges.is_empty()));
+        }
+        if round.only_errors && !round.checks.is_empty() {
+            let cure = "new checks have none, so ask for one thing or the other";
+            return Err(Error::input(format!("only errors are to be judged again, but {cure}")));
+        }
+        Ok(round)
+    }
+
+    /// The checks that a suite gives to every case, and their judge. It needs no chatbot or cases.
+    async fn shared_checks(&self, path: &Path) -> Result<(Vec<Check>, Option<ModelSpec>)> {
+        let mut text = read_suite(path)?.text;
+        if rehearsal_suite::document(&text).is_some() {
+            let prompt = Edit::Remove { path: keys(&["target", "system"]) };
+            text = with_only_a_blank_case(&apply(&text, &[prompt])?)?;
+        }
+        let uncalled = ModelSpec::new(Provider::OpenAi, "recorded");
+        let choices = Choices { target: Some(uncalled), ..Choices::default() };
+        let (plan, _) = self.plan_of(path, &text, &choices).await?;
+        match plan.cases.into_iter().next().filter(|case| !case.checks.is_empty()) {
+            Some(case) => Ok((case.checks, plan.judge)),
+            None => Err(Error::input(format!(
+                "{} has no checks for every case; add \"criteria\" or \"checks\" at its top level",
+                path.display()
+            ))),
+        }
+    }
+
+    fn stored_subject(&self, name: &str, round: &mut Round) -> Result<Subject> {
+        let (store, run) = (self.store(), self.store().find_run(name)?);
+        drop(store.lock_run(&run.id)?);
+        if !store.pending_trials(&run.id)?.is_empty() {
+            let message = format!("run {0} is unfinished; first `rehearsal resume {0}`", run.id);
+            return Err(Error::new(ErrorCode::Conflict, message));
+        }
+        let (plans, rounds) = (store.plans(&run.id)?, store.rounds(&run.id)?);
+        round.number = rounds.last().map_or(1, |last| last.number + 1);
+        let own = plans.iter().find_map(|plan| plan.judge.as_ref());
+        share_server(&mut round.judges, own);
+        let has_judge = |round: &Round| !round.judges.is_empty();
+        let is_judged = plans.iter().all(|it| it.judge.is_some()) || rounds.iter().any(has_judge);
+        if !is_judged && !has_judge(round) && !round.checks.is_empty() {
+            round.judges.push(own.cloned().unwrap_or(self.default_models()?.judge));
+        }
+        let conversations = store.results(&run.id)?.conversations;
+        Ok(Subject { run, plans, conversations, rounds: Some(rounds) })
+    }
+
+    /// What the round would do, and the conversations that it would reach.
+    async fn forecast_round(
+        &self,
+        subject: &Subject,
+        round: &Round,
+    ) -> Result<(Forecast, Vec<ConversationId>)> {
+        let Subject { run, plans, conversations, rounds } = subject;
+        let briefs = Briefs { run, plans, rounds: rounds.as_deref().unwrap_or_default() };
+        let (mut awaited, mut seats) = (Vec::new(), Vec::<(Seat, u64)>::new());
+        for conversation in conversations.iter().filter(|it| it.transcript.error.is_none()) {
+            let tasks = briefs.tasks(round, &conversation.trial, &conversation.judgments);
+            awaited.extend((!tasks.is_empty()).then(|| conversation.trial.id.clone()));
+            for (seat, check) in tasks.iter().filter_map(|task| Some((task.seat?, &*task.check))) {
+                // Role adherence takes a second call, for its summary.
+                let calls = 1 + u64::from(matches!(check, Check::RoleAdherence { .. }));
+                match seats.iter_mut().find(|(known, _)| *known == seat) {
+                    Some((_, so_far)) => *so_far += calls,
+                    None => seats.push((seat, calls)),
+                }
+            }
+        }
+
+        let (mut forecast, mut roles) = (Forecast::default(), Vec::new());
+        for (Seat { judge, suite_path }, calls) in seats {
+            let environment = self.environment(Some(files::folder_of(Path::new(suite_path))))?;
+            let role =
+                self.forecast_role(ModelRole::Judge, judge, calls, &environment, &mut forecast);
+            roles.push(role.await?);
+        }
+        if let Some(path) = &round.suite_path {
+            forecast.add_commands_of(&round.checks, files::folder_of(Path::new(path)));
+        }
+        let (count, path) = (awaited.len() as u64, Path::new(&run.suites[0].path));
+        let suite = SuiteForecast::without_conversations(run.name.clone(), path, roles);
+        forecast.add_suite(SuiteForecast { cases: count, conversations: count, ..suite });
+        Ok((forecast, awaited))
+    }
+}
+
+impl JudgingRequest {
+    fn checks(&self) -> Result<Vec<Check>> {
+        let filled = |text: &String, noun| match text.trim() {
+            "" => Err(Error::input(format!("a {noun} is empty; write it, or leave it out"))),
+            text => Ok(text.to_owned()),
+        };
+        let scoring = Scoring::default();
+        let criteria =
+            self.criteria.iter().map(|it| Ok(Check::Criterion { text: filled(it, "criterion")? }));
+        let role = self
+            .role
+            .iter()
+            .map(|it| Ok(Check::RoleAdherence { role: filled(it, "role")?, scoring }));
+        criteria.chain(role).chain(self.metrics.iter().map(|name| metric(name))).collect()
+    }
+}
+
+fn metric(name: &str) -> Result<Check> {
+    let scoring = Scoring::default();
+    let whole = Metric::ALL.map(|metric| Check::Metric { metric, threshold: scoring.threshold });
+    let task = Check::TaskSuccess { goal: None, criteria: Vec::new(), scoring };
+    let known: Vec<_> = whole.into_iter().chain([task]).collect();
+    let key = name.trim().to_lowercase().replace(['-', ' '], "_");
+    known.iter().find(|check| check.kind() == key).cloned().ok_or_else(|| {
+        let names: Vec<_> = known.iter().map(Check::kind).collect();
+        Error::input(format!("no metric \"{name}\"; use one of {}", names.join(", ")))
+    })
+}
+
+/// As in a run, another model of the same provider is asked for on the same server.
+fn share_server(judges: &mut [ModelSpec], own: Option<&ModelSpec>) {
+    let Some(own) = own else { return };
+    for judge in judges.iter_mut().filter(|it| it.provider == own.provider && it.base_url.is_none())
+    {
+        judge.base_url.clone_from(&own.base_url);
+        judge.api_key_env = judge.api_key_env.take().or_else(|| own.api_key_env.clone());
+    }
+}

@@ -1,0 +1,172 @@
+//! Reads and checks suites, and settles what running them would do.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use rehearsal_connect::Environment;
+use rehearsal_core::{ModelSpec, Plan, Provider, SuiteSetup, TargetSpec, ToolBacking};
+
+use crate::casting::rewriter;
+use crate::error::located;
+use crate::models::locate;
+use crate::suites::read_suite;
+use crate::{
+    App, Choices, CommandPurpose, Error, Forecast, ModelRole, Result, RoleForecast, SuiteForecast,
+    files,
+};
+
+/// Suites that are valid and whose models can be reached, ready for [`App::start_run`].
+#[derive(Debug, Clone, Default)]
+pub struct PreparedRun {
+    pub forecast: Forecast,
+    pub(crate) plans: Vec<Plan>,
+    pub(crate) setups: Vec<SuiteSetup>,
+}
+
+impl App {
+    /// Reads and checks suites without calling any model. An error lists every problem of all.
+    pub async fn prepare_run(&self, paths: &[PathBuf], choices: &Choices) -> Result<PreparedRun> {
+        let mut prepared = PreparedRun::default();
+        let mut failures = Vec::new();
+        // A shell pattern may name a suite twice, which must not double its weight in the rate.
+        let mut seen = HashSet::new();
+        for path in paths {
+            if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+                continue;
+            }
+            failures.extend(self.prepare_suite(path, choices, &mut prepared).await.err());
+        }
+        let joined = failures.into_iter().reduce(|mut all, next| {
+            all.message = format!("{all}\n{next}");
+            all.diagnostics.extend(next.diagnostics);
+            all
+        });
+        match joined {
+            Some(error) => Err(error),
+            None if paths.is_empty() => Err(Error::input("there is no suite to run; name one")),
+            None => Ok(prepared),
+        }
+    }
+
+    async fn prepare_suite(
+        &self,
+        path: &Path,
+        choices: &Choices,
+        prepared: &mut PreparedRun,
+    ) -> Result<()> {
+        let file = read_suite(path)?;
+        let (plan, warnings) = self.plan_of(path, &file.text, choices).await?;
+        let forecast = &mut prepared.forecast;
+        forecast.warnings.extend(warnings);
+
+        let folder = files::folder_of(path);
+        let environment = self.environment(Some(folder))?;
+        let calls = rehearsal_eval::most_calls(&plan);
+        let mut roles =
+            self.forecast_target(&plan, calls.target, folder, &environment, forecast).await?;
+        let others = [
+            (ModelRole::Simulator, plan.simulator.as_ref(), calls.simulator),
+            (ModelRole::Judge, plan.judge.as_ref(), calls.judge),
+            (ModelRole::Generator, rewriter(&plan), calls.generator),
+        ];
+        for (role, spec, calls) in others {
+            let Some(spec) = spec else { continue };
+            roles.push(self.forecast_role(role, spec, calls, &environment, forecast).await?);
+        }
+        plan.cases.iter().for_each(|case| forecast.add_commands_of(&case.checks, folder));
+
+        prepared.setups.push(SuiteSetup {
+            name: plan.name.clone(),
+            path: files::absolute_name(path)?,
+            revision: file.revision,
+            target: roles[0].model.clone(),
+            simulator: plan.simulator.clone(),
+            judge: plan.judge.clone(),
+            generator: rewriter(&plan).cloned(),
+            trials: plan.trials,
+            min_pass_rate: plan.min_pass_rate,
+            seed: plan.seed,
+        });
+        forecast.add_suite(SuiteForecast {
+            name: plan.name.clone(),
+            path: path.to_owned(),
+            cases: plan.cases.len() as u64,
+            trials: plan.trials,
+            conversations: plan.conversations(),
+            judge_tests: plan.judge_tests.len() as u64,
+            roles,
+        });
+        prepared.plans.push(plan);
+        Ok(())
+    }
+
+    /// A valid suite's plan, in which local models are named from anywhere, and its warnings.
+    pub(crate) async fn plan_of(
+        &self,
+        path: &Path,
+        text: &str,
+        choices: &Choices,
+    ) -> Result<(Plan, Vec<String>)> {
+        // What the user chose counts from where they are, and the rest from the suite's folder.
+        let mut choices = choices.clone();
+        let Choices { target, simulator, judge, generator, .. } = &mut choices;
+        for chosen in [target, simulator, judge, generator].into_iter().flatten() {
+            locate_model(chosen, Path::new("."));
+        }
+        let resolved = self.resolve(path, text, &choices).await?;
+        let Some(mut plan) = resolved.plan else {
+            return Err(Error::invalid_suite(path, resolved.diagnostics));
+        };
+        models_of(&mut plan).into_iter().for_each(|it| locate_model(it, files::folder_of(path)));
+        Ok((plan, resolved.diagnostics.iter().map(|warning| located(path, warning)).collect()))
+    }
+
+    /// The chatbot's model, then those of its tools. Its MCP servers are added to the commands.
+    pub(crate) async fn forecast_target(
+        &self,
+        plan: &Plan,
+        calls: u64,
+        folder: &Path,
+        environment: &Environment,
+        forecast: &mut Forecast,
+    ) -> Result<Vec<RoleForecast>> {
+        let TargetSpec::Model { model, tools } = &plan.target else { return Ok(Vec::new()) };
+        for server in &tools.servers {
+            forecast.add_command(server, CommandPurpose::Tools, folder);
+        }
+        let mut asked = vec![(ModelRole::Target, model, calls)];
+        for tool in &tools.own {
+            if let ToolBacking::Model { model: Some(spec), .. } = &tool.backing
+                && !asked.contains(&(ModelRole::Tool, spec, 0))
+            {
+                asked.push((ModelRole::Tool, spec, 0));
+            }
+        }
+        let mut roles = Vec::new();
+        for (role, spec, calls) in asked {
+            roles.push(self.forecast_role(role, spec, calls, environment, forecast).await?);
+        }
+        Ok(roles)
+    }
+}
+
+/// Every model that a plan names.
+pub(crate) fn models_of(plan: &mut Plan) -> Vec<&mut ModelSpec> {
+    let mut models = Vec::new();
+    if let TargetSpec::Model { model, tools } = &mut plan.target {
+        models.push(model);
+        models.extend(tools.own.iter_mut().filter_map(|tool| match &mut tool.backing {
+            ToolBacking::Model { model, .. } => model.as_mut(),
+            ToolBacking::Mock { .. } => None,
+        }));
+    }
+    models
+        .extend([&mut plan.simulator, &mut plan.judge, &mut plan.generator].into_iter().flatten());
+    models
+}
+
+pub(crate) fn locate_model(spec: &mut ModelSpec, folder: &Path) {
+    if spec.provider == Provider::Local {
+        spec.name = locate(&spec.name, folder);
+    }
+}

@@ -1,0 +1,193 @@
+//! A round of judging over stored conversations: who grades what, and the grading itself.
+
+use std::borrow::Cow;
+
+use futures::future::try_join_all;
+use futures::{StreamExt, TryStreamExt, stream};
+use rehearsal_core::{
+    Check, Conversation, Detail, Judgment, ModelSpec, Outcome, Plan, Round, Run, Trial,
+};
+use rehearsal_eval::{Actor, Grader, Progress};
+use tokio::sync::Mutex;
+
+use crate::casting::programs;
+use crate::runner::Runner;
+use crate::{LiveConversation, Result};
+
+/// All that a run's judges were ever asked: by its plans, and by each later round.
+#[derive(Clone, Copy)]
+pub(crate) struct Briefs<'a> {
+    pub run: &'a Run,
+    pub plans: &'a [Plan],
+    pub rounds: &'a [Round],
+}
+
+/// A judge, and the suite from whose folder its key is looked up.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Seat<'a> {
+    pub judge: &'a ModelSpec,
+    pub suite_path: &'a str,
+}
+
+/// One check to grade on one conversation.
+pub(crate) struct Task<'a> {
+    pub check: Cow<'a, Check>,
+    /// A check that needs no model has none.
+    pub seat: Option<Seat<'a>>,
+    round: u32,
+}
+
+impl<'a> Briefs<'a> {
+    /// The check behind a judgment, with the scoring that the judgment has now.
+    pub fn check(self, trial: &Trial, judgment: &Judgment) -> Option<Cow<'a, Check>> {
+        let so_far = self.rounds.iter().rev().filter(|round| round.number <= judgment.round);
+        let mut known = so_far.flat_map(|round| &round.checks).chain(self.own_checks(trial));
+        let mut check = Cow::Borrowed(known.find(|check| is_about(judgment, check))?);
+        if let Some(Detail::Grades { scoring: standing, .. }) = judgment.detail
+            && let Check::RoleAdherence { scoring, .. } | Check::TaskSuccess { scoring, .. } =
+                check.to_mut()
+        {
+            *scoring = standing;
+        }
+        Some(check)
+    }
+
+    /// The judge that made a judgment.
+    pub fn seat(self, trial: &Trial, judgment: &Judgment) -> Option<Seat<'a>> {
+        let so_far = self.rounds.iter().rev().filter(|round| round.number <= judgment.round);
+        let mut known =
+            so_far.flat_map(|round| self.seats(round, trial)).chain(self.own_seat(trial));
+        known.find(|seat| judgment.judge == Some(seat.judge.to_string()))
+    }
+
+    /// What a round has to grade on a conversation whose chatbot and simulator did not break.
+    pub fn tasks(self, round: &'a Round, trial: &Trial, standing: &[Judgment]) -> Vec<Task<'a>> {
+        let deciding: Vec<_> = Judgment::deciding(standing).collect();
+        let has_erred = |it: &&&Judgment| it.outcome == Outcome::Error;
+        let mut tasks = Vec::new();
+        let mut wanted: Vec<Cow<Check>> = Vec::new();
+        if round.only_errors {
+            for error in deciding.iter().filter(has_erred).filter(|it| it.judge.is_some()) {
+                let Some(check) = self.check(trial, error) else { continue };
+                match self.seat(trial, error).filter(|_| round.judges.is_empty()) {
+                    // The same judge takes its own place, beside any others of its round.
+                    Some(seat) => tasks.push(Task { check, seat: Some(seat), round: error.round }),
+                    None => wanted.push(check),
+                }
+            }
+        } else if round.checks.is_empty() {
+            let graded = deciding.iter().filter_map(|judgment| self.check(trial, judgment));
+            wanted.extend(graded.filter(|check| check.needs_judge()));
+        }
+        let is_new = |check: &&Check| !standing.iter().any(|judgment| is_about(judgment, check));
+        wanted.extend(self.own_checks(trial).iter().filter(is_new).map(Cow::Borrowed));
+        // The round's own checks come last, so that their settings win.
+        wanted.extend(round.checks.iter().map(Cow::Borrowed));
+
+        let names: Vec<_> = wanted.iter().map(|check| (check.kind(), check.label())).collect();
+        for (index, check) in wanted.into_iter().enumerate() {
+            if names[index + 1..].contains(&names[index]) {
+                continue;
+            }
+            let task = |seat| Task { check: check.clone(), seat, round: round.number };
+            match check.needs_judge() {
+                true => tasks.extend(self.seats(round, trial).into_iter().map(Some).map(task)),
+                false => tasks.push(task(None)),
+            }
+        }
+        tasks
+    }
+
+    /// The round's judges, or else the suite's own.
+    fn seats(self, round: &'a Round, trial: &Trial) -> Vec<Seat<'a>> {
+        let suite_path = self.suite_path(round, trial);
+        match round.judges.as_slice() {
+            [] => self.own_seat(trial).into_iter().collect(),
+            judges => judges.iter().map(|judge| Seat { judge, suite_path }).collect(),
+        }
+    }
+
+    fn own_seat(self, trial: &Trial) -> Option<Seat<'a>> {
+        let suite = trial.suite_index as usize;
+        let judge = self.plans[suite].judge.as_ref();
+        // A suite that needed no judge keeps the first one that it was given.
+        let first = self.rounds.iter().find(|round| !round.judges.is_empty());
+        match (judge, first) {
+            (Some(judge), _) => Some(Seat { judge, suite_path: &self.run.suites[suite].path }),
+            (None, first) => self.seats(first?, trial).into_iter().next(),
+        }
+    }
+
+    fn own_checks(self, trial: &Trial) -> &'a [Check] {
+        &self.plans[trial.suite_index as usize].cases[trial.case_index as usize].checks
+    }
+
+    fn suite_path(self, round: &'a Round, trial: &Trial) -> &'a str {
+        round.suite_path.as_ref().unwrap_or(&self.run.suites[trial.suite_index as usize].path)
+    }
+}
+
+fn is_about(judgment: &Judgment, check: &Check) -> bool {
+    judgment.kind == check.kind() && judgment.check == check.label()
+}
+
+/// The judges that have been connected so far.
+type Bench<'a> = Mutex<Vec<(Seat<'a>, Actor)>>;
+
+impl Runner {
+    /// Has the latest round grade the conversations that it has not reached.
+    pub(crate) async fn judge_awaited(&self, awaited: Vec<Trial>) -> Result<()> {
+        let rounds = &self.app.store().rounds(&self.run.id)?;
+        let Some(round) = rounds.last() else { return Ok(()) };
+        let briefs = Briefs { run: &self.run, plans: &self.plans, rounds };
+        let bench = &Bench::default();
+        let at_once = self.plans.iter().map(|plan| plan.concurrency as usize).min();
+        stream::iter(awaited)
+            .map(Ok)
+            .try_for_each_concurrent(at_once, |trial| self.judge(briefs, round, bench, trial))
+            .await
+    }
+
+    async fn judge<'a>(
+        &self,
+        briefs: Briefs<'a>,
+        round: &'a Round,
+        bench: &Bench<'a>,
+        trial: Trial,
+    ) -> Result<()> {
+        let Conversation { transcript, judgments, .. } =
+            &self.app.store().conversation(&trial.id)?;
+        let mut live = LiveConversation::new(trial.clone());
+        live.follow(&Progress::Judging(&transcript.messages));
+        self.app.change_live(&self.run.id, |all| all.push(live));
+
+        let programs = &*programs(briefs.suite_path(round, &trial));
+        let mut gradings = Vec::new();
+        for task in briefs.tasks(round, &trial, judgments) {
+            gradings.push(async move {
+                let judge = self.connected(task.seat, bench).await?;
+                let grader = Grader { judge: judge.as_ref(), programs, explain: round.explain };
+                let mut graded =
+                    grader.grade(std::slice::from_ref(&task.check), transcript).await?;
+                graded.iter_mut().for_each(|judgment| judgment.round = task.round);
+                Result::<_>::Ok(graded)
+            });
+        }
+        self.app.store().finish_judging(&trial.id, &try_join_all(gradings).await?.concat())?;
+        self.count_as_finished(&trial.id);
+        Ok(())
+    }
+
+    async fn connected<'a>(
+        &self,
+        seat: Option<Seat<'a>>,
+        bench: &Bench<'a>,
+    ) -> Result<Option<Actor>> {
+        let Some(seat) = seat else { return Ok(None) };
+        let mut bench = bench.lock().await;
+        if !bench.iter().any(|(taken, _)| *taken == seat) {
+            bench.push((seat, self.app.actor(seat.judge, seat.suite_path).await?));
+        }
+        Ok(bench.iter().find(|(taken, _)| *taken == seat).map(|(_, actor)| actor.clone()))
+    }
+}

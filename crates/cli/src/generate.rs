@@ -1,0 +1,72 @@
+use std::path::Path;
+
+use console::style;
+use rehearsal_app::{App, Error, Generation, Result, Shortfall};
+use serde_json::json;
+
+use crate::arguments::GenerateOptions;
+use crate::output::{Exit, Output, counted, inert, note, word};
+use crate::{progress, suites};
+
+pub async fn generate(app: &App, output: Output, options: &GenerateOptions) -> Result<Exit> {
+    let file = app.read_suite(&options.suite)?;
+    options.output.iter().try_for_each(|path| app.check_new_suite_path(path))?;
+    let prepared = app.prepare_generation(&file.path, &file.text, &options.request()).await?;
+    note(&suites::describe_calls(&prepared.forecast));
+    let (stopper, path) = (app.clone(), file.path.clone());
+    tokio::spawn(async move {
+        tokio::signal::ctrl_c().await.map(|()| stopper.cancel_generation(&path))
+    });
+    let made = progress::follow(app.subscribe(), app.generate(prepared)).await?;
+    made.shortfalls.iter().for_each(|it| note(&inert(&shortfall(it))));
+
+    let is_saved = !options.dry_run && (options.output.is_some() || !made.edits.is_empty());
+    let path = is_saved.then(|| options.output.as_ref().unwrap_or(&file.path));
+    if let Some(Err(refusal)) = path.map(|path| app.save_suite(path, &made.text, &file.revision)) {
+        // Generating can take many minutes, which must not be lost.
+        let spare = app.create_suite_from_text("generated", &made.text)?.path;
+        let message = format!("{refusal}; what was generated is in {}", spare.display());
+        return Err(Error { message, ..refusal });
+    }
+    let result = json!({
+        "path": path.map(|path| path.to_string_lossy()),
+        "personas": made.personas,
+        "challenges": made.challenges,
+        "replaced_personas": made.replaced_personas,
+        "replaced_challenges": made.replaced_challenges,
+        "shortfalls": made.shortfalls,
+    });
+    let printed =
+        output.print(&result, || items(&made) + &closing(&made, path.map(|it| it.as_path())));
+    let failed = made.shortfalls.iter().any(|shortfall| shortfall.error.is_some());
+    Ok(if failed { Exit::NotEvaluated } else { printed })
+}
+
+fn shortfall(Shortfall { stage, of, wanted, made, error }: &Shortfall) -> String {
+    let why = error.as_deref().unwrap_or("the generator wrote too few that differ");
+    format!("{of} got {made} of {wanted} new {}: {why}", word(stage))
+}
+
+fn items(made: &Generation) -> String {
+    let line = |name: &str, text: &str| format!("{}  {}\n", style(inert(name)).bold(), inert(text));
+    let personas = made.personas.iter().map(|it| line(&it.id, &it.description)).collect();
+    let challenges = made.challenges.iter().map(|it| line(&it.name, &it.input)).collect();
+    let lists: [String; 2] = [personas, challenges];
+    lists.into_iter().filter(|list| !list.is_empty()).map(|list| list + "\n").collect()
+}
+
+fn closing(made: &Generation, path: Option<&Path>) -> String {
+    let both = |personas, challenges| {
+        format!("{} and {}", counted(personas, "persona"), counted(challenges, "challenge"))
+    };
+    let mut text =
+        format!("Generated {}", both(made.personas.len() as u64, made.challenges.len() as u64));
+    if made.replaced_personas + made.replaced_challenges > 0 {
+        text +=
+            &format!(", in place of {}", both(made.replaced_personas, made.replaced_challenges));
+    }
+    match path.map(Path::display) {
+        Some(path) => format!("{text}. They are in {path}."),
+        None => format!("{text}. Nothing was saved."),
+    }
+}
