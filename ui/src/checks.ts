@@ -24,7 +24,7 @@ export interface CheckKind {
   settings: Setting[];
 }
 
-const threshold = (fallback?: string): Setting => ({ key: "threshold", type: "number", label: "Threshold", hint: "The lowest score that passes, from 0 to 1.", fallback, folded: true });
+const threshold = (fallback: string): Setting => ({ key: "threshold", type: "number", label: "Threshold", hint: "The lowest score that passes, from 0 to 1.", fallback, folded: true });
 const SCORING: Setting[] = [
   threshold("0.7"),
   { key: "formula", type: "choice", label: "Formula", options: FORMULAS, folded: true },
@@ -43,7 +43,7 @@ const TOOL_CALL: Pick<CheckKind, "main" | "blank" | "settings"> = {
     { key: "arguments", type: "map", label: "With at least these arguments", noun: "argument", example: "city", folded: true },
   ],
 };
-const metric = (key: string, label: string): CheckKind => ({ key, label, main: "threshold", settings: [threshold()] });
+const metric = (key: string, label: string): CheckKind => ({ key, label, main: "threshold", settings: [threshold("0.7")] });
 const bound = (key: string, label: string): Setting => ({ key, type: "number", label });
 
 export const CHECK_GROUPS: Record<string, CheckKind[]> = {
@@ -116,9 +116,9 @@ export function kindLabel(kind: string): string {
   return CHECK_KINDS.find(({ key }) => key === kind)?.label ?? OTHER_KINDS[kind] ?? kind;
 }
 
-/** A check with no subject of its own is labelled with its bare key, which reads better in words. */
-export function checkTitle(check: string): string {
-  return /^[a-z_]+$/.test(check) ? kindLabel(check) : check;
+/** Rust labels a check with its key, as in `tool_called: book`, which reads better in words. */
+export function checkTitle({ check, kind }: { check: string; kind: string }): string {
+  return check === kind || check.startsWith(`${kind}: `) ? kindLabel(kind) + check.slice(kind.length) : check;
 }
 
 /** Whether its score says more than pass or fail. */

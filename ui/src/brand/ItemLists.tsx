@@ -1,5 +1,5 @@
 import { Pin, RotateCcw, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { Button, IconButton } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
 import { Fold } from "../parts/Fold";
@@ -10,7 +10,7 @@ import { useForm } from "../suites/form/context";
 import { TextField } from "../suites/form/TextField";
 import { count } from "../wording";
 import type { GenerationJob } from "./generation";
-import { challengesOf, childrenOf, type Item, personasOf, removeChallenge, removePersona } from "./items";
+import { archetypesOf, challengesOf, childrenOf, type Item, personasOf, removeChallenge, removePersona } from "./items";
 
 export function Personas({ generation }: { generation: GenerationJob }) {
   const form = useForm();
@@ -18,7 +18,7 @@ export function Personas({ generation }: { generation: GenerationJob }) {
   const [removing, setRemoving] = useState<Item>();
   const personas = personasOf(form.document);
   const challenges = challengesOf(form.document);
-  const archetypes = [...new Set(personas.map(({ parent }) => parent.toLowerCase()))];
+  const archetypes = archetypesOf(personas);
   const drop = (persona: Item) => (childrenOf(persona.name, challenges).length > 0 ? setRemoving(persona) : void form.change(removePersona(persona.name)));
   return (
     <div>
@@ -44,7 +44,8 @@ export function Challenges({ generation }: { generation: GenerationJob }) {
   const form = useForm();
   const isBusy = useStore(generation).progress !== undefined;
   const challenges = challengesOf(form.document);
-  const [personas, more] = useFirst(personasOf(form.document), 40);
+  const all = personasOf(form.document);
+  const [personas, more] = useFirst(archetypesOf(all).flatMap((archetype) => childrenOf(archetype, all)), 40);
   if (challenges.length === 0) return null;
   return (
     <div>
@@ -62,7 +63,7 @@ export function Challenges({ generation }: { generation: GenerationJob }) {
   );
 }
 
-function Rows({ items, field, onRemove }: { items: Item[]; field: string; onRemove: (item: Item) => void }): ReactNode {
+function Rows({ items, field, onRemove }: { items: Item[]; field: string; onRemove: (item: Item) => void }) {
   const form = useForm();
   return (
     <ul className="stack tight">

@@ -4,6 +4,7 @@ import { at, type Change, itemPath, items, type Node, type Path, removeItem, tex
 
 const PERSONAS = ["brand", "personas"];
 const CASES = ["cases"];
+const BY_NUMBER = new Intl.Collator("en", { numeric: true });
 
 export interface Item {
   name: string;
@@ -22,9 +23,13 @@ export function challengesOf(document: Node): Item[] {
   return read(document, CASES, "name", "from").filter(({ parent }) => parent !== "");
 }
 
-/** Ids and archetypes match in any letter case. */
+/** In order of name, because what was pinned comes first in the file. Names match in any letter case. */
 export function childrenOf(name: string, all: Item[]): Item[] {
-  return all.filter(({ parent }) => parent.toLowerCase() === name.toLowerCase());
+  return all.filter(({ parent }) => parent.toLowerCase() === name.toLowerCase()).sort((a, b) => BY_NUMBER.compare(a.name, b.name));
+}
+
+export function archetypesOf(personas: Item[]): string[] {
+  return [...new Set(personas.map(({ parent }) => parent.toLowerCase()))];
 }
 
 export function removeChallenge(name: string): Change {

@@ -14,7 +14,7 @@ import { areAllowed, Programs, Roles } from "../run/Disclosure";
 import { useStore } from "../store";
 import type { ChatSession } from "./session";
 
-export function ChatPane({ session, forecast }: { session: ChatSession; forecast: Forecast }) {
+export function ChatPane({ session, forecast, revision }: { session: ChatSession; forecast: Forecast; revision: string }) {
   const { chat, turn, typed, failure, savedAs } = useStore(session);
   const [preparing] = useStore(preparations).progress;
   const [allowed, setAllowed] = useState<CommandForecast[]>([]);
@@ -24,7 +24,11 @@ export function ChatPane({ session, forecast }: { session: ChatSession; forecast
   }, [chat, turn, failure, savedAs]);
   const isNew = !chat && !turn;
   const canSend = typed.trim() !== "" && !turn && (!isNew || areAllowed(forecast.commands, allowed));
-  const send = () => canSend && void session.send(typed);
+  const send = () => {
+    if (!canSend) return;
+    if (isNew) session.update({ revision });
+    void session.send(typed);
+  };
   const messages: Message[] = [...(chat?.messages ?? [])];
   if (turn?.sent) messages.push({ role: "user", content: turn.sent });
   if (turn?.writing) messages.push({ role: "assistant", content: turn.writing });

@@ -28,8 +28,9 @@ export function ChatScreen() {
 
 function ChatPage({ path }: { path: string }) {
   const session = chatWith(path);
-  const { number } = useStore(session);
-  const forecast = useQuery([path, number], () => call("forecast_chat", { path }), changesModels);
+  const { number, chat, revision, savedAs } = useStore(session);
+  const forecast = useQuery([path, number, savedAs], () => forecastChat(path), changesModels);
+  const isOutdated = chat && forecast.current && forecast.data && forecast.data.revision !== revision;
   const edit = useAction(() => openSuite(path));
   return (
     <div className="screen">
@@ -40,7 +41,13 @@ function ChatPage({ path }: { path: string }) {
         <ChatActions session={session} />
       </header>
       {edit.failure && <Notice tone="danger">{edit.failure.message}</Notice>}
-      <Loaded query={forecast} what="the chatbot">{(forecast) => <ChatPane session={session} forecast={forecast} />}</Loaded>
+      {isOutdated && <Notice>The suite has changed since this chat began. Start again to talk to it as it is now.</Notice>}
+      <Loaded query={forecast} what="the chatbot">{(forecast) => <ChatPane session={session} forecast={forecast} revision={forecast.revision} />}</Loaded>
     </div>
   );
+}
+
+async function forecastChat(path: string) {
+  const { revision } = await call("open_suite", { path });
+  return { revision, ...(await call("forecast_chat", { path })) };
 }

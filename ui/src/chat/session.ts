@@ -12,6 +12,8 @@ interface ChatState {
   typed: string;
   /** The message that is waiting for its reply, and the reply so far. A retry has no new message. */
   turn?: { sent?: string; writing: string };
+  /** The revision of the suite that the chat began with. */
+  revision?: string;
   failure?: Failure;
   savedAs?: string;
 }
@@ -55,9 +57,9 @@ export class ChatSession extends Store<ChatState> {
   async save({ id }: Chat, name: string) {
     const open = place.state.suite?.path === this.path ? place.state.suite : undefined;
     await open?.flush();
-    await call("save_chat", { id, name });
+    const { revision } = await call("save_chat", { id, name });
     await open?.reload();
-    this.update({ savedAs: name });
+    this.update({ savedAs: name, revision });
   }
 }
 

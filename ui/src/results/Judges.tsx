@@ -29,8 +29,8 @@ export function JudgeTests({ tests }: { tests: JudgeTestResult[] }) {
               </summary>
               <div className="stack">
                 <Messages messages={messages} judgments={judgments} />
-                {judgments.map(({ check, outcome, reason }, index) => (
-                  <div key={index} className="graded"><OutcomeMark outcome={outcome} /><div><LongText text={checkTitle(check)} /><LongText className="soft" text={reason} /></div></div>
+                {judgments.map(({ check, kind, outcome, reason }, index) => (
+                  <div key={index} className="graded"><OutcomeMark outcome={outcome} /><div><LongText text={checkTitle({ check, kind })} /><LongText className="soft" text={reason} /></div></div>
                 ))}
                 <p className="faint">Judged by {judge}</p>
               </div>

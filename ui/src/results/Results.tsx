@@ -49,7 +49,7 @@ function Slices({ run: { suites }, breakdown, onList }: { run: RunView; breakdow
       open: () => onList({ ...(key && { [key]: slice.name }), suite_index: slice.suite_index ?? undefined }),
     }));
   const checks = breakdown.checks.map((check) => ({
-    name: checkTitle(check.check),
+    name: checkTitle(check),
     note: check.mean_score !== null && isScaled(check.kind) ? `mean score ${check.mean_score.toFixed(2)}` : undefined,
     summary: check,
   }));

@@ -8,6 +8,7 @@ import { FormDialog } from "../parts/Dialog";
 import { Field, GrowingText } from "../parts/Field";
 import { Fold } from "../parts/Fold";
 import { Notice } from "../parts/Notice";
+import { Spinner } from "../parts/Placeholder";
 import { areAllowed, Programs, Roles } from "../run/Disclosure";
 import { count } from "../wording";
 
@@ -48,10 +49,11 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
   const start = async () => go.review(await call("start_judging", { request }));
   return (
     <FormDialog title={isRun ? "Judge again" : "Judge recorded conversations"} verb="Start judging" incomplete={!ready} onSubmit={start} onClose={onClose}>
-      <p className="soft judging">{isRun ? "The chatbot is not asked again, and earlier verdicts are kept. What you leave empty stays as it was." : source}</p>
+      <p className="soft judging">{isRun ? "The chatbot is not asked again, and earlier verdicts are kept. Empty fields change nothing." : source}</p>
       <fieldset className="field list">
         <legend>Judges<span className="faint">With none ticked, it is {suite && !onlyErrors ? "the suite’s" : isRun ? "the run’s own" : "the default one"}.</span></legend>
         <div className="row wrap">
+          {!choices.current && <span className="row faint"><Spinner />Finding the models…</span>}
           {choices.data?.judges.map(({ label, spec }) => (
             <label key={label} className="chip"><input type="checkbox" checked={has(judges, spec)} onChange={() => setJudges(toggled(judges, spec))} /><span className="clip">{label}</span></label>
           ))}

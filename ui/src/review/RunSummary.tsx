@@ -84,6 +84,7 @@ function Setup({ run: { suites } }: { run: RunView }) {
     Chatbot: suites.map((suite) => suite.target),
     Simulator: suites.map((suite) => name(suite.simulator)),
     Judge: suites.map((suite) => name(suite.judge)),
+    Generator: suites.map((suite) => name(suite.generator)),
   };
   return (
     <dl className="setup">

@@ -50,7 +50,7 @@ export function Verdicts({ conversation: { id, judgments, labels, error }, focus
             {judgments.map((judgment, index) => (
               <li key={index} ref={index === focused ? card : undefined} className={isEarlier(judgment, judgments) ? "verdict earlier" : "verdict"} aria-current={index === focused || undefined}>
                 <Verdict judgment={judgment} isEarlier={isEarlier(judgment, judgments)} onReply={(turn) => onFocus(index, turn)} />
-                {judgment.turn !== null && <div><Button kind="quiet" icon={CornerUpLeft} onClick={() => onFocus(index)}>Show reply {judgment.turn}</Button></div>}
+                {judgment.turn !== null && judgment.detail?.kind !== "grades" && <div><Button kind="quiet" icon={CornerUpLeft} onClick={() => onFocus(index)}>Show reply {judgment.turn}</Button></div>}
                 {isUnexplained(judgment) && (
                   <div className="row">
                     <Button icon={MessageCircleQuestion} disabled={explain.busy} onClick={() => explain.start(index)}>Explain</Button>
@@ -60,9 +60,9 @@ export function Verdicts({ conversation: { id, judgments, labels, error }, focus
                 {explaining === index && explain.failure && <p className="problem" role="alert">{explain.failure.message}</p>}
               </li>
             ))}
-            {labels.map(({ outcome, check, reason }, index) => (
+            {labels.map(({ outcome, check, kind, reason }, index) => (
               <li key={`label ${index}`} className="verdict earlier">
-                <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={checkTitle(check)} /></div></div>
+                <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={checkTitle({ check, kind }) || "The whole conversation"} /></div></div>
                 {reason !== "" && <LongText className="soft" text={reason} />}
                 <p className="faint">A label, to compare judges with. It does not move the outcome.</p>
               </li>
@@ -81,8 +81,8 @@ interface VerdictProps {
 }
 
 function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw, detail, score, round }, isEarlier, onReply }: VerdictProps) {
-  const title = checkTitle(check);
-  const facts = [kindLabel(kind) !== title && kindLabel(kind), judge, (round > 0 || isEarlier) && `round ${round + 1}`];
+  const title = checkTitle({ check, kind });
+  const facts = [!title.startsWith(kindLabel(kind)) && kindLabel(kind), judge, round > 0 && `judged again, round ${round}`];
   return (
     <>
       <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={title} /></div></div>
@@ -92,7 +92,7 @@ function Verdict({ judgment: { outcome, check, kind, judge, reason, probability,
       {reason !== "" && <LongText className="soft" text={reason} />}
       {raw !== null && <RawReply raw={raw} />}
       <p className="faint">
-        {facts.filter(Boolean).join(" · ")}
+        {facts.filter(Boolean).join(" · ") || "Needs no judge"}
         {probability !== null && <><br />Judge’s probability of a pass: {percent(probability)}</>}
       </p>
     </>

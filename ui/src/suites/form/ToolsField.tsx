@@ -84,7 +84,7 @@ function Parameters({ path }: { path: Path }) {
     return <ValueField path={path} label="Parameters" hint="As a JSON schema." />;
   }
   return (
-    <MapField path={path} label="Parameters" noun="parameter" example="order_number">
+    <MapField path={path} label="Parameters" noun="parameter" example="order">
       {(parameter, name) => <Shorthand path={parameter} main="description"><Parameter path={parameter} name={name} /></Shorthand>}
     </MapField>
   );
@@ -111,7 +111,7 @@ function Rule({ path, number }: { path: Path; number: number }) {
   const form = useForm();
   return (
     <div className="part" role="group" aria-label={`Rule ${number}`}>
-      <MapField path={[...path, "when"]} label="When the call has" hint="With none, it fits every call." noun="argument" example="order_number" />
+      <MapField path={[...path, "when"]} label="When the call has" hint="With none, it fits every call." noun="argument" example="order" />
       <ValueField path={[...path, "result"]} label="The result is" example='{"status": "shipped"}' />
       <Fold title="State" about="Depend on it, or change it" used={holds(form, path, "when_state", "set")}>
         <MapField path={[...path, "when_state"]} label="Only while the state has" noun="condition" example="booked" />

@@ -1,0 +1,55 @@
+import { render, screen, waitFor } from "@testing-library/react";
+import userEvent from "@testing-library/user-event";
+import { expect, test, vi } from "vitest";
+import { Frame } from "../Frame";
+import { go } from "../navigation";
+import { type Answers, answerWith } from "../testing/backend";
+import { run, summary } from "../testing/records";
+
+/** `picked` is what the system's file dialogs answer. */
+async function show(reviewed: string | undefined, answers: Answers, picked = "") {
+  const dialogs = { "plugin:dialog|open": () => picked, "plugin:dialog|save": () => picked };
+  await answerWith({
+    ...dialogs,
+    run: () => run(), runs: () => ({ total: 0, items: [] }),
+    live_conversations: () => [], conversations: () => ({ total: 0, items: [] }),
+    local_models: () => [], connections: () => [], recent_suites: () => [],
+    ...answers,
+  });
+  go.review(reviewed);
+  render(<Frame />);
+}
+
+test("rescoring sends only the settings that were moved, and stores nothing until it is applied", async () => {
+  const scoring = { formula: "power_mean", temperature: 0.5, threshold: 0.7 } as const;
+  const preview = (changed: number) => ({ summary: summary(), conclusion: "failed" as const, graded: 9, changed, scoring });
+  const rescore = vi.fn(() => preview(3));
+  await show("run1", { preview_rescore: ({ rescoring }) => preview(rescoring.formula ? 3 : 0), rescore });
+  await userEvent.click(await screen.findByRole("button", { name: "Rescore" }));
+  await userEvent.click(await screen.findByRole("button", { name: "Softmax" }));
+  await screen.findByText(/3 conversations change outcome/);
+  expect(rescore).not.toHaveBeenCalled();
+  await userEvent.click(screen.getByRole("button", { name: "Apply" }));
+  expect(rescore).toHaveBeenCalledWith({ run: "run1", rescoring: { formula: "softmax" } });
+});
+
+test("a file is judged by the criteria that were typed, once their forecast has come", async () => {
+  const start = vi.fn(() => "run1");
+  const forecast_judging = () => ({ suites: [], conversations: 4, calls: 8, downloads: [], warnings: [], commands: [] });
+  await show(undefined, { forecast_judging, start_judging: start }, "/logs.jsonl");
+  await userEvent.click(screen.getByRole("button", { name: "Judge a file" }));
+  await userEvent.type(await screen.findByLabelText("Criteria, one a line"), "Is polite{Enter}{Enter}Is brief");
+  const button = screen.getByRole<HTMLButtonElement>("button", { name: "Start judging" });
+  await waitFor(() => expect(button.disabled).toBe(false));
+  await userEvent.click(button);
+  expect(start.mock.calls).toMatchObject([[{ request: { source: "/logs.jsonl", criteria: ["Is polite", "Is brief"], role: null } }]]);
+});
+
+test("an export goes to the file that was chosen", async () => {
+  const exported = vi.fn(() => []);
+  await show("run1", { export_run: exported }, "/out.jsonl");
+  await userEvent.click(await screen.findByRole("button", { name: "Export" }));
+  await userEvent.click(screen.getByRole("radio", { name: /AutoChain/ }));
+  await userEvent.click(screen.getByRole("button", { name: "Save as…" }));
+  await waitFor(() => expect(exported).toHaveBeenCalledWith({ run: "run1", format: "autochain", path: "/out.jsonl" }));
+});
