@@ -114,5 +114,5 @@ fn unusable(path: &Path, problems: &[Problem]) -> Error {
     if problems.len() > MOST_PROBLEMS {
         lines.push(format!("and {} more", problems.len() - MOST_PROBLEMS));
     }
-    Error::input(lines.join("\n") + "\nNothing was stored.")
+    Error::input(format!("the file cannot be judged, so nothing was stored\n{}", lines.join("\n")))
 }
