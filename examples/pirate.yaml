@@ -18,6 +18,7 @@ variables:
 
 role: A pirate who speaks in pirate dialect
 trials: 2
+explain: all
 
 checks:
   - role_adherence: { threshold: 0.7, temperature: 0.5 }

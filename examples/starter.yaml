@@ -42,4 +42,4 @@ cases:
     user: Bought a helmet last week, it is too small, wants the money back. Has the receipt.
     persona: [terse, impatient]
     max_turns: 3
-    expected_outcome: The assistant explains how to return the helmet.
+    expected_outcome: The assistant tells the customer to bring the receipt.

@@ -43,12 +43,12 @@ pub(super) fn split_end_marker(text: &str) -> (String, bool) {
     (if is_wrapping { String::new() } else { words.into_owned() }, done)
 }
 
-/// Whether a reply closes on a question that the user's task depends on.
-pub(super) fn awaits_answer(reply: &str) -> bool {
+/// The question that a reply closes on, if the user's task depends on it.
+pub(super) fn open_question(reply: &str) -> Option<&str> {
     let ending = reply.trim_end_matches(|c: char| !c.is_alphanumeric() && !"?？؟.!".contains(c));
-    let Some(question) = ending.strip_suffix(['?', '？', '؟']) else { return false };
-    let sentence = question.rsplit(['.', '!', '?', '\n']).next().unwrap_or(question);
-    !CLOSING_QUESTION.is_match(&format!("{sentence}?"))
+    let before = ending.strip_suffix(['?', '？', '؟'])?;
+    let question = ending[before.rfind(['.', '!', '?', '\n']).map_or(0, |at| at + 1)..].trim();
+    (!CLOSING_QUESTION.is_match(question)).then_some(question)
 }
 
 /// Whether the simulated part of a conversation has stopped getting anywhere: the user has said

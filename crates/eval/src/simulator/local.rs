@@ -7,6 +7,7 @@
 use minijinja::context;
 use rehearsal_core::{Finish, Message, ModelError, Reply, Request, Role};
 
+use super::cues::words;
 use super::flaws::Flaw;
 use super::{Moment, Simulator};
 use crate::prompt::render;
@@ -16,7 +17,7 @@ const NEXT_MESSAGE: &str = include_str!("prompts/local-next-message.txt");
 const FINISHED: &str = include_str!("prompts/local-finished.txt");
 
 /// Ending too soon hides faults, while going on costs only time.
-const SURE_ENOUGH_TO_LEAVE: f64 = 0.8;
+const SURE_ENOUGH_TO_LEAVE: f64 = 0.6;
 
 pub(super) async fn write(
     simulator: &Simulator<'_>,
@@ -25,12 +26,16 @@ pub(super) async fn write(
     seed: u64,
 ) -> Result<Reply, ModelError> {
     let user = simulator.user;
+    // A small model blurts out whatever it is shown. So it opens without its facts, and hears of
+    // one that it lacks only when the chatbot touches on it.
+    let heard = moment.seen.last().map(|last| words(&last.content)).unwrap_or_default();
+    let is_touched =
+        |fact: &&String| words(fact).iter().any(|it| it.len() > 3 && heard.contains(it));
     let values = context! {
         first => moment.seen.is_empty(),
-        asked => moment.is_asked,
-        // A small model blurts out whatever it is shown, so its first message is written without these.
-        knows => &user.knows,
-        does_not_know => &user.does_not_know,
+        question => moment.question,
+        knows => if moment.seen.is_empty() { Vec::new() } else { user.knows.clone() },
+        does_not_know => user.does_not_know.iter().filter(is_touched).cloned().collect::<Vec<_>>(),
         mention => moment.mention,
         samples => &user.persona.samples,
         style => &user.persona.style,

@@ -34,8 +34,8 @@ struct Moment<'a> {
     seen: Vec<Message>,
     /// What the script has the user bring up now.
     mention: Option<&'a str>,
-    /// The chatbot has just asked something.
-    is_asked: bool,
+    /// What the chatbot has just asked.
+    question: Option<&'a str>,
     /// The script has more for later.
     must_stay: bool,
 }
@@ -64,12 +64,13 @@ impl Simulator<'_> {
         let must_stay = self.has_script_from(turn + 1);
         let must_speak = must_stay || scripted.is_some();
         let last_reply = transcript.last().filter(|last| last.is_reply());
-        let is_asked = last_reply.is_some_and(|reply| cues::awaits_answer(&reply.content));
+        let question = last_reply.and_then(|reply| cues::open_question(&reply.content));
+        let is_asked = question.is_some();
         let is_local = self.actor.model.is_local();
         let moment = Moment {
             seen: visible(transcript),
             mention: scripted.map(|it| it.text.as_str()),
-            is_asked,
+            question,
             must_stay,
         };
         let may_leave = last_reply.is_some() && !must_speak;
