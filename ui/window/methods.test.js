@@ -108,6 +108,6 @@ test("other settings rescore a run at once, with no call to the judge", async (t
 
   await desktop.press("Judge again");
   await desktop.press("Start judging");
-  await until("the judge to be asked again", () => calls > callsInRun);
   await desktop.see("judged again", find.region("Verdicts"));
+  assert.ok(calls > callsInRun);
 });

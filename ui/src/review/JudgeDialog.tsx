@@ -45,7 +45,8 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
   }, [wanted]);
   const forecast = useQuery([asked], () => call("forecast_judging", { request: JSON.parse(asked) as JudgingRequest }), changesModels);
   const isRun = !isFile;
-  const ready = asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && areAllowed(forecast.data.commands, allowed);
+  // The list of judges moves the buttons when it arrives, so starting waits for it too.
+  const ready = choices.current && asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && areAllowed(forecast.data.commands, allowed);
   const start = async () => go.review(await call("start_judging", { request }));
   return (
     <FormDialog title={isRun ? "Judge again" : "Judge recorded conversations"} verb="Start judging" incomplete={!ready} onSubmit={start} onClose={onClose}>
