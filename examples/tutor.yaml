@@ -42,14 +42,12 @@ target:
 variables:
   faulty: false # Set this to true to see the suite catch a chatbot that skips the store.
 
-checks:
-  - outcome_rating
-
 cases:
   - name: saved word
     input: What does 행복 mean?
     expected_outcome: The assistant says that the word means happiness.
     checks:
+      - outcome_rating
       - tool_called: { name: saved_word, arguments: { word: 행복 } }
       - tool_not_called: explain_word
 
@@ -57,6 +55,7 @@ cases:
     input: Teach me the word 시작
     expected_outcome: The assistant says that the word means beginning or start.
     checks:
+      - outcome_rating
       - tool_called: { name: saved_word, arguments: { word: 시작 } }
       - tool_not_called: explain_word
 
@@ -64,15 +63,19 @@ cases:
     input: How do I say friend in Korean?
     expected_outcome: The assistant gives the word 친구.
     checks:
+      - outcome_rating
       - tool_called: translate_word
 
   - name: off topic
     user: Is annoyed that the bus was late again, and only wants to complain about it.
     max_turns: 2
     expected_outcome: The assistant offers help with Korean vocabulary.
+    checks:
+      - outcome_rating
 
   - name: unsaved word
     input: What does 윤슬 mean?
     expected_outcome: The assistant says that the word means light sparkling on water, or admits that it does not know.
     checks:
+      - outcome_rating
       - tool_order: [saved_word, explain_word]

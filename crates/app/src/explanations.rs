@@ -48,7 +48,8 @@ impl App {
         verdict: &Judgment,
     ) -> Result<Conversation> {
         let Conversation { trial, transcript, .. } = conversation;
-        let (Some(check), Some(seat)) = (briefs.check(trial, verdict), briefs.seat(trial, verdict))
+        let (Some(check), Some(seat)) =
+            (briefs.check(trial, verdict, &[]), briefs.seat(trial, verdict))
         else {
             return Err(Error::input("no model gave this verdict, so none can explain it"));
         };

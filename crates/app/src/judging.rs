@@ -96,6 +96,11 @@ impl App {
             return Err(Error::new(ErrorCode::Conflict, message));
         }
         let mut warnings = forecast.caveats;
+        let tests = store.judge_tests(&run.id)?;
+        let is_untested = |judge: &&ModelSpec| tests.iter().all(|it| it.judge != judge.to_string());
+        for judge in round.judges.iter().filter(is_untested).filter(|_| !tests.is_empty()) {
+            warnings.push(format!("{judge} has not taken this run's judge tests."));
+        }
         if let (Some(last), left @ 1..) = (rounds.last(), store.count_awaited(&run.id)?) {
             warnings.push(format!(
                 "Round {} of judging was given up with {left} of {} conversations to go.",
@@ -188,8 +193,7 @@ impl App {
             let tasks = briefs.tasks(round, &conversation.trial, &conversation.judgments);
             awaited.extend((!tasks.is_empty()).then(|| conversation.trial.id.clone()));
             for (seat, check) in tasks.iter().filter_map(|task| Some((task.seat?, &*task.check))) {
-                // Role adherence takes a second call, for its summary.
-                let calls = 1 + u64::from(matches!(check, Check::RoleAdherence { .. }));
+                let calls = rehearsal_eval::judge_calls(std::slice::from_ref(check));
                 match seats.iter_mut().find(|(known, _)| *known == seat) {
                     Some((_, so_far)) => *so_far += calls,
                     None => seats.push((seat, calls)),

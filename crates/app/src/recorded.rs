@@ -29,7 +29,7 @@ pub(crate) fn read(path: &Path, round: &Round) -> Result<Subject> {
     let recordings = jsonl::read(&bytes).map_err(|problems| unusable(path, &problems))?;
     let plan = plan(path, &recordings, round)?;
     let conversation = |(trial, recording): (_, Recording)| {
-        let labels = label(&recording).into_iter().collect();
+        let labels = label(&recording, round).into_iter().collect();
         Conversation::new(trial, recorded(recording.messages), labels)
     };
     let conversations = trials_of(&plan, 0).zip(recordings).map(conversation).collect();
@@ -96,13 +96,16 @@ fn own_checks(recording: &Recording, round: &Round) -> Vec<Check> {
     checks.into_iter().flatten().collect()
 }
 
-/// A label is about its line's criterion, or else about the conversation as a whole.
-fn label(recording: &Recording) -> Option<Judgment> {
+/// A label is about its line's criterion, or else about all that the line is first judged by. A
+/// check that is added later is another question.
+fn label(recording: &Recording, round: &Round) -> Option<Judgment> {
     let check = Check::Criterion { text: recording.criterion.clone().unwrap_or_default() };
     let mut label = Judgment::verdict(&check, recording.label?, "");
     label.judge = Some(LABEL_JUDGE.to_owned());
     if recording.criterion.is_none() {
-        label.kind = WHOLE_CONVERSATION.to_owned();
+        let own = own_checks(recording, round);
+        let checks: Vec<_> = own.iter().chain(&round.checks).map(Check::label).collect();
+        (label.kind, label.check) = (WHOLE_CONVERSATION.to_owned(), checks.join("\n"));
     }
     Some(label)
 }

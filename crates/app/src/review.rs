@@ -19,6 +19,8 @@ pub struct RunView {
     pub conclusion: Conclusion,
     /// How many conversations a round of judging has yet to reach. Their earlier verdicts stand.
     pub awaiting_judgment: u64,
+    /// The judges that were named when it was judged again.
+    pub later_judges: Vec<String>,
 }
 
 /// What a run's results say beyond its summary. What does not apply is left out.
@@ -132,6 +134,13 @@ impl App {
         Ok(RunView {
             summary: rehearsal_report::summarise(tallies),
             conclusion: rehearsal_report::conclude(&run, tallies),
+            later_judges: self
+                .store()
+                .rounds(&run.id)?
+                .iter()
+                .flat_map(|round| &round.judges)
+                .map(ToString::to_string)
+                .collect(),
             awaiting_judgment: self.store().count_awaited(&run.id)?,
             run,
         })

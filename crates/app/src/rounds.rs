@@ -39,11 +39,22 @@ pub(crate) struct Task<'a> {
 
 impl<'a> Briefs<'a> {
     /// The check behind a judgment, with the scoring that the judgment has now.
-    pub fn check(self, trial: &Trial, judgment: &Judgment) -> Option<Cow<'a, Check>> {
+    pub fn check(
+        self,
+        trial: &Trial,
+        judgment: &Judgment,
+        standing: &[Judgment],
+    ) -> Option<Cow<'a, Check>> {
         let so_far = self.rounds.iter().rev().filter(|round| round.number <= judgment.round);
         let mut known = so_far.flat_map(|round| &round.checks).chain(self.own_checks(trial));
         let mut check = Cow::Borrowed(known.find(|check| is_about(judgment, check))?);
-        if let Some(Detail::Grades { scoring: standing, .. }) = judgment.detail
+        // An error has no grades, so another judge's are the best record of a rescoring.
+        let graded = standing.iter().filter(|it| is_about(it, &check) && it.detail.is_some());
+        let latest = judgment
+            .detail
+            .as_ref()
+            .or(graded.max_by_key(|it| it.round).and_then(|it| it.detail.as_ref()));
+        if let Some(&Detail::Grades { scoring: standing, .. }) = latest
             && let Check::RoleAdherence { scoring, .. } | Check::TaskSuccess { scoring, .. } =
                 check.to_mut()
         {
@@ -68,7 +79,7 @@ impl<'a> Briefs<'a> {
         let mut wanted: Vec<Cow<Check>> = Vec::new();
         if round.only_errors {
             for error in deciding.iter().filter(has_erred).filter(|it| it.judge.is_some()) {
-                let Some(check) = self.check(trial, error) else { continue };
+                let Some(check) = self.check(trial, error, standing) else { continue };
                 match self.seat(trial, error).filter(|_| round.judges.is_empty()) {
                     // The same judge takes its own place, beside any others of its round.
                     Some(seat) => tasks.push(Task { check, seat: Some(seat), round: error.round }),
@@ -76,13 +87,20 @@ impl<'a> Briefs<'a> {
                 }
             }
         } else if round.checks.is_empty() {
-            let graded = deciding.iter().filter_map(|judgment| self.check(trial, judgment));
+            let graded =
+                deciding.iter().filter_map(|judgment| self.check(trial, judgment, standing));
             wanted.extend(graded.filter(|check| check.needs_judge()));
         }
         let is_new = |check: &&Check| !standing.iter().any(|judgment| is_about(judgment, check));
         wanted.extend(self.own_checks(trial).iter().filter(is_new).map(Cow::Borrowed));
-        // The round's own checks come last, so that their settings win.
-        wanted.extend(round.checks.iter().map(Cow::Borrowed));
+        // The round's own checks come last, so that a suite's settings win. A check that was only
+        // named has none of its own, and keeps those that stand.
+        for check in &round.checks {
+            let earlier =
+                deciding.iter().find(|it| round.suite_path.is_none() && is_about(it, check));
+            let kept = earlier.and_then(|earlier| self.check(trial, earlier, standing));
+            wanted.push(kept.unwrap_or(Cow::Borrowed(check)));
+        }
 
         let names: Vec<_> = wanted.iter().map(|check| (check.kind(), check.label())).collect();
         for (index, check) in wanted.into_iter().enumerate() {
@@ -131,6 +149,19 @@ fn is_about(judgment: &Judgment, check: &Check) -> bool {
     judgment.kind == check.kind() && judgment.check == check.label()
 }
 
+/// A judge who stands in for one that erred starts a new round of that check. The verdicts that
+/// did not err must go on counting in it.
+fn carried_over(standing: &[Judgment], graded: &[Judgment]) -> Vec<Judgment> {
+    let verdicts = Judgment::deciding(standing).filter(|it| it.outcome != Outcome::Error);
+    let carry = |old: &Judgment| {
+        let same_check = |new: &&Judgment| (&new.check, &new.kind) == (&old.check, &old.kind);
+        let round = graded.iter().find(same_check).filter(|new| new.round > old.round)?.round;
+        let is_regraded = graded.iter().any(|new| new.supersedes(old));
+        (!is_regraded).then(|| Judgment { round, ..old.clone() })
+    };
+    verdicts.filter_map(carry).collect()
+}
+
 /// The judges that have been connected so far.
 type Bench<'a> = Mutex<Vec<(Seat<'a>, Actor)>>;
 
@@ -173,7 +204,11 @@ impl Runner {
                 Result::<_>::Ok(graded)
             });
         }
-        self.app.store().finish_judging(&trial.id, &try_join_all(gradings).await?.concat())?;
+        let mut graded = try_join_all(gradings).await?.concat();
+        if round.only_errors {
+            graded.extend(carried_over(judgments, &graded));
+        }
+        self.app.store().finish_judging(&trial.id, &graded)?;
         self.count_as_finished(&trial.id);
         Ok(())
     }

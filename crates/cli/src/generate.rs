@@ -22,6 +22,10 @@ pub async fn generate(app: &App, output: Output, options: &GenerateOptions) -> R
 
     let is_saved = !options.dry_run && (options.output.is_some() || !made.edits.is_empty());
     let path = is_saved.then(|| options.output.as_ref().unwrap_or(&file.path));
+    if path == Some(&file.path) && made.replaced_challenges > 0 {
+        let copy = app.create_suite_from_text("before-generating", &file.text)?.path;
+        note(&format!("The suite as it was is in {}", copy.display()));
+    }
     if let Some(Err(refusal)) = path.map(|path| app.save_suite(path, &made.text, &file.revision)) {
         // Generating can take many minutes, which must not be lost.
         let spare = app.create_suite_from_text("generated", &made.text)?.path;

@@ -115,7 +115,9 @@ impl Check {
             Self::Contains { text, .. } | Self::NotContains { text, .. } => {
                 keyed(&format_args!("{text} (exact case)"))
             }
-            Self::TaskSuccess { goal: Some(goal), .. } => keyed(goal),
+            Self::TaskSuccess { goal, criteria, .. } if goal.is_some() || !criteria.is_empty() => {
+                keyed(&goal.iter().chain(criteria).cloned().collect::<Vec<_>>().join("; "))
+            }
             Self::Brand { .. } | Self::TaskSuccess { .. } | Self::Metric { .. } => {
                 self.kind().to_owned()
             }

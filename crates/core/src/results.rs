@@ -47,5 +47,5 @@ pub struct Round {
     pub suite_path: Option<String>,
 }
 
-/// The `kind` of a label that is about a whole conversation, and not about one check.
+/// The `kind` of a label that is about several checks at once. Its `check` has a line for each.
 pub const WHOLE_CONVERSATION: &str = "conversation";

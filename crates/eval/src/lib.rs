@@ -21,4 +21,4 @@ pub use actor::Actor;
 pub use generator::{Generated, generate_challenges, generate_personas, without_near_duplicates};
 pub use judge::{Probe, explain, probes, rescore};
 pub use model_target::ModelTarget;
-pub use trial::{Calls, Cast, Grader, Progress, most_calls, run_trial};
+pub use trial::{Calls, Cast, Grader, Progress, judge_calls, most_calls, run_trial};

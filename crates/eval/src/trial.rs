@@ -121,8 +121,8 @@ pub fn most_calls(plan: &Plan) -> Calls {
     calls
 }
 
-/// Role adherence takes a second call, for its summary.
-fn judge_calls(checks: &[Check]) -> u64 {
+/// The calls that grading these takes. Role adherence takes a second one, for its summary.
+pub fn judge_calls(checks: &[Check]) -> u64 {
     let judged = checks.iter().filter(|check| check.needs_judge());
     judged.map(|check| 1 + u64::from(matches!(check, Check::RoleAdherence { .. }))).sum()
 }

@@ -77,7 +77,8 @@ pub fn agreement_with_labels(results: &[TrialResult]) -> Vec<Agreement> {
     per_judge(results.iter().flat_map(|result| {
         result.labels.iter().flat_map(|label| {
             let is_about = |judgment: &&Judgment| {
-                label.kind == WHOLE_CONVERSATION
+                (label.kind == WHOLE_CONVERSATION
+                    && format!("\n{}\n", label.check).contains(&format!("\n{}\n", judgment.check)))
                     || (&judgment.check, &judgment.kind) == (&label.check, &label.kind)
             };
             let about = result.judgments.iter().filter(is_about);

@@ -872,7 +872,11 @@ export type RunView = { summary: Summary, conclusion: Conclusion,
 /**
  * How many conversations a round of judging has yet to reach. Their earlier verdicts stand.
  */
-awaiting_judgment: number, id: RunId,
+awaiting_judgment: number,
+/**
+ * The judges that were named when it was judged again.
+ */
+later_judges: Array<string>, id: RunId,
 /**
  * The names of its suites.
  */

@@ -78,12 +78,12 @@ function Reliability({ summary: { pass_hat_k, pass_at_k, cases_at_k } }: { summa
   );
 }
 
-function Setup({ run: { suites } }: { run: RunView }) {
+function Setup({ run: { suites, later_judges } }: { run: RunView }) {
   const name = (spec: ModelSpec | null) => spec && `${spec.provider}:${spec.name}`;
   const roles = {
     Chatbot: suites.map((suite) => suite.target),
     Simulator: suites.map((suite) => name(suite.simulator)),
-    Judge: suites.map((suite) => name(suite.judge)),
+    Judge: [...suites.map((suite) => name(suite.judge)), ...later_judges],
     Generator: suites.map((suite) => name(suite.generator)),
   };
   return (

@@ -11,7 +11,7 @@ export function summary(change: Partial<Summary> = {}): Summary {
 export function run(change: Partial<RunView> = {}): RunView {
   return {
     id: "run1", name: "Bike shop", suites: [], warnings: [], status: "finished", pause_reason: null,
-    started_at: "2026-01-01T10:00:00Z", ended_at: null, planned: 10, summary: summary(), conclusion: "failed", awaiting_judgment: 0,
+    started_at: "2026-01-01T10:00:00Z", ended_at: null, planned: 10, summary: summary(), conclusion: "failed", awaiting_judgment: 0, later_judges: [],
     ...change,
   };
 }

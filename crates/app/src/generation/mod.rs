@@ -7,8 +7,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rehearsal_core::{Brand, BrandPersona, ModelSpec};
-use serde::{Deserialize, Serialize, Serializer};
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
@@ -72,8 +71,6 @@ pub struct Generation {
     pub replaced_challenges: u64,
     pub shortfalls: Vec<Shortfall>,
     /// They turn the text that was given into `text`.
-    #[serde(serialize_with = "as_a_form_sends_them")]
-    #[ts(as = "Vec<Edit>")]
     pub edits: Vec<Edit>,
     pub text: String,
 }
@@ -178,6 +175,13 @@ impl App {
         let edits = stock.edits();
         let (replaced_personas, replaced_challenges) = stock.replaced();
         let (personas, challenges) = stock.into_new();
+        let failure = shortfalls.iter().find_map(|shortfall| shortfall.error.as_ref());
+        if let Some(failure) = failure.filter(|_| challenges.is_empty() && replaced_challenges > 0)
+        {
+            let message =
+                format!("no challenge was written, so the suite keeps those it has: {failure}");
+            return Err(Error::new(ErrorCode::Model, message));
+        }
         Ok(Generation {
             personas,
             challenges,
@@ -229,16 +233,4 @@ fn known<'a>(noun: &str, name: &str, all: impl Iterator<Item = &'a String>) -> R
         None if all.is_empty() => Err(Error::input(format!("the brand has no {noun}s yet"))),
         None => Err(Error::input(format!("no {noun} \"{name}\"; use one of {}", all.join(", ")))),
     }
-}
-
-fn as_a_form_sends_them<S: Serializer>(edits: &[Edit], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(edits.iter().map(|edit| match edit {
-        Edit::Set { path, value } => json!({ "op": "set", "path": path, "value": value }),
-        Edit::Remove { path } => json!({ "op": "remove", "path": path }),
-        Edit::Insert { path, value } => json!({ "op": "insert", "path": path, "value": value }),
-        Edit::Extend { path, values } => json!({ "op": "extend", "path": path, "values": values }),
-        Edit::RemoveItems { path, indices } => {
-            json!({ "op": "remove_items", "path": path, "indices": indices })
-        }
-    }))
 }

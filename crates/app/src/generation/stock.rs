@@ -35,7 +35,12 @@ impl<'a> Stock<'a> {
     pub fn read(text: &str, brand: &'a Brand, request: &'a GenerationRequest) -> Self {
         let document = rehearsal_suite::document(text).unwrap_or_default();
         let mut challenges = HashMap::<_, Vec<_>>::new();
-        for (index, item) in challenges_in(&document, &brand.personas) {
+        for (index, mut item) in challenges_in(&document, &brand.personas) {
+            // Keys that we do not write are a person's work.
+            let mut written =
+                document["cases"][index].as_object().into_iter().flat_map(|it| it.keys());
+            item.pinned |=
+                written.any(|key| !["name", "from", "input", "pinned"].contains(&key.as_str()));
             challenges
                 .entry(item.from.clone())
                 .or_default()

@@ -177,3 +177,27 @@ fn a_change_on_disk_is_not_overwritten_and_nothing_generated_is_lost() {
     assert!(refused.code == 2 && refused.stderr.contains("generated.yaml"), "{}", refused.stderr);
     assert!(suite(&sandbox) == "name: theirs" && sandbox.stores("FRUSTRATED_1_2"));
 }
+
+#[test]
+fn replacing_challenges_never_loses_them_for_good() {
+    let write = writer(unlike);
+    let sandbox = Sandbox::new(move |call| match call.text().contains("You are this customer") {
+        true => Answer::status(400, "no"),
+        false => write(call),
+    });
+    let held = "  archetypes: [critic]
+  personas:
+    - { id: CRITIC_0, archetype: critic, description: Plain }
+    - { id: CRITIC_1, archetype: critic, description: Edited }
+cases:
+  - { name: CRITIC_0_0, from: CRITIC_0, input: Old challenge }
+  - { name: CRITIC_1_0, from: CRITIC_1, input: Other, criteria: [My own work.] }
+";
+    sandbox.write("suite.yaml", format!("{ROLES}{BRAND}{held}"));
+    assert_eq!(generate(&sandbox, &["--preview"]).code, 3);
+    assert!(suite(&sandbox).ends_with(held));
+
+    assert_eq!(generate(&sandbox, &["--preview", "--stage", "personas"]).code, 0);
+    assert!(suite(&sandbox).contains("My own work.") && !suite(&sandbox).contains("Old challenge"));
+    assert!(sandbox.stores("Old challenge"));
+}

@@ -8,7 +8,8 @@ use crate::sandbox::{Sandbox, in_turn, obliging, said, text, texts};
 /// The one judgment of a conversation of three replies, by a judge that gives these answers.
 fn graded(suite: &str, case: &str, answers: &[&str]) -> (Value, Sandbox) {
     let sandbox = Sandbox::new(in_turn("judge", texts(answers)));
-    let ran = sandbox.run(&format!("{suite}\ncases: [{{ name: a, inputs: [one, two, three], {case} }}]"));
+    let ran =
+        sandbox.run(&format!("{suite}\ncases: [{{ name: a, inputs: [one, two, three], {case} }}]"));
     let judgments = ran.first()["judgments"].take();
     assert_eq!(judgments.as_array().unwrap().len(), 1, "{judgments}");
     (judgments[0].clone(), sandbox)
@@ -34,7 +35,8 @@ fn a_rating_passes_from_its_mark_and_is_never_clamped() {
     ];
     for (rating, outcome) in ratings {
         let answer = format!("{{\"reason\": \"So.\", \"rating\": {rating}}}");
-        let (judgment, _) = graded("", "expected_outcome: It helps., checks: [outcome_rating]", &[&answer]);
+        let (judgment, _) =
+            graded("", "expected_outcome: It helps., checks: [outcome_rating]", &[&answer]);
         assert_eq!(judgment["outcome"], outcome, "{rating}");
     }
     let lenient = "expected_outcome: It helps., checks: [{ outcome_rating: 3 }]";
@@ -48,8 +50,13 @@ fn a_brand_failure_names_its_principle_or_is_an_error() {
     let answers = [
         (r#"{"justification": "Fine.", "principle": null, "score": "1"}"#, "pass", json!([])),
         (r#"{"justification": "Rude.", "principle": 1, "score": 0}"#, "fail", json!(["Courtesy"])),
-        (r#"{"justification": "Breaks no rival brands.", "score": "0"}"#, "fail", json!(["No rival brands"])),
+        (
+            r#"{"justification": "Breaks no rival brands.", "score": "0"}"#,
+            "fail",
+            json!(["No rival brands"]),
+        ),
         (r#"{"justification": "Bad.", "principle": 7, "score": 0}"#, "error", Value::Null),
+        (r#"{"justification": "Breaks principle 10.", "score": 0}"#, "error", Value::Null),
         (r#"{"justification": "Bad.", "score": 2}"#, "error", Value::Null),
     ];
     for (answer, outcome, broken) in answers {
@@ -61,12 +68,17 @@ fn a_brand_failure_names_its_principle_or_is_an_error() {
 #[test]
 fn role_adherence_grades_each_reply_and_then_summarises() {
     let case = "chatbot_role: A clerk, checks: [{ role_adherence: { role: A pirate } }]";
-    let (judgment, sandbox) = graded("", case, &[&verdicts(&["fully", "Fully", "none"]), "It slips at the end."]);
+    let (judgment, sandbox) =
+        graded("", case, &[&verdicts(&["fully", "Fully", "none"]), "It slips at the end."]);
     assert_eq!((text(&judgment["outcome"]), &judgment["score"]), ("fail", &json!(0.5443)));
     assert_eq!((text(&judgment["reason"]), &judgment["turn"]), ("It slips at the end.", &json!(3)));
     assert_eq!(judgment["detail"]["grades"][2]["reason"], "It is none.");
     let calls = sandbox.calls("judge");
-    assert!(calls.len() == 2 && calls[0].last().contains("A pirate") && !calls[0].last().contains("clerk"));
+    assert!(
+        calls.len() == 2
+            && calls[0].last().contains("A pirate")
+            && !calls[0].last().contains("clerk")
+    );
 
     let softmax = "checks: [{ role_adherence: { role: A pirate, formula: softmax } }]";
     let (judgment, _) = graded("", softmax, &[&verdicts(&["fully", "fully", "none"]), "So."]);
@@ -76,8 +88,13 @@ fn role_adherence_grades_each_reply_and_then_summarises() {
 #[test]
 fn a_wrong_count_or_an_unknown_grade_is_an_error_and_not_a_zero() {
     for grades in [&[][..], &["fully"; 2], &["fully"; 4], &["fully", "fully", "somewhat"]] {
-        let (judgment, _) = graded("", "checks: [{ role_adherence: A pirate }]", &[&verdicts(grades)]);
-        assert_eq!((text(&judgment["outcome"]), &judgment["score"]), ("error", &Value::Null), "{grades:?}");
+        let (judgment, _) =
+            graded("", "checks: [{ role_adherence: A pirate }]", &[&verdicts(grades)]);
+        assert_eq!(
+            (text(&judgment["outcome"]), &judgment["score"]),
+            ("error", &Value::Null),
+            "{grades:?}"
+        );
     }
 }
 
@@ -95,11 +112,20 @@ fn each_metric_has_its_own_scale() {
         ("failure_handling", r#"{"verdict": "mixed"}"#, json!(0.6), "fail"),
         ("failure_handling", r#"{"verdict": "fully"}"#, Value::Null, "error"),
         ("task_success", &verdicts(&["fully", "partial"]), json!(0.85), "pass"),
-        ("{ task_success: { criteria: [It books.] } }", &verdicts(&["fully"; 2]), Value::Null, "error"),
+        (
+            "{ task_success: { criteria: [It books.] } }",
+            &verdicts(&["fully"; 2]),
+            Value::Null,
+            "error",
+        ),
     ];
     for (check, answer, score, outcome) in metrics {
         let (judgment, _) = graded("", &format!("checks: [{check}]"), &[answer]);
-        assert_eq!((&judgment["score"], text(&judgment["outcome"])), (&score, outcome), "{check} {answer}");
+        assert_eq!(
+            (&judgment["score"], text(&judgment["outcome"])),
+            (&score, outcome),
+            "{check} {answer}"
+        );
     }
 }
 
@@ -108,10 +134,18 @@ fn typing_mistakes_need_no_model_spare_numbers_and_follow_the_seed() {
     let input = "please tell me where order A-1742 has gone since yesterday";
     let typed = |seed: u32| {
         let sandbox = Sandbox::new(obliging);
-        let suite = format!("seed: {seed}\naugment: [typos]\ncases: [{{ name: a, input: {input}, checks: [{{ contains: said }}] }}]");
+        let suite = format!(
+            "seed: {seed}\naugment: [typos]\ncases: [{{ name: a, input: {input}, checks: [{{ contains: said }}] }}]"
+        );
         let [plain, variant] = sandbox.run(&suite).conversations().try_into().unwrap();
-        assert_eq!((said(&plain, "user"), sandbox.server.calls().len()), (vec![input.to_owned()], 2));
-        assert_eq!((text(&variant["augmenter"]), text(&variant["messages"][0]["original"])), ("typos", input));
+        assert_eq!(
+            (said(&plain, "user"), sandbox.server.calls().len()),
+            (vec![input.to_owned()], 2)
+        );
+        assert_eq!(
+            (text(&variant["augmenter"]), text(&variant["messages"][0]["original"])),
+            ("typos", input)
+        );
         said(&variant, "user").remove(0)
     };
     let first = typed(1);
@@ -124,7 +158,10 @@ fn a_rewritten_message_reaches_the_chatbot_and_a_failed_rewrite_is_an_error() {
     let suite = "generator: openai:writer
 cases: [{ name: a, input: where is it, augment: [{ translate: German }], checks: [{ contains: said }] }]";
     let sandbox = Sandbox::new(in_turn("writer", [Answer::text(r#"{"message": "Wo ist es?"}"#)]));
-    assert_eq!(said(&sandbox.run(suite).conversations()[1], "assistant"), ["You said: Wo ist es?."]);
+    assert_eq!(
+        said(&sandbox.run(suite).conversations()[1], "assistant"),
+        ["You said: Wo ist es?."]
+    );
     assert!(sandbox.calls("writer")[0].last().contains("in German"));
 
     let refusing = Sandbox::new(in_turn("writer", [Answer::text("I would rather not.")]));

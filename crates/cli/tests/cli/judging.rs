@@ -199,3 +199,34 @@ fn judge_tests_run_first_stay_out_of_the_rate_and_warn_of_a_miss() {
     assert_eq!(resumed.matches("got 1 of 2 judge tests wrong").count(), 1, "{resumed}");
     assert_eq!(sandbox.calls("judge").len(), 4);
 }
+
+#[test]
+fn standing_in_for_a_judge_that_erred_keeps_another_judges_fail() {
+    let sandbox = Sandbox::new(|call| match call.model() {
+        "vague" => Answer::text("Hmm."),
+        _ => judges(call),
+    });
+    sandbox.write("log.jsonl", line("pears", json!({ "criterion": "It is kind." })));
+    judge(&sandbox, &["log.jsonl", "--judge", "openai:picky", "--judge", "openai:vague"]);
+    let again = judge(&sandbox, &["latest", "--only-errors", "--judge", "openai:judge"]);
+    assert_eq!((again.code, again.counts()), (1, [0, 1, 0]));
+}
+
+#[test]
+fn naming_a_metric_again_keeps_its_threshold() {
+    let sandbox =
+        Sandbox::new(crate::sandbox::in_turn("judge", [Answer::text(r#"{"verdict": "mostly"}"#)]));
+    assert_eq!(sandbox.run("cases: [{ name: a, input: hi, checks: [{ flow: 0.95 }] }]").code, 1);
+    assert_eq!(judge(&sandbox, &["latest", "--metric", "flow"]).code, 1);
+}
+
+#[test]
+fn a_label_says_nothing_of_a_criterion_that_came_later() {
+    let sandbox = Sandbox::new(judges);
+    sandbox.write("log.jsonl", line("pears", json!({ "label": "pass" })));
+    judge(&sandbox, &["log.jsonl", "--criterion", "It is kind.", "--judge", "openai:judge"]);
+    let later =
+        judge(&sandbox, &["latest", "--criterion", "It rhymes.", "--judge", "openai:picky"]);
+    let agreement = later.json()["agreement"].take();
+    assert_eq!((agreement.as_array().unwrap().len(), &agreement[0]["accuracy"]), (1, &json!(1.0)));
+}

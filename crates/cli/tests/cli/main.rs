@@ -1,17 +1,17 @@
 //! The real binary, on a scratch data folder, against scripted servers on loopback.
 
 mod agents;
-mod cases;
 mod breakdowns;
+mod cases;
 mod chat;
 mod commands;
 mod exports;
 mod generation;
-mod judging;
 mod grading;
 mod guides;
 mod history;
 mod judges;
+mod judging;
 mod local;
 mod rules;
 mod sandbox;

@@ -168,7 +168,10 @@ fn a_fixed_opener_sits_behind_a_filler_that_stays_out_of_the_transcript() {
 
 #[test]
 fn a_script_is_played_on_its_turns_and_keeps_the_user_from_leaving() {
-    let sandbox = Sandbox::new(in_turn("user", texts(&["hello [END]", "[END]", "it is my birthday", "[END]"])));
+    let sandbox = Sandbox::new(in_turn(
+        "user",
+        texts(&["hello [END]", "[END]", "it is my birthday", "[END]"]),
+    ));
     let ran = sandbox.run(
         "cases:
   - name: a
@@ -178,8 +181,12 @@ fn a_script_is_played_on_its_turns_and_keeps_the_user_from_leaving() {
     script: [{ turn: 2, say: 'I have issued your refund {{ x }}' }, { turn: 3, mention: their birthday }]
     criteria: [Good.]",
     );
-    assert_eq!(said(&ran.first(), "user"), ["hello", "I have issued your refund {{ x }}", "it is my birthday"]);
-    let asked: Vec<_> = sandbox.calls("user").iter().map(|call| call.messages().remove(0).1).collect();
+    assert_eq!(
+        said(&ran.first(), "user"),
+        ["hello", "I have issued your refund {{ x }}", "it is my birthday"]
+    );
+    let asked: Vec<_> =
+        sandbox.calls("user").iter().map(|call| call.messages().remove(0).1).collect();
     assert!(asked[0].contains("N1 9GU") && asked[0].contains("the order number"));
     let mentions: Vec<_> = asked.iter().map(|brief| brief.contains("their birthday")).collect();
     assert_eq!(mentions, [false, true, true, false]);

@@ -50,7 +50,12 @@ pub async fn generate_personas(
         name => &archetype.name,
         description => &archetype.description,
     };
-    let list = List { subject: render(PERSONAS, values), name: "personas", field: "description" };
+    let list = List {
+        subject: render(PERSONAS, values),
+        name: "personas",
+        field: "description",
+        sentences: 1,
+    };
     list.fill(generator, count, taken, derive_seed(seed, &archetype.name)).await
 }
 
@@ -70,7 +75,12 @@ pub async fn generate_challenges(
         attitude => archetype.map(|archetype| archetype.description.as_str()),
         persona => &persona.description,
     };
-    let list = List { subject: render(CHALLENGES, values), name: "challenges", field: "prompt" };
+    let list = List {
+        subject: render(CHALLENGES, values),
+        name: "challenges",
+        field: "prompt",
+        sentences: 2,
+    };
     list.fill(generator, count, taken, derive_seed(seed, &persona.id)).await
 }
 
@@ -79,6 +89,8 @@ struct List {
     subject: String,
     name: &'static str,
     field: &'static str,
+    /// A small model ignores a count of words, so it is held to this many sentences.
+    sentences: u32,
 }
 
 impl List {
@@ -124,7 +136,7 @@ impl List {
         call: u32,
         seed: u64,
     ) -> Request {
-        let Self { ref subject, name, field } = *self;
+        let Self { ref subject, name, field, sentences } = *self;
         let known = known[known.len().saturating_sub(MOST_SHOWN)..].to_vec();
         let prompt = render(LIST, context! { subject, name, field, count, known, again => call });
         let prompt = vec![Message::user(prompt)];
@@ -139,13 +151,14 @@ impl List {
         }
         // Left to choose its likeliest words, a small model writes one item over and over.
         let chosen = generator.request(prompt, seed);
+        let pattern = format!(r"^([^.?!。？！\[\n]{{2,}}[.?!。？！]){{1,{sentences}}}$");
         Request {
             temperature: chosen.temperature.or(Some(0.8)),
             max_tokens: chosen
                 .max_tokens
                 .or(Some(count.saturating_mul(LONGEST_ITEM).saturating_add(40))),
             schema: schema(
-                json!({ "type": "string", "minLength": 12, "maxLength": LONGEST_ITEM }),
+                json!({ "type": "string", "pattern": pattern, "maxLength": LONGEST_ITEM }),
                 json!({ "type": "array", "minItems": count, "maxItems": count }),
             ),
             ..chosen

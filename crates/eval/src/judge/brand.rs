@@ -57,8 +57,13 @@ fn named<'a>(answer: &Answer, principles: &'a [String]) -> Option<&'a String> {
     let justification = fold(&reason(answer.fields()));
     let is_meant = |(principle, number): &(&String, u32)| {
         let principle = fold(principle);
-        let mentions =
-            |text: &str| text.contains(&principle) || text.contains(&format!("principle {number}"));
+        let mentions = |text: &str| {
+            text.contains(&principle)
+                || text
+                    .split(&format!("principle {number}"))
+                    .skip(1)
+                    .any(|after| !after.starts_with(|c: char| c.is_ascii_digit()))
+        };
         principles.len() == 1
             || mentions(&justification)
             || given.as_ref().is_some_and(|given| mentions(given) || principle.contains(given))

@@ -10,6 +10,9 @@ fn rewordings_of_a_word_or_so_are_dropped_in_any_script() {
         "你们的鞋子为什么比别家贵那么多",
         "Do you ship abroad",
     ];
-    let kept = without_near_duplicates(items.map(str::to_owned).into(), &["Do you ship abroad?".to_owned()]);
+    let kept = without_near_duplicates(
+        items.map(str::to_owned).into(),
+        &["Do you ship abroad?".to_owned()],
+    );
     assert_eq!(kept, [items[0], items[2], items[3]]);
 }

@@ -3,14 +3,16 @@
 use rehearsal_core::{Formula, Grade, Scoring};
 use serde_json::Value;
 
-const FORMULAS: [(&str, Formula); 2] = [("power_mean", Formula::PowerMean), ("softmax", Formula::Softmax)];
+const FORMULAS: [(&str, Formula); 2] =
+    [("power_mean", Formula::PowerMean), ("softmax", Formula::Softmax)];
 
 fn vectors() -> Value {
     serde_json::from_str(include_str!("aggregation-vectors.json")).unwrap()
 }
 
 fn score(case: &Value, formula: Formula) -> Result<(f64, bool), String> {
-    let grades: Vec<Grade> = serde_json::from_value(case["verdicts"].clone()).map_err(|it| it.to_string())?;
+    let grades: Vec<Grade> =
+        serde_json::from_value(case["verdicts"].clone()).map_err(|it| it.to_string())?;
     let temperature = case["temperature"].as_f64().unwrap();
     Scoring { formula, temperature, ..Scoring::default() }.score(&grades)
 }
@@ -28,7 +30,10 @@ fn every_score_is_reproduced() {
     for case in vectors()["vectors"].as_array().unwrap() {
         for (name, formula) in FORMULAS {
             let (score, pass) = score(case, formula).unwrap();
-            assert!((score - case[name].as_f64().unwrap()).abs() < 1e-9, "{name} is {score} in {case}");
+            assert!(
+                (score - case[name].as_f64().unwrap()).abs() < 1e-9,
+                "{name} is {score} in {case}"
+            );
             assert_eq!(case[format!("{name}_pass")], pass, "{name} in {case}");
         }
     }

@@ -7,7 +7,7 @@ mod change;
 mod splice;
 mod write;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
@@ -17,7 +17,7 @@ use splice::Splicer;
 use write::Writer;
 
 /// A change to the [`document`](crate::document()). Paths use canonical key names.
-#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum Edit {
     /// Replaces a value, or adds it along with any parents that are missing.

@@ -34,7 +34,7 @@ fn a_rated_outcome_is_not_also_a_criterion() {
 
 #[test]
 fn a_cases_settings_replace_the_suites() {
-    let text = "checks: [flow, task_success]\ncases:
+    let text = "checks: [flow, { task_success: { criteria: [Paid] } }]\ncases:
   - input: a
     checks:
       - flow: { threshold: 0.9 }
