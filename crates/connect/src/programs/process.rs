@@ -1,7 +1,6 @@
 //! One of the user's programs while it runs. Dropping it ends the program.
 
 use std::io::ErrorKind;
-use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +12,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
+use super::{Launcher, Secrets};
 use crate::child::{LogTail, shield_from_ctrl_c};
 
 /// For a whole command, for a server to start, and for each of its answers.
@@ -23,7 +23,7 @@ const MAX_OUTPUT_BYTES: usize = MAX_OUTPUT_MIB << 20;
 /// How long a program whose output has closed gets to exit and to finish its last words.
 const GRACE: Duration = Duration::from_secs(2);
 
-pub(super) struct Process {
+pub(crate) struct Process {
     /// The command as the user wrote it.
     name: String,
     child: Child,
@@ -32,11 +32,12 @@ pub(super) struct Process {
     output: BufReader<ChildStdout>,
     log: Arc<LogTail>,
     pipe_tasks: JoinSet<()>,
+    secrets: Arc<Secrets>,
 }
 
 impl Process {
-    pub fn start(command: &[String], folder: &Path) -> Result<Self, ModelError> {
-        let mut child = spawn(command, folder)?;
+    pub(super) fn start(command: &[String], launcher: &Launcher) -> Result<Self, ModelError> {
+        let mut child = spawn(command, launcher)?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(stdin), Some(stdout), Some(stderr)) = pipes else {
             unreachable!("all three were piped")
@@ -47,17 +48,22 @@ impl Process {
         pipe_tasks.spawn(write_all(stdin, texts));
         pipe_tasks.spawn(keep_tail(stderr, log.clone()));
         let (name, output) = (command.join(" "), BufReader::new(stdout));
-        Ok(Self { name, child, input: Some(input), output, log, pipe_tasks })
+        let secrets = launcher.secrets.clone();
+        Ok(Self { name, child, input: Some(input), output, log, pipe_tasks, secrets })
     }
 
     pub async fn run_to_end(mut self, input: &str) -> Result<ProgramExit, ModelError> {
         self.write(input.to_owned());
-        self.input = None;
+        self.close_input();
         let finished = timeout(TIME_LIMIT, self.read_to_exit()).await;
         let (status, stdout) = finished.unwrap_or_else(|_| Err(self.timed_out("finish")))?;
         self.drain_log().await;
-        let stdout = String::from_utf8_lossy(&stdout).into_owned();
-        Ok(ProgramExit { code: status.code(), stdout, stderr: self.log.text() })
+        let stdout = self.secrets.scrub(&String::from_utf8_lossy(&stdout));
+        Ok(ProgramExit {
+            code: status.code(),
+            stdout,
+            stderr: self.secrets.scrub_raw(&self.log.text()),
+        })
     }
 
     async fn read_to_exit(&mut self) -> Result<(ExitStatus, Vec<u8>), ModelError> {
@@ -80,15 +86,23 @@ impl Process {
         }
     }
 
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    pub fn has_unread_output(&self) -> bool {
+        !self.output.buffer().trim_ascii().is_empty()
+    }
+
     /// The next line, for a program that should not end.
     pub async fn read_line(&mut self) -> Result<Vec<u8>, ModelError> {
         let mut line = Vec::new();
         let mut limited = (&mut self.output).take(MAX_OUTPUT_BYTES as u64 + 1);
         match limited.read_until(b'\n', &mut line).await {
             Ok(length) if length > MAX_OUTPUT_BYTES => Err(self.wrote_too_much()),
-            Ok(1..) => Ok(line),
+            Ok(1..) => Ok(self.secrets.scrub(&String::from_utf8_lossy(&line)).into_bytes()),
             Ok(0) | Err(_) => {
-                self.input = None;
+                self.close_input();
                 let how = match timeout(GRACE, self.child.wait()).await {
                     Ok(Ok(status)) => status.to_string(),
                     _ => "it closed its output".to_owned(),
@@ -115,7 +129,7 @@ impl Process {
 
     pub fn fault(&self, problem: &str) -> ModelError {
         let mut message = format!("`{}` {problem}", self.name);
-        let last_words = self.log.text();
+        let last_words = self.secrets.scrub_raw(&self.log.text());
         if !last_words.is_empty() {
             message += &format!(". Its last output was: {last_words}");
         }
@@ -123,7 +137,8 @@ impl Process {
     }
 }
 
-fn spawn(command: &[String], folder: &Path) -> Result<Child, ModelError> {
+fn spawn(command: &[String], launcher: &Launcher) -> Result<Child, ModelError> {
+    let folder = &launcher.folder;
     let refuse = |message: String| ModelError::new(ModelErrorKind::Unavailable, message);
     let Some((program, arguments)) = command.split_first() else {
         return Err(refuse("a command is empty; name a program".to_owned()));
@@ -131,7 +146,7 @@ fn spawn(command: &[String], folder: &Path) -> Result<Child, ModelError> {
     // Systems disagree on which folder a relative path to a program starts from.
     let is_path = program.contains(std::path::is_separator);
     let mut command = Command::new(if is_path { folder.join(program) } else { program.into() });
-    command.args(arguments).current_dir(folder).kill_on_drop(true);
+    command.args(arguments).envs(&launcher.variables).current_dir(folder).kill_on_drop(true);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     shield_from_ctrl_c(command.as_std_mut());
     command.spawn().map_err(|error| {
