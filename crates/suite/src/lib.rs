@@ -3,6 +3,8 @@
 //!
 //! This crate does no I/O and depends on no crate of the workspace but `core`.
 
+mod credentials;
+mod curl;
 mod decode;
 mod diagnostic;
 mod document;
@@ -13,6 +15,7 @@ mod resolve;
 mod schema;
 mod yaml;
 
+pub use curl::{Curl, from_curl};
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, Step};
 pub use document::document;

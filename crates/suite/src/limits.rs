@@ -25,6 +25,8 @@ pub(crate) const MAX_PROMPT_BYTES: usize = 4 * MIB;
 /// Template instructions that one system prompt may take.
 pub(crate) const PROMPT_FUEL: u64 = 100_000;
 
+pub(crate) const MAX_CURL_BYTES: usize = 256 * 1024;
+
 pub(crate) fn too_large() -> String {
     format!("the suite is larger than {} MiB; split it into several files", MAX_SUITE_BYTES / MIB)
 }

@@ -62,6 +62,9 @@ impl Definitions {
                 vec![json!({ "type": "number", "minimum": least, "maximum": most })]
             }
             Kind::Choice(choices) => words(choices, &[]),
+            Kind::ChoiceOrFlag(choices) => {
+                words(&[choices, &["yes", "no"]].concat(), &[json!(true), json!(false)])
+            }
             Kind::Label => words(
                 &LABELS.map(|(word, _)| word),
                 &[json!(true), json!(false), json!(1), json!(0)],

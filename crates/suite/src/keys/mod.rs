@@ -2,7 +2,10 @@
 //! all go by this table, so a new key starts here.
 
 mod checks;
+mod remote;
 mod suite;
+
+pub(crate) use remote::METHODS;
 
 /// Which keys a map may hold. The items of a list have the shape of the list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,6 +13,9 @@ pub(crate) enum Shape {
     Suite,
     Target,
     Model,
+    Http,
+    Request,
+    WebSocket,
     Tool,
     /// The author's own names, each of which holds a [`Self::Parameter`]; or a whole JSON schema.
     Parameters,
@@ -50,6 +56,8 @@ pub(crate) enum Kind {
     Choice(&'static [&'static str]),
     /// A pass or a fail, under any of their names.
     Label,
+    /// One of some words, or a flag that stands for one of them.
+    ChoiceOrFlag(&'static [&'static str]),
     /// A program and its arguments.
     Command,
     /// Texts, or a map of names to texts.
@@ -108,6 +116,9 @@ impl Shape {
             Self::Suite => &[suite::SUITE],
             Self::Target => &[suite::MODEL, suite::TARGET],
             Self::Model => &[suite::MODEL],
+            Self::Http => &[remote::REQUEST, remote::RESPONSE, remote::HTTP],
+            Self::Request => &[remote::REQUEST],
+            Self::WebSocket => &[remote::WEBSOCKET, remote::RESPONSE],
             Self::Tool => &[suite::TOOL],
             Self::Parameter => &[suite::PARAMETER],
             Self::MockRule => &[suite::MOCK_RULE],

@@ -23,6 +23,7 @@ pub const SUITE: &[Key] = &[
     key("min_pass_rate", Number(0.0, 1.0), "The share of conversations that must pass."),
     key("seed", Whole(0, u64::MAX), "Fixes local models' random choices."),
     key("explain", Choice(&["failures", "all"]), "Which verdicts a local judge explains."),
+    key("cache", ChoiceOrFlag(&["off", "testers", "all"]), "Whose calls may be replayed."),
     key("brand", One(Shape::Brand), "A company whose principles every reply must keep."),
     key("variables", Values, "Values for the templates, in every case."),
     key("matrix", Axes, "Lists of values. Every case is played with each combination."),
@@ -43,11 +44,17 @@ pub const MODEL: &[Key] = &[
     key("top_p", Number(0.0, 1.0), "The share of the likeliest tokens that is sampled from."),
     key("max_tokens", up_to(1_000_000), "The longest reply, in tokens."),
     key("reasoning_effort", Text, "Passed to a hosted model as written."),
-    key("timeout", Number(0.001, 86_400.0), "Seconds that one call to a hosted model may take."),
+    key("timeout", Number(0.001, 86_400.0), "Seconds that one call may take."),
+    key("api", Choice(&["chat_completions", "responses"]), "For openai and azure, the format."),
+    key("api_version", Text, "For azure, the dated version that its older addresses need."),
+    key("context_length", up_to(100_000_000), "For ollama, the window in tokens."),
+    key("command", Command, "Your own program and its arguments, in place of a model."),
 ];
 
 /// What a target holds besides the keys of a model.
 pub const TARGET: &[Key] = &[
+    key("http", One(Shape::Http), "Your chatbot's HTTP API, in place of a model."),
+    key("websocket", One(Shape::WebSocket), "Your chatbot's WebSocket, in place of a model."),
     key("system", Text, "The system prompt: a template that sees the variables and the brand."),
     key("max_tool_steps", up_to(MAX_TOOL_STEPS), "How often it may call tools before a reply."),
     key("state", Values, "The mock tools' state when a conversation starts."),

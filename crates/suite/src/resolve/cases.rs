@@ -9,6 +9,7 @@ use super::matrix::Matrix;
 use super::personas::Personas;
 use super::prompt::Prompt;
 use super::reader::{Field, Fields, Reader};
+use super::target::USE_MESSAGES;
 use super::variables::{self, Variables};
 use super::{augmenters, users};
 use crate::keys::Shape;
@@ -18,6 +19,7 @@ const EXAMPLE: &str = "{ name: hours, input: When do you open? }";
 /// What the suite gives to each of its cases.
 pub struct Shared<'a> {
     pub prompt: Option<Prompt<'a>>,
+    pub takes_history: bool,
     pub variables: Variables,
     pub matrix: Matrix,
     pub augmenters: Vec<Augmenter>,
@@ -137,6 +139,12 @@ fn read_case<'a>(
 ) -> Case {
     let variables = variables::read(reader, fields);
     let history = read_messages(reader, fields, "history");
+    if let Some(field) =
+        fields.get("history").filter(|_| !history.is_empty() && !shared.takes_history)
+    {
+        let problem = format!("the history of case \"{name}\" would never reach the chatbot");
+        reader.error(field, format!("{problem}; {USE_MESSAGES}, or send it as \"inputs\""));
+    }
     let history = history.into_iter().map(|said| Message { history: true, ..said }).collect();
     let inputs = input_fields(reader, fields);
     let user = users::read(reader, field, fields, inputs.len());

@@ -11,13 +11,16 @@ mod models;
 mod personas;
 mod prompt;
 mod reader;
+mod remote;
 mod schemas;
+mod target;
+mod templates;
 mod tools;
 mod users;
 mod variables;
 
 use rehearsal_core::{
-    Augmenter, Case, Check, Explain, ModelSpec, Plan, Provider, TargetSpec, ToolBacking,
+    Augmenter, Caching, Case, Check, Explain, ModelSpec, Plan, Provider, ToolBacking,
 };
 
 use crate::diagnostic::{Diagnostic, Severity, Step};
@@ -36,6 +39,7 @@ use personas::Personas;
 pub use personas::built_in_personas;
 use prompt::Prompt;
 use reader::{Field, Fields, Reader};
+use target::Target;
 use tools::Toolbox;
 
 const EXAMPLE: &str = "\"target: ...\" and \"cases: ...\"";
@@ -52,6 +56,8 @@ pub struct Choices {
     pub generator: Option<ModelSpec>,
     pub trials: Option<u32>,
     pub concurrency: Option<u32>,
+    /// Replays nothing, whatever the file's `cache` says.
+    pub no_cache: bool,
 }
 
 /// What applies where the file says nothing.
@@ -113,11 +119,12 @@ pub fn conversation_free_case(text: &str, choices: &Choices, defaults: &Defaults
     let reader = &mut Reader::default();
     let fields = reader.fields(&suite, Shape::Suite, EXAMPLE)?;
     let name = reader.trimmed(&fields, "name").unwrap_or_else(|| defaults.name.clone());
-    let (_, target) = Models::default().target(reader, &suite, &fields, choices.target.as_ref());
+    let environment = prompt::environment();
+    let (models, choice) = (&mut Models::default(), choices.target.as_ref());
+    let target = Target::read(reader, models, &environment, &suite, &fields, choice);
     let brand = brand::read(reader, &fields);
     let mut variables = variables::read(reader, &fields);
     Matrix::read(reader, &fields).fill(0, &mut variables);
-    let environment = prompt::environment();
     let prompt = Prompt::read(reader, &environment, &fields, &target, brand.as_ref());
     let system = prompt.and_then(|mut prompt| prompt.render(reader, &suite, &name, &variables));
     (reader.errors() == 0).then(|| Case { name, variables, system, ..Case::default() })
@@ -136,7 +143,9 @@ fn read_suite(
     // The description is for people, and only has to be a text.
     reader.optional_text(&fields, "description");
 
-    let (model, target) = models.target(reader, suite, &fields, choices.target.as_ref());
+    let environment = prompt::environment();
+    let target =
+        Target::read(reader, models, &environment, suite, &fields, choices.target.as_ref());
     let simulator = models.role(reader, fields.filled("simulator"), choices.simulator.as_ref());
     let judge = models.role(reader, fields.filled("judge"), choices.judge.as_ref());
     let generator = models.role(reader, fields.filled("generator"), choices.generator.as_ref());
@@ -148,12 +157,13 @@ fn read_suite(
     let explain = fields.filled("explain").and_then(|field| {
         reader.choice(field, &[("failures", Explain::Failures), ("all", Explain::All)])
     });
+    let caching = read_caching(reader, &fields);
 
-    let environment = prompt::environment();
     let toolbox = Toolbox::read(reader, models, &environment, &target);
     let brand = brand::read(reader, &fields);
     let mut shared = Shared {
         prompt: Prompt::read(reader, &environment, &fields, &target, brand.as_ref()),
+        takes_history: target.takes_history(),
         variables: variables::read(reader, &fields),
         matrix: Matrix::read(reader, &fields),
         augmenters: augmenters::read(reader, &fields).unwrap_or_default(),
@@ -165,8 +175,8 @@ fn read_suite(
     let judge_tests = judge_tests::read(reader, &fields, &shared.checks, &mut shared.budget);
     let cases = cases::read(reader, suite, &fields, &mut shared);
     toolbox.check_templates(reader, &cases);
+    target.check_variables(reader, &cases);
 
-    let (model, tools) = (model?, toolbox.tools.clone());
     let simulated = cases.iter().any(|case| case.user.is_some());
     let rewritten = cases.iter().flat_map(|case| &case.augmenter).any(Augmenter::needs_generator);
     let judged = brand.is_some()
@@ -177,18 +187,18 @@ fn read_suite(
         (rewritten || brand.is_some()).then(|| generator.unwrap_or_else(|| simulator.clone()));
     let simulator = simulated.then_some(simulator);
     let judge = judged.then(|| judge.unwrap_or_else(|| defaults.judge.clone()));
-    let of_tools = tools.own.iter().filter_map(|tool| match &tool.backing {
+    let of_tools = toolbox.tools.own.iter().filter_map(|tool| match &tool.backing {
         ToolBacking::Model { model, .. } => model.as_ref(),
         ToolBacking::Mock { .. } => None,
     });
     let rewriter = generator.iter().filter(|_| rewritten);
     let mut in_use =
-        simulator.iter().chain(&judge).chain(rewriter).chain(of_tools).chain(Some(&model));
-    let all_local = in_use.all(|model| model.provider == Provider::Local);
+        simulator.iter().chain(&judge).chain(rewriter).chain(of_tools).chain(&target.model);
+    let all_local = !target.is_remote() && in_use.all(|model| model.provider == Provider::Local);
     let usual_concurrency = if all_local { LOCAL_CONCURRENCY } else { HOSTED_CONCURRENCY };
     Some(Plan {
         name: name.to_owned(),
-        target: TargetSpec::Model { model, tools },
+        target: target.spec(toolbox.tools.clone())?,
         simulator,
         judge,
         generator,
@@ -197,6 +207,7 @@ fn read_suite(
         min_pass_rate,
         explain: explain.unwrap_or_default(),
         seed,
+        caching: if choices.no_cache { Caching::Off } else { caching.unwrap_or_default() },
         cases,
         brand,
         judge_tests,
@@ -210,6 +221,13 @@ fn check_version(reader: &mut Reader, fields: &Fields) {
         let cure = format!("write \"version: {VERSION}\", or update Rehearsal");
         reader.error(field, format!("this release cannot read suites of version {other}; {cure}"));
     }
+}
+
+fn read_caching(reader: &mut Reader, fields: &Fields) -> Option<Caching> {
+    use Caching::{All, Off, Testers};
+    let words = [("off", Off), ("testers", Testers), ("all", All)];
+    let flags = [("true", All), ("false", Off), ("yes", All), ("no", Off)];
+    reader.choice(fields.filled("cache")?, &[&words[..], &flags].concat())
 }
 
 /// A count that a choice overrides. The file's own is checked either way.

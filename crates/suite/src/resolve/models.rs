@@ -1,4 +1,4 @@
-use rehearsal_core::{ModelSpec, Provider};
+use rehearsal_core::{Api, ModelSpec, Provider};
 use url::Url;
 
 use super::ModelUse;
@@ -7,7 +7,6 @@ use crate::diagnostic::{Locator, Step, suggest};
 use crate::keys::Shape;
 
 const EXAMPLE: &str = "\"model: local:smollm3-3b\"";
-const HOSTED_ONLY: [&str; 4] = ["base_url", "api_key_env", "reasoning_effort", "timeout"];
 
 /// Reads the model of each role, and remembers where those that will be used are named.
 #[derive(Default)]
@@ -16,24 +15,15 @@ pub struct Models {
 }
 
 impl Models {
-    /// The target's model and all its keys.
-    pub fn target<'a>(
+    /// The model of a target that is one.
+    pub fn target(
         &mut self,
         reader: &mut Reader,
-        suite: &Field,
-        fields: &Fields<'a>,
+        target: &Fields,
         choice: Option<&ModelSpec>,
-    ) -> (Option<ModelSpec>, Fields<'a>) {
-        let field = fields.filled("target");
-        let target = field.and_then(|field| reader.fields(field, Shape::Target, EXAMPLE));
-        let target = target.unwrap_or_default();
-        if target.filled("model").is_none() && choice.is_none() {
-            let place = field.map_or(suite.missing("target"), |field| field.missing("model"));
-            let cure = format!("under \"target\", add one such as {EXAMPLE}");
-            reader.error(&place, format!("the suite names no model to test; {cure}"));
-        }
-        let written = read(reader, &target);
-        (self.choose(written, choice), target)
+    ) -> Option<ModelSpec> {
+        let written = read(reader, target);
+        self.choose(written, choice)
     }
 
     /// The model of a role that has a default.
@@ -74,6 +64,8 @@ impl Models {
         {
             chosen.base_url = spec.base_url;
             chosen.api_key_env = chosen.api_key_env.or(spec.api_key_env);
+            chosen.api = chosen.api.or(spec.api);
+            chosen.api_version = chosen.api_version.or(spec.api_version);
         }
         Some(chosen)
     }
@@ -86,7 +78,7 @@ struct Written<'a> {
 
 fn read_complete<'a>(reader: &mut Reader, field: &Field<'a>) -> Option<Written<'a>> {
     let fields = reader.fields(field, Shape::Model, EXAMPLE)?;
-    if fields.filled("model").is_none() {
+    if fields.filled("model").or(fields.filled("command")).is_none() {
         let message = format!("{} names no model; add one such as {EXAMPLE}", field.label());
         reader.error(&field.missing("model"), message);
     }
@@ -102,18 +94,31 @@ fn read<'a>(reader: &mut Reader, fields: &Fields<'a>) -> Option<Written<'a>> {
     let max_tokens = reader.whole(fields, "max_tokens", 1..=1_000_000);
     let effort = reader.optional_text(fields, "reasoning_effort");
     let timeout = reader.number(fields, "timeout", 0.001..=86_400.0);
+    let apis = [("chat_completions", Api::ChatCompletions), ("responses", Api::Responses)];
+    let api = fields.filled("api").and_then(|field| reader.choice(field, &apis));
+    let api_version = reader.trimmed(fields, "api_version");
+    let context_length = reader.whole(fields, "context_length", 1..=100_000_000);
+    let command = fields.filled("command").and_then(|field| reader.command(field));
 
-    let model = fields.filled("model")?;
-    let Written { name, spec } = if model.node.is_map() {
+    let model = fields.filled("model").or(fields.filled("command"))?;
+    let Written { name, spec } = if fields.filled("model").is_none() {
+        let name = command.as_ref()?.join(" ");
+        Written { name: model.clone(), spec: ModelSpec::new(Provider::Command, name) }
+    } else if model.node.is_map() {
         read_complete(reader, model)?
     } else {
         Written { name: model.clone(), spec: model_name(reader, model)? }
     };
     let inner = model.node.merged_entries();
     for (key, field) in fields.iter().filter(|(_, field)| !field.node.is_blank()) {
-        if spec.provider == Provider::Local && HOSTED_ONLY.contains(&key) {
-            let cure = "remove it, or name a hosted model such as openai:NAME";
-            reader.error(field, format!("\"{key}\" does not apply to a local model; {cure}"));
+        // A target reports this pair itself, as two kinds of chatbot.
+        let is_second_kind =
+            key == "command" && field.path.len() == 2 && field.path[0] == "target".into();
+        if let Some(fitting) = fitting_model(key, spec.provider).filter(|_| !is_second_kind) {
+            let provider = spec.provider.as_str();
+            let article = if provider.starts_with(['a', 'o']) { "an" } else { "a" };
+            let problem = format!("\"{key}\" does not apply to {article} {provider} model");
+            reader.error(field, format!("{problem}; remove it, or name {fitting}"));
         } else if key != "model" && inner.iter().any(|(e, _)| e.name.eq_ignore_ascii_case(key)) {
             reader.error(field, format!("\"{key}\" is also set inside \"model\"; keep one"));
         }
@@ -126,9 +131,36 @@ fn read<'a>(reader: &mut Reader, fields: &Fields<'a>) -> Option<Written<'a>> {
         max_tokens: max_tokens.or(spec.max_tokens),
         reasoning_effort: effort.map(|text| text.trim().to_owned()).or(spec.reasoning_effort),
         timeout: timeout.or(spec.timeout),
+        api: api.or(spec.api),
+        api_version: api_version.or(spec.api_version),
+        context_length: context_length.or(spec.context_length),
+        command: command.or(spec.command),
         ..spec
     };
+    let is_split = spec.provider == Provider::Command && fields.filled("command").is_none();
+    if is_split && spec.command.is_none() && shlex::split(&spec.name).is_none() {
+        let cure = "close it, or list the program and its arguments under \"command\"";
+        reader.error(&name, format!("a quote in this command is not closed; {cure}"));
+    }
     Some(Written { name, spec })
+}
+
+/// The models that a setting is for, if it is not for this provider's.
+fn fitting_model(key: &str, provider: Provider) -> Option<&'static str> {
+    use Provider::{Azure, Command, Local, Ollama, OpenAi};
+    const HOSTED: &str = "a hosted model such as openai:NAME";
+    let (fits, fitting) = match key {
+        "base_url" | "api_key_env" | "reasoning_effort" => {
+            (!matches!(provider, Local | Command), HOSTED)
+        }
+        "timeout" => (provider != Local, HOSTED),
+        "api" => (matches!(provider, OpenAi | Azure), "an openai or azure model"),
+        "api_version" => (provider == Azure, "an azure model"),
+        "context_length" => (provider == Ollama, "an ollama model"),
+        "command" => (provider == Command, "no model"),
+        _ => return None,
+    };
+    (!fits).then_some(fitting)
 }
 
 fn model_name(reader: &mut Reader, field: &Field) -> Option<ModelSpec> {

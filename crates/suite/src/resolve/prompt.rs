@@ -10,6 +10,7 @@ use rehearsal_core::Brand;
 use serde_json::json;
 
 use super::reader::{Field, Fields, Reader};
+use super::target::Target;
 use super::variables::Variables;
 use crate::limits::{MAX_PROMPT_BYTES, MIB, PROMPT_FUEL};
 
@@ -25,6 +26,12 @@ pub fn environment<'source>() -> Environment<'source> {
     if let Ok(syntax) = SyntaxConfig::builder().keep_trailing_newline(true).build() {
         environment.set_syntax(syntax);
     }
+    // A request's templates use it, and are tried out here.
+    environment.add_filter("urlencode", |text: String| {
+        url::form_urlencoded::byte_serialize(text.as_bytes())
+            .collect::<String>()
+            .replace('+', "%20")
+    });
     // Values print as they were typed, where Jinja would write True and None.
     environment.set_formatter(|output, state, value| {
         let shown = match value.kind() {
@@ -65,11 +72,13 @@ impl<'a> Prompt<'a> {
         reader: &mut Reader,
         environment: &'a Environment<'a>,
         suite: &Fields<'a>,
-        target: &Fields<'a>,
+        target: &Target<'a>,
         brand: Option<&Brand>,
     ) -> Option<Self> {
-        let (field, text) = match target.filled("system") {
+        let (field, text) = match target.fields.filled("system") {
             Some(field) => (field, reader.text(field)?),
+            // The user's own chatbot has its own prompt, which is part of what is tested.
+            None if target.is_remote() => return None,
             None => (brand.and(suite.get("brand"))?, BRAND_PROMPT.trim_end()),
         };
         let template = compile(reader, environment, field, text)?;

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::models::Models;
 use super::reader::{Field, Fields, Reader};
+use super::target::{Target, ToolCalls};
 use super::{prompt, schemas, variables};
 use crate::diagnostic::suggest;
 use crate::keys::Shape;
@@ -21,6 +22,7 @@ const LONGEST_NAME: usize = 64;
 /// Tools with mistakes are kept, so that the checks that name them are not reported as well.
 pub struct Toolbox<'a> {
     pub tools: Tools,
+    calls: ToolCalls,
     by_name: HashMap<String, usize>,
     /// What the state starts with, or some rule sets.
     state_names: BTreeSet<String>,
@@ -36,14 +38,16 @@ impl<'a> Toolbox<'a> {
         reader: &mut Reader,
         models: &mut Models,
         environment: &'a Environment<'a>,
-        target: &Fields<'a>,
+        target: &Target<'a>,
     ) -> Self {
+        let (calls, target) = (target.tool_calls, &target.fields);
         let state = variables::map(reader, target, "state");
         let max_steps = reader.whole(target, "max_tool_steps", 1..=MAX_TOOL_STEPS);
         let max_steps = max_steps.unwrap_or(DEFAULT_MAX_STEPS);
         let mut toolbox = Self {
             state_names: state.keys().cloned().collect(),
             tools: Tools { state, max_steps, ..Tools::default() },
+            calls,
             by_name: HashMap::new(),
             conditions: Vec::new(),
             free_names: Vec::new(),
@@ -65,8 +69,15 @@ impl<'a> Toolbox<'a> {
     /// Reads the name of a tool that the target should have.
     pub fn name(&self, reader: &mut Reader, field: &Field) -> Option<String> {
         let name = reader.text(field)?.trim();
-        // A server's tools are known only once it runs.
-        if !self.by_name.contains_key(name) && self.tools.servers.is_empty() {
+        if self.calls == ToolCalls::Unseen {
+            let cure = "say where its responses hold them, as in \"tool_calls: $.actions\"";
+            reader.error(field, format!("the target's tool calls cannot be seen; {cure}"));
+        }
+        // The tools of a server, or of the user's own chatbot, are known only once it runs.
+        if self.calls == ToolCalls::Declared
+            && !self.by_name.contains_key(name)
+            && self.tools.servers.is_empty()
+        {
             let cure = match &self.tools.own[..] {
                 [] => "add it to the \"tools\" of \"target\"".to_owned(),
                 own => suggest(name, own.iter().map(|tool| &*tool.description.name)),

@@ -52,3 +52,18 @@ fn runaway_templates_are_stopped() {
         reports(&format!("{target}\ncases:\n{}", cases(3)), &[(1, "simplify it")]);
     }
 }
+
+#[test]
+fn a_file_past_the_size_limit_is_refused() {
+    refuses(&"#".repeat(rehearsal_suite::MAX_SUITE_BYTES + 1), "larger than 16 MiB; split it");
+}
+
+#[test]
+fn a_requests_body_is_held_to_the_same_limits() {
+    let target = |body: &str| format!("target: {{ http: {{ url: 'http://a', body: {body} }} }}");
+    refuses(&target(&format!("{}{}", "[".repeat(70), "]".repeat(70))), "nested over 64 deep");
+    let level =
+        |n: usize| format!("x-{n}: &a{n} {{ <<: [{}] }}\n", format!("*a{},", n - 1).repeat(9));
+    let merges: String = (1..30).map(level).collect();
+    refuses(&format!("x-0: &a0 {{ a: b }}\n{merges}{}", target("*a29")), "aliases expand");
+}

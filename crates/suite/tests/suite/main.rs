@@ -3,6 +3,7 @@
 mod agents;
 mod brands;
 mod checks;
+mod curl;
 mod decoding;
 mod diagnostics;
 mod edit_properties;
@@ -10,6 +11,7 @@ mod edits;
 mod limits;
 mod plans;
 mod schema;
+mod targets;
 mod variants;
 
 use rehearsal_core::{ModelSpec, Plan};
