@@ -11,6 +11,8 @@ pub struct Call {
     pub headers: Vec<(String, String)>,
     /// Null when there was no JSON body.
     pub body: Value,
+    /// The body as it was sent.
+    pub raw: String,
 }
 
 impl Call {
@@ -51,12 +53,13 @@ impl Call {
             Some((name.to_ascii_lowercase(), value.trim().to_owned()))
         };
         let headers = lines.map_while(header).collect();
-        let mut call = Self { method, path, headers, body: Value::Null };
+        let mut call = Self { method, path, headers, body: Value::Null, raw: String::new() };
 
         let length = call.header("content-length").map_or(Ok(0), str::parse).ok()?;
         let mut body = vec![0; length];
         reader.read_exact(&mut body).ok()?;
         call.body = serde_json::from_slice(&body).unwrap_or_default();
+        call.raw = String::from_utf8_lossy(&body).into_owned();
         Some(call)
     }
 }

@@ -6,10 +6,12 @@
 mod answer;
 mod call;
 mod server;
+mod socket;
 
 pub use answer::Answer;
 pub use call::Call;
 pub use server::ChatServer;
+pub use socket::{Peer, socket_server};
 
 /// An MCP server for `sh`, with the tools `count`, `weather`, `photo`, `sulk` and `crash`. It
 /// writes its process id to `server.pid`.

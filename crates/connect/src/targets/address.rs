@@ -2,6 +2,8 @@
 //!
 //! Errors quote the template, since the address itself may hold a secret.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
 use rehearsal_core::ModelError;
 use reqwest::Url;
 
@@ -37,7 +39,8 @@ pub(super) fn base(template: &str, scope: &Scope) -> Result<Url, ModelError> {
             "the url {template} would let `{name}` choose the server; put it after a / or a ?"
         )));
     }
-    let text = scope.render(start, Escape::Plain)?;
+    let start = split_login(start).0;
+    let text = scope.render(&start, Escape::Plain)?;
     let (scheme, rest) = text.trim().split_once("://").ok_or_else(|| not_an_address(template))?;
     let scheme = match scheme.to_ascii_lowercase().as_str() {
         "http" | "ws" => "http",
@@ -47,10 +50,33 @@ pub(super) fn base(template: &str, scope: &Scope) -> Result<Url, ModelError> {
     let url = Url::parse(&format!("{scheme}://{rest}")).map_err(|_| not_an_address(template))?;
     if !url.username().is_empty() || url.password().is_some() {
         return Err(rejected(
-            "the target's url holds a login; send it in an Authorization header instead",
+            "a value in the target's url holds a login; write it in the url itself, as in \
+             https://{{ env.BOT_USER }}:{{ env.BOT_PASSWORD }}@{{ env.BOT_HOST }}/chat",
         ));
     }
     Ok(url)
+}
+
+/// The `user:password` of an address, encoded for HTTP's Basic scheme. It sees no case's variables,
+/// so that its encoding is known as a secret before any conversation starts.
+pub(super) fn login(template: &str, scope: &Scope) -> Result<Option<String>, ModelError> {
+    let Some(login) = split_login(split(template).0).1 else { return Ok(None) };
+    if Uses::of_texts(&[login])?.roots().any(|name| name != "env") {
+        return Err(rejected(format!("the login in the url {template} can use only env.NAME")));
+    }
+    let written = scope.render(login, Escape::Percent)?;
+    let colon = if written.contains(':') { "" } else { ":" };
+    let plain: Vec<u8> = percent_decode_str(&format!("{written}{colon}")).collect();
+    Ok(Some(BASE64_STANDARD.encode(plain)))
+}
+
+/// The start of a template without its login, and the login.
+fn split_login(start: &str) -> (String, Option<&str>) {
+    let parts = start.split_once("://").and_then(|(to, rest)| Some((to, rest.rsplit_once('@')?)));
+    match parts {
+        Some((scheme, (login, server))) => (format!("{scheme}://{server}"), Some(login)),
+        None => (start.to_owned(), None),
+    }
 }
 
 /// Whether the server depends on a case's variables.

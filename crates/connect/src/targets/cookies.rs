@@ -4,18 +4,40 @@ use std::collections::BTreeMap;
 
 use cookie::Cookie;
 use cookie::time::OffsetDateTime;
+use rehearsal_core::{ModelError, RequestTemplate};
 use reqwest::header::{COOKIE, HeaderValue, SET_COOKIE};
 use reqwest::{Request, Response};
 
+use super::template::Uses;
+use crate::Environment;
 use crate::network::is_loopback;
 
 const MAX_COOKIES: usize = 200;
+/// A shorter value is more likely a preference, such as a language, which a reply may well name.
+const SHORTEST_SECRET: usize = 16;
+
+/// The single cookies within the variables of a `Cookie` header, any of which a server may echo.
+pub(super) fn secrets(
+    request: &RequestTemplate,
+    env: &Environment,
+) -> Result<Vec<String>, ModelError> {
+    let headers = request.headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("cookie"));
+    let templates: Vec<_> = headers.map(|(_, template)| template.as_str()).collect();
+    let lines = Uses::of_texts(&templates)?.values(env)?;
+    let cookies = lines.values().flat_map(|line| Cookie::split_parse(line.as_str())).flatten();
+    let values = cookies.map(|cookie| cookie.value().to_owned());
+    Ok(values.filter(|value| value.len() >= SHORTEST_SECRET).collect())
+}
 
 /// By host, path and name.
 #[derive(Default)]
 pub(super) struct Cookies(BTreeMap<(String, String, String), Cookie<'static>>);
 
 impl Cookies {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn keep(&mut self, response: &Response) {
         let url = response.url();
         let lines = response.headers().get_all(SET_COOKIE).iter();

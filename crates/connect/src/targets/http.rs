@@ -11,13 +11,21 @@ use super::cookies::Cookies;
 use super::reading::Reading;
 use super::template::Scope;
 use super::{Bot, Channel, request, stream};
-use crate::network::host;
+use crate::network::{NO_CONNECTION, host};
 use crate::retry::{Failure, Pace, Retries, Setback, wait_hint};
 use crate::sse::without_bom;
 
 pub(super) struct Http {
     target: HttpTarget,
     cookies: Cookies,
+}
+
+/// What it would mean if a chatbot received a request twice.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Repeat {
+    Harmless,
+    /// It would answer a conversation other than the one that is judged.
+    Remembered,
 }
 
 pub(super) async fn open(
@@ -29,7 +37,8 @@ pub(super) async fn open(
     let mut cookies = Cookies::default();
     if let Some(opening) = &target.open {
         let request = request::build(opening, scope)?;
-        let (mut response, _turn) = send(bot, &request, &mut cookies, reading).await?;
+        let (mut response, _turn) =
+            send(bot, &request, Repeat::Harmless, &mut cookies, reading).await?;
         let left = time_left(bot, reading);
         let body = timeout(left, stream::read_whole(&mut response, reading)).await;
         let body = body.unwrap_or_else(|_| Err(unfinished(bot, reading)))?;
@@ -53,7 +62,10 @@ impl Channel for Http {
         reading: &mut Reading<'_>,
     ) -> Result<(), ModelError> {
         let request = request::build(&self.target.request, scope)?;
-        let (response, _turn) = send(bot, &request, &mut self.cookies, reading).await?;
+        let has_id = bot.uses.has("conversation_id") || bot.uses.has("session_id");
+        let remembers = has_id || !self.cookies.is_empty();
+        let repeat = if remembers { Repeat::Remembered } else { Repeat::Harmless };
+        let (response, _turn) = send(bot, &request, repeat, &mut self.cookies, reading).await?;
         let left = time_left(bot, reading);
         let read = timeout(left, stream::read_answer(response, self.target.stream, reading)).await;
         read.unwrap_or_else(|_| Err(unfinished(bot, reading)))
@@ -65,6 +77,7 @@ impl Channel for Http {
 pub(super) async fn send(
     bot: &Bot,
     request: &Request,
+    repeat: Repeat,
     cookies: &mut Cookies,
     reading: &mut Reading<'_>,
 ) -> Result<(Response, impl Send + use<>), ModelError> {
@@ -83,6 +96,14 @@ pub(super) async fn send(
         drop(turn);
         match failure {
             Failure::Passing(setback) if !bot.retries => return Err(setback.error),
+            Failure::Passing(Setback { mut error, reason, .. })
+                if repeat == Repeat::Remembered
+                    && reading.status.is_none()
+                    && reason != NO_CONNECTION =>
+            {
+                error.message += " (not sent again, as the chatbot may have heard it already)";
+                return Err(error);
+            }
             failure => retries.wait(failure).await?,
         }
     }
@@ -94,7 +115,7 @@ async fn attempt(
     cookies: &mut Cookies,
     reading: &mut Reading<'_>,
 ) -> Result<Response, Failure> {
-    let mut response = bot.network.send(request).await.map_err(reworded)?;
+    let mut response = bot.network.send(request).await?;
     let status = response.status();
     reading.status = Some(status.as_u16());
     cookies.keep(&response);
@@ -133,15 +154,14 @@ fn refusal(response: &Response, reading: &Reading<'_>) -> Failure {
     }
 }
 
-/// The network's errors name a model's settings, and a target's are called otherwise.
+/// The error names a model's timeout.
 fn reworded(mut failure: Failure) -> Failure {
     let (Failure::Lasting(error) | Failure::Passing(Setback { error, .. })) = &mut failure;
-    let message = error.message.replace("base_url", "the target's url");
-    error.message = message.replace("the model's", "the target's");
+    error.message = error.message.replace("the model's", "the target's");
     failure
 }
 
-fn time_left(bot: &Bot, reading: &Reading<'_>) -> Duration {
+pub(super) fn time_left(bot: &Bot, reading: &Reading<'_>) -> Duration {
     bot.timeout.saturating_sub(Duration::from_millis(reading.elapsed_ms()))
 }
 

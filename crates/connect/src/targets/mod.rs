@@ -124,15 +124,22 @@ impl Bot {
         let requests = requests(spec);
         let uses = Uses::of(&requests)?;
         let values = uses.values(env)?;
+        let no_case = Scope::new(&Case::default(), &values);
+        let mut derived = Vec::new();
+        for request in &requests {
+            derived.extend(address::login(&request.url, &no_case)?);
+            derived.extend(cookies::secrets(request, env)?);
+        }
         let mut bases = Vec::new();
         for request in requests.iter().filter(|request| !address::varies(&request.url)) {
-            let base = address::base(&request.url, &Scope::new(&Case::default(), &values))?;
+            let base = address::base(&request.url, &no_case)?;
             network.permit(&base)?;
             bases.push(base);
         }
         let launcher = Launcher::new(folder, env);
         let is_address = |value: &str| bases.iter().any(|base| address::is_part_of(base, value));
-        let used = values.values().map(String::as_str).filter(|value| !is_address(value));
+        let used =
+            values.values().chain(&derived).map(String::as_str).filter(|value| !is_address(value));
         Ok(Self {
             spec: spec.clone(),
             paths,

@@ -51,7 +51,7 @@ pub async fn try_target(
         Ok(said) => (said.into_iter().rfind(Message::is_reply).map(|said| said.content), None),
         Err(error) => (None, Some(reading.explain(error).message)),
     };
-    let (status, latency_ms) = (reading.status, reading.elapsed_ms());
+    let (status, latency_ms) = (reading.status, reading.latency_ms());
     Probe { status, raw: reading.raw(), fields: reading.fields(), reply, error, latency_ms }
 }
 

@@ -61,6 +61,7 @@ pub(super) struct Reading<'a> {
     calls: Calls,
     started: Instant,
     first_token_ms: Option<u64>,
+    last_token_ms: Option<u64>,
 }
 
 impl<'a> Reading<'a> {
@@ -80,6 +81,7 @@ impl<'a> Reading<'a> {
             calls: Calls::default(),
             started: Instant::now(),
             first_token_ms: None,
+            last_token_ms: None,
         }
     }
 
@@ -94,10 +96,14 @@ impl<'a> Reading<'a> {
         self.received += bytes.len();
         self.raw.extend(bytes.iter().take(MAX_RAW_BYTES - self.raw.len()));
         if self.received > MAX_REPLY_BYTES {
-            let limit = MAX_REPLY_BYTES >> 20;
-            return Err(self.malformed(&format!("the answer is past the limit of {limit} MiB")));
+            return Err(self.too_large());
         }
         Ok(())
+    }
+
+    pub fn too_large(&self) -> ModelError {
+        let limit = MAX_REPLY_BYTES >> 20;
+        self.malformed(&format!("the answer is past the limit of {limit} MiB; have it send less"))
     }
 
     /// Looks through something that is not a reply, such as a greeting, for the session's id.
@@ -117,8 +123,8 @@ impl<'a> Reading<'a> {
             Ok(json) => self.take_json(&json, "\n\n")?,
             Err(_) if self.paths.reply.is_some() => {
                 return Err(self.malformed(
-                    "the answer is not JSON; check the url, or leave out `reply` if the whole \
-                     text is the reply",
+                    "the answer is not JSON; check the url, set `stream` if it is a stream, or leave \
+                     out `reply` if the whole text is the reply",
                 ));
             }
             Err(_) => {}
@@ -146,8 +152,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn take_json_piece(&mut self, json: &Value) -> Result<(), ModelError> {
-        let error = &json["error"];
-        if json["type"] == "error" || (is_set(error) && error != "") {
+        if json["type"] == "error" || is_set(&json["error"]) {
             return Err(self.reported(&json.to_string()));
         }
         self.take_json(json, "")?;
@@ -196,6 +201,19 @@ impl<'a> Reading<'a> {
         self.text.as_ref().is_some_and(|text| !text.trim().is_empty())
     }
 
+    pub fn text_length(&self) -> usize {
+        self.text.as_ref().map_or(0, String::len)
+    }
+
+    /// The latency ends here, unless this is called again.
+    pub fn stop_clock(&mut self) {
+        self.last_token_ms = Some(self.elapsed_ms());
+    }
+
+    pub fn latency_ms(&self) -> u64 {
+        self.last_token_ms.unwrap_or_else(|| self.elapsed_ms())
+    }
+
     pub fn elapsed_ms(&self) -> u64 {
         u64::try_from(self.started.elapsed().as_millis()).unwrap_or(u64::MAX)
     }
@@ -215,7 +233,7 @@ impl<'a> Reading<'a> {
         }
         let (tool_calls, results) = std::mem::take(&mut self.calls).finish(position, self.secrets);
         let reply = Message {
-            latency_ms: Some(self.elapsed_ms()),
+            latency_ms: Some(self.latency_ms()),
             first_token_ms: self.first_token_ms,
             ..Message::assistant(self.secrets.scrub(text))
         };
@@ -283,6 +301,14 @@ fn find<'v>(path: &Option<JsonPath>, json: &'v Value) -> Vec<&'v Value> {
     path.as_ref().map(|path| path.query(json).all()).unwrap_or_default()
 }
 
+/// Servers have many ways to write "not yet" and "no error".
 fn is_set(value: &Value) -> bool {
-    !matches!(value, Value::Null | Value::Bool(false))
+    match value {
+        Value::Null => false,
+        Value::Bool(flag) => *flag,
+        Value::Number(number) => number.as_f64() != Some(0.0),
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+    }
 }

@@ -1,7 +1,7 @@
 //! Turns a request's templates into what is sent.
 
 use rehearsal_core::{ModelError, RequestTemplate};
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Request};
 use serde_json::Value;
 
@@ -18,6 +18,11 @@ pub(super) fn build(template: &RequestTemplate, scope: &Scope) -> Result<Request
     })?;
     let mut request = Request::new(method, address::fill(&template.url, scope)?);
     let mut headers = headers(&template.headers, scope)?;
+    if let Some(login) = address::login(&template.url, scope)? {
+        let mut value = HeaderValue::try_from(format!("Basic {login}")).expect("it is ASCII");
+        value.set_sensitive(true);
+        headers.entry(AUTHORIZATION).or_insert(value);
+    }
     if let Some(template) = &template.body {
         let declared = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let (text, kind) = body(template, declared.map(str::to_ascii_lowercase).as_deref(), scope)?;

@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{AutoEscape, Error, ErrorKind, UndefinedBehavior};
-use rehearsal_core::{
-    Case, ConversationId, Message, ModelError, ModelErrorKind, RequestTemplate, Role, preview,
-};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use rehearsal_core::{Case, Message, ModelError, ModelErrorKind, RequestTemplate, Role, preview};
 use serde_json::{Map, Value, json};
 
 use super::rejected;
@@ -134,7 +133,7 @@ impl Scope {
     }
 
     pub fn begin(&mut self, history: &[Message]) {
-        self.values.insert("conversation_id".to_owned(), ConversationId::random().0.into());
+        self.values.insert("conversation_id".to_owned(), random_uuid().into());
         self.values.insert("session_id".to_owned(), Value::Null);
         self.set_messages(history);
     }
@@ -206,15 +205,15 @@ pub(super) fn as_text(value: &Value) -> String {
 }
 
 pub(super) fn percent_encode(text: &str) -> String {
-    let mut encoded = String::with_capacity(text.len());
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) {
-            encoded.push(byte.into());
-        } else {
-            encoded += &format!("%{byte:02X}");
-        }
-    }
-    encoded
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+/// Many APIs take no other kind of id.
+fn random_uuid() -> String {
+    let hex = format!("{:032x}", fastrand::u128(..));
+    format!("{}-{}-4{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
 }
 
 fn to_json(value: &minijinja::Value) -> Result<Value, Error> {

@@ -10,20 +10,21 @@ use rehearsal_core::{ModelError, ModelErrorKind, RequestTemplate, WebSocketTarge
 use reqwest::header::{self, HeaderValue};
 use reqwest::{Upgraded, Url, Version};
 use serde_json::Value;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::Message as Frame;
 use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{Error, Message as Frame};
 
 use super::cookies::Cookies;
+use super::http::Repeat;
 use super::reading::Reading;
 use super::template::Scope;
 use super::{Bot, Channel, http, request};
 use crate::network::{MAX_REPLY_BYTES, host};
 
-/// A greeting is over once the chatbot has been silent for this long.
+/// A greeting, or a reply whose end is not marked, is over after this much silence.
 const QUIET: Duration = Duration::from_millis(500);
 /// A chatbot that sends a heartbeat is never silent.
 const LONGEST_GREETING: Duration = Duration::from_secs(5);
@@ -32,6 +33,8 @@ pub(super) struct Socket {
     frames: WebSocketStream<Upgraded>,
     url: Url,
     body: Value,
+    /// The chatbot closed the socket on purpose, with no complaint.
+    said_goodbye: bool,
 }
 
 pub(super) fn handshake(target: &WebSocketTarget) -> RequestTemplate {
@@ -84,7 +87,8 @@ async fn connect(
     ] {
         request.headers_mut().insert(name, HeaderValue::from_str(value).expect("it is ASCII"));
     }
-    let (response, _turn) = http::send(bot, &request, &mut Cookies::default(), reading).await?;
+    let cookies = &mut Cookies::default();
+    let (response, _turn) = http::send(bot, &request, Repeat::Harmless, cookies, reading).await?;
     let (url, status) = (request.url().clone(), response.status().as_u16());
     let accept = response.headers().get(header::SEC_WEBSOCKET_ACCEPT);
     let accepted = accept.is_some_and(|accept| *accept == derive_accept_key(key.as_bytes()));
@@ -97,7 +101,8 @@ async fn connect(
     };
     let config = WebSocketConfig::default().max_message_size(Some(MAX_REPLY_BYTES));
     let frames = WebSocketStream::from_raw_socket(upgraded, Role::Client, Some(config)).await;
-    Ok(Socket { frames, url, body: target.body.clone().unwrap_or("{{ message }}".into()) })
+    let body = target.body.clone().unwrap_or("{{ message }}".into());
+    Ok(Socket { frames, url, body, said_goodbye: false })
 }
 
 #[async_trait]
@@ -130,11 +135,33 @@ impl Channel for Socket {
             } else {
                 http::unfinished(bot, reading)
             })
-        })
+        })?;
+        let rest = timeout(http::time_left(bot, reading) + QUIET, self.hear_out(reading)).await;
+        rest.unwrap_or_else(|_| Err(http::unfinished(bot, reading)))
     }
 }
 
 impl Socket {
+    /// Takes the frames that follow the first of a reply whose end is not marked. The silence that
+    /// ends it is our wait, and no part of the chatbot's latency.
+    async fn hear_out(&mut self, reading: &mut Reading<'_>) -> Result<(), ModelError> {
+        let mut quiet_at = Instant::now() + QUIET;
+        reading.stop_clock();
+        while !reading.is_done {
+            let Ok(heard) = timeout_at(quiet_at, self.receive(reading)).await else { break };
+            let length = reading.text_length();
+            match heard {
+                Err(_) if self.said_goodbye => break,
+                frame => reading.take_piece(&frame?)?,
+            }
+            if reading.text_length() > length {
+                quiet_at = Instant::now() + QUIET;
+                reading.stop_clock();
+            }
+        }
+        Ok(())
+    }
+
     async fn send(&mut self, bot: &Bot, template: &Value, scope: &Scope) -> Result<(), ModelError> {
         let (text, _) = request::body(template, None, scope)?;
         bot.network.record(&self.url, text.len());
@@ -157,10 +184,15 @@ impl Socket {
                     reading.receive(b"\n")?;
                     return Ok(String::from_utf8_lossy(&data).into_owned());
                 }
-                Some(Ok(Frame::Close(Some(close)))) => {
-                    break self.closed(format!("code {} {}", close.code, close.reason).trim());
+                Some(Ok(Frame::Close(close))) => {
+                    let (code, reason) = close.map_or((1000, String::new()), |it| {
+                        (it.code.into(), it.reason.to_string())
+                    });
+                    self.said_goodbye = code == 1000_u16;
+                    break self.closed(format!("code {code} {reason}").trim());
                 }
-                Some(Ok(Frame::Close(None))) | None => break self.closed("no reason was given"),
+                None => break self.closed("no reason was given"),
+                Some(Err(Error::Capacity(_))) => return Err(reading.too_large()),
                 Some(Err(error)) => break self.closed(error),
                 Some(Ok(_)) => {}
             }
