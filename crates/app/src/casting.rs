@@ -1,20 +1,15 @@
 //! Who plays each role, and with what instructions.
 
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
 
 use rehearsal_core::worker::LocalModel;
-use rehearsal_core::{
-    ConversationId, ModelSpec, Plan, Programs, Provider, Target, TargetSpec, ToolBacking,
-};
-use rehearsal_eval::{Actor, Cast, ModelTarget};
+use rehearsal_core::{ConversationId, ModelSpec, Plan, Provider, TargetSpec};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::examples::example_text;
 use crate::preparation::models_of;
-use crate::{App, Choices, Error, Result, files};
+use crate::{App, Choices, Result};
 
 /// The models that play the roles for which a suite names none.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -57,43 +52,6 @@ impl App {
         let plan = plans.get(trial.suite_index as usize);
         Ok(plan.and_then(|plan| plan.cases.get(trial.case_index as usize)?.system.clone()))
     }
-
-    pub(crate) async fn cast(&self, plan: &Plan, suite_path: &str) -> Result<Cast> {
-        Ok(Cast {
-            target: self.target(plan, suite_path).await?,
-            simulator: self.optional_actor(plan.simulator.as_ref(), suite_path).await?,
-            judge: self.optional_actor(plan.judge.as_ref(), suite_path).await?,
-            generator: self.optional_actor(rewriter(plan), suite_path).await?,
-            programs: programs(suite_path),
-        })
-    }
-
-    pub(crate) async fn target(&self, plan: &Plan, suite_path: &str) -> Result<Box<dyn Target>> {
-        let TargetSpec::Model { model, tools } = &plan.target else {
-            return Err(Error::input("recorded conversations have no chatbot to talk to"));
-        };
-        let actor = self.actor(model, suite_path).await?;
-        let mut tool_models = HashMap::new();
-        for tool in &tools.own {
-            if let ToolBacking::Model { model: Some(spec), .. } = &tool.backing {
-                let name = tool.description.name.clone();
-                tool_models.insert(name, self.actor(spec, suite_path).await?);
-            }
-        }
-        Ok(Box::new(ModelTarget::new(actor, tools.clone(), tool_models, programs(suite_path))))
-    }
-
-    /// Connects one role of the suite at `suite_path`.
-    pub(crate) async fn actor(&self, spec: &ModelSpec, suite_path: &str) -> Result<Actor> {
-        let environment = self.environment(Some(files::folder_of(Path::new(suite_path))))?;
-        let model = self.connect(spec, &environment, &self.network()).await?;
-        Ok(Actor { model, spec: spec.clone() })
-    }
-
-    async fn optional_actor(&self, spec: Option<&ModelSpec>, path: &str) -> Result<Option<Actor>> {
-        let Some(spec) = spec else { return Ok(None) };
-        self.actor(spec, path).await.map(Some)
-    }
 }
 
 /// The generator, if a run needs it. A brand's challenges were written beforehand.
@@ -102,6 +60,14 @@ pub(crate) fn rewriter(plan: &Plan) -> Option<&ModelSpec> {
     plan.generator.as_ref().filter(|_| augmenters.any(|augmenter| augmenter.needs_generator()))
 }
 
-pub(crate) fn programs(suite_path: &str) -> Arc<dyn Programs> {
-    rehearsal_connect::programs(files::folder_of(Path::new(suite_path)))
+/// How reports name a chatbot. A URL's query is left out, for it is a template and can be long.
+pub(crate) fn target_name(target: &TargetSpec) -> String {
+    let address = |url: &str| url.split('?').next().unwrap_or(url).to_owned();
+    match target {
+        TargetSpec::Model { model, .. } => model.to_string(),
+        TargetSpec::Http(http) => address(&http.request.url),
+        TargetSpec::WebSocket(socket) => address(&socket.url),
+        TargetSpec::Command(program) => program.command.join(" "),
+        TargetSpec::Recorded => "recorded".to_owned(),
+    }
 }

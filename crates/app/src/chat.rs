@@ -87,15 +87,16 @@ impl App {
         };
 
         let (mut forecast, folder) = (Forecast::default(), files::folder_of(path));
-        let environment = self.environment(Some(folder))?;
-        let roles = self.forecast_target(&plan, 0, folder, &environment, &mut forecast).await?;
+        plan.cases.push(case.clone());
+        let roles = self.forecast_target(&plan, 0, folder, &mut forecast).await?;
         forecast.add_suite(SuiteForecast::without_conversations(plan.name.clone(), path, roles));
         let cases = cases.into_iter().map(|case| case.name).collect();
         Ok(PreparedChat { forecast, path: path.to_owned(), plan, case, is_written, cases })
     }
 
     pub async fn open_chat(&self, setting: PreparedChat) -> Result<Chat> {
-        let target = self.target(&setting.plan, &setting.path.to_string_lossy()).await?;
+        let mut troupe = self.troupe(&setting.path.to_string_lossy(), None)?;
+        let target = troupe.target(&setting.plan, None).await?;
         let state = Mutex::new(ChatState::fresh(&*target, &setting.case).await?);
         let chat = Arc::new(OpenChat { setting, target, closed: CancellationToken::new(), state });
         let id = ConversationId::random();
@@ -214,7 +215,7 @@ impl PreparedChat {
     fn choices(&self) -> Choices {
         let target = match &self.plan.target {
             rehearsal_core::TargetSpec::Model { model, .. } => Some(model.clone()),
-            rehearsal_core::TargetSpec::Recorded => None,
+            _ => None,
         };
         Choices { target, ..Choices::default() }
     }

@@ -1,11 +1,11 @@
 use std::path::Path;
 
-use rehearsal_connect::{Environment, Network, keychain};
+use rehearsal_connect::{Environment, keychain};
 use rehearsal_core::{ModelSpec, Provider};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{App, Error, Event, Result};
+use crate::{App, Error, Result};
 
 /// A hosted model that the user has set up, to pick for any role.
 ///
@@ -28,6 +28,9 @@ pub struct Connection {
 #[derive(Clone, Default, Deserialize, TS)]
 pub struct ConnectionDraft {
     pub name: String,
+    /// Without one, OpenAI or a server that speaks as it does.
+    #[serde(default)]
+    pub provider: Option<Provider>,
     /// The model's name on that server.
     pub model: String,
     pub base_url: String,
@@ -41,7 +44,7 @@ impl ConnectionDraft {
         ModelSpec {
             base_url: filled(Some(&self.base_url)).map(str::to_owned),
             api_key_env: filled(self.api_key_env.as_deref()).map(str::to_owned),
-            ..ModelSpec::new(Provider::OpenAi, self.model.trim())
+            ..ModelSpec::new(self.provider.unwrap_or(Provider::OpenAi), self.model.trim())
         }
     }
 
@@ -59,9 +62,14 @@ impl App {
         Ok(self.settings()?.connections)
     }
 
+    /// Where a provider is reached when a connection gives no address.
+    pub fn usual_address(&self, provider: Provider) -> Option<String> {
+        rehearsal_connect::usual_base_url(provider).map(str::to_owned)
+    }
+
     /// Asks the server for its models, which shows that the address and the key work.
     pub async fn try_connection(&self, draft: &ConnectionDraft) -> Result<Vec<String>> {
-        let (environment, network) = (self.environment(None)?, self.network());
+        let (environment, network) = (self.environment(None)?, self.network()?);
         let spec = draft.spec();
         Ok(rehearsal_connect::hosted_model_names(&spec, draft.key(), &environment, &network)
             .await?)
@@ -73,7 +81,8 @@ impl App {
         if spec.name.is_empty() {
             return Err(Error::input("the connection names no model; pick one or type its name"));
         }
-        let Some(base_url) = spec.base_url.clone() else {
+        let usual = rehearsal_connect::usual_base_url(spec.provider).map(str::to_owned);
+        let Some(base_url) = spec.base_url.clone().or(usual) else {
             return Err(Error::input(
                 "the connection has no address; give one such as https://api.openai.com/v1",
             ));
@@ -121,15 +130,7 @@ impl App {
         let with_key = self.connections()?.into_iter().filter(|saved| saved.key_in_keychain);
         let base_urls = with_key.map(|saved| saved.base_url).collect();
         let environment = Environment::load(&folders).map_err(|error| Error::input(error.message));
-        Ok(environment?.with_keychain(base_urls))
-    }
-
-    pub(crate) fn network(&self) -> Network {
-        let events = self.shared.events.clone();
-        Network::new(self.config().offline).on_wait(move |wait| {
-            let waiting =
-                Event::Waiting { host: wait.host, seconds: wait.seconds, reason: wait.reason };
-            let _ = events.send(waiting);
-        })
+        let variables = self.settings()?.keychain_variables;
+        Ok(environment?.with_keychain(base_urls).with_keychain_variables(variables))
     }
 }

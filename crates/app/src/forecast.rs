@@ -2,13 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use rehearsal_connect::Environment;
+use rehearsal_connect::Destination;
 use rehearsal_core::worker::LocalModel;
-use rehearsal_core::{Check, ModelSpec, Provider};
+use rehearsal_core::{Check, ModelError, ModelSpec, Plan, Provider, TargetSpec, Usage};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, Error, ErrorCode, Result};
+use crate::casting::target_name;
+use crate::prices::Rate;
+use crate::{App, Error, Result, estimate};
+
+/// Guesses for a model that no run has timed yet.
+const REMOTE_SECONDS_PER_CALL: f64 = 2.0;
+const LOCAL_SECONDS_PER_CALL_AND_GIGABYTE: f64 = 4.0;
+/// For jobs that have no plan to say so.
+const USUAL_CONCURRENCY: u32 = 4;
 
 /// What a run would do.
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -17,6 +25,15 @@ pub struct Forecast {
     pub conversations: u64,
     /// The calls to models if every conversation runs to its limit, without retries.
     pub calls: u64,
+    /// Rough estimates for those calls, before any is replayed from the cache.
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub seconds: Option<f64>,
+    /// In US dollars, for the models alone. Nothing if some are `unpriced`.
+    pub cost: Option<f64>,
+    pub unpriced: Vec<String>,
+    /// What the suites would do that the user has not agreed to before. See [`App::consent`].
+    pub consent: Vec<String>,
     /// The local models that must be made ready first.
     pub downloads: Vec<LocalModel>,
     /// Every program that would be started. A suite is code, so show these before its first run.
@@ -43,6 +60,10 @@ pub enum CommandPurpose {
     /// An MCP server, which gives the chatbot tools.
     Tools,
     Check,
+    /// It is the chatbot.
+    Target,
+    /// It stands in for a model.
+    Model,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -70,6 +91,18 @@ pub struct RoleForecast {
     pub on_this_computer: bool,
     /// Where the key that goes to `host` comes from, if one does.
     pub key_source: Option<String>,
+    /// What it is sent, in words.
+    pub receives: String,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// In US dollars. Nothing if the price is unknown.
+    pub cost: Option<f64>,
+    #[serde(skip)]
+    #[ts(skip)]
+    rate: Option<Rate>,
+    #[serde(skip)]
+    #[ts(skip)]
+    seconds_per_call: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -81,6 +114,30 @@ pub enum ModelRole {
     Generator,
     /// It answers for a tool of the chatbot.
     Tool,
+}
+
+impl ModelRole {
+    fn receives(self) -> &'static str {
+        match self {
+            Self::Target => "the system prompt, the variables and the users' messages",
+            Self::Simulator => "the personas and the conversations, without tools or checks",
+            Self::Judge => "the checks and the whole conversations, with tool calls and results",
+            Self::Generator => "the brand, or the messages that it rewrites",
+            Self::Tool => "a tool's prompt and arguments",
+        }
+    }
+}
+
+impl RoleForecast {
+    pub(crate) fn expect(&mut self, usage: Usage) {
+        (self.input_tokens, self.output_tokens) = (usage.input_tokens, usage.output_tokens);
+        self.cost = self.rate.and_then(|rate| rate.cost(Some(usage)));
+    }
+
+    fn at(self, destination: Destination) -> Self {
+        let Destination { host, loopback, key_source, .. } = destination;
+        Self { host: Some(host), on_this_computer: loopback, key_source, ..self }
+    }
 }
 
 impl SuiteForecast {
@@ -96,9 +153,27 @@ impl SuiteForecast {
 
 impl Forecast {
     pub(crate) fn add_suite(&mut self, suite: SuiteForecast) {
+        self.add_suite_at(suite, USUAL_CONCURRENCY);
+    }
+
+    pub(crate) fn add_suite_at(&mut self, suite: SuiteForecast, concurrency: u32) {
+        let at_once = suite.conversations.clamp(1, concurrency.max(1).into()) as f64;
+        for role in &suite.roles {
+            self.input_tokens += role.input_tokens;
+            self.output_tokens += role.output_tokens;
+            *self.seconds.get_or_insert(0.0) += role.calls as f64 * role.seconds_per_call / at_once;
+        }
         self.conversations += suite.conversations;
         self.calls += suite.roles.iter().map(|role| role.calls).sum::<u64>();
         self.suites.push(suite);
+        let costs = self.suites.iter().flat_map(|suite| &suite.roles).filter_map(|role| role.cost);
+        self.cost = self.unpriced.is_empty().then(|| costs.fold(0.0, |sum, cost| sum + cost));
+    }
+
+    pub(crate) fn ask(&mut self, leave: String) {
+        if !self.consent.contains(&leave) {
+            self.consent.push(leave);
+        }
     }
 
     pub(crate) fn add_command(
@@ -110,6 +185,11 @@ impl Forecast {
         let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
         let command = CommandForecast { command: command.to_vec(), purpose, folder };
         if !self.commands.contains(&command) {
+            self.ask(format!(
+                "Start the program {:?} in {}",
+                command.command,
+                command.folder.display()
+            ));
             self.commands.push(command);
         }
     }
@@ -124,40 +204,122 @@ impl Forecast {
 }
 
 impl App {
-    /// Checks that a model can be reached, and adds its download and its caveat to the forecast.
+    /// Checks that a model can be reached, and adds its download, its caveat and what it needs
+    /// leave for to the forecast. `folder` is its suite's.
     pub(crate) async fn forecast_role(
         &self,
         role: ModelRole,
         spec: &ModelSpec,
         calls: u64,
-        environment: &Environment,
+        folder: &Path,
         forecast: &mut Forecast,
     ) -> Result<RoleForecast> {
-        let model = spec.to_string();
-        let local = RoleForecast {
+        let mut seconds = REMOTE_SECONDS_PER_CALL;
+        let mut destination = None;
+        match spec.provider {
+            Provider::Local => {
+                let model = self.forecast_local_model(role, spec, forecast).await?;
+                let gigabytes = model.disk_bytes.map_or(1.0, |bytes| bytes as f64 / 1e9);
+                seconds = gigabytes * LOCAL_SECONDS_PER_CALL_AND_GIGABYTE;
+            }
+            Provider::Command => {
+                forecast.add_command(
+                    &rehearsal_connect::command_of(spec),
+                    CommandPurpose::Model,
+                    folder,
+                );
+            }
+            _ => {
+                let environment = self.environment(Some(folder))?;
+                // Connecting sends nothing, but it applies the offline policy.
+                rehearsal_connect::hosted_model(spec, &environment, &self.network()?)
+                    .map_err(unusable)?;
+                let found = rehearsal_connect::destination(spec, &environment).map_err(unusable)?;
+                let usual = rehearsal_connect::usual_base_url(spec.provider)
+                    .and_then(|url| rehearsal_connect::address(url).ok());
+                if spec.api_key_env.is_some() || usual.is_none_or(|usual| usual.host != found.host)
+                {
+                    self.ask_about_secret(&found, forecast)?;
+                }
+                destination = Some(found);
+            }
+        }
+        self.drop_agreed(forecast)?;
+        let mut forecast_role = self.bare_role(role, spec.to_string(), calls, seconds)?;
+        forecast_role = destination.into_iter().fold(forecast_role, RoleForecast::at);
+        forecast_role.rate = self.rate(spec, forecast_role.on_this_computer)?;
+        if forecast_role.rate.is_none() && !forecast.unpriced.contains(&forecast_role.model) {
+            forecast.unpriced.push(forecast_role.model.clone());
+        }
+        let Usage { input_tokens, output_tokens } = estimate::usual_call(role);
+        forecast_role.expect(Usage {
+            input_tokens: input_tokens * calls,
+            output_tokens: output_tokens * calls,
+        });
+        Ok(forecast_role)
+    }
+
+    /// The same for a chatbot that is not a model: a row for each host that it has.
+    pub(crate) fn forecast_remote_target(
+        &self,
+        plan: &Plan,
+        calls: u64,
+        folder: &Path,
+        forecast: &mut Forecast,
+    ) -> Result<Vec<RoleForecast>> {
+        let (spec, environment) = (&plan.target, self.environment(Some(folder))?);
+        let network = self.network()?;
+        rehearsal_connect::remote_target(spec, folder, &environment, &network).map_err(unusable)?;
+        let role =
+            self.bare_role(ModelRole::Target, target_name(spec), calls, REMOTE_SECONDS_PER_CALL)?;
+        let mut roles = Vec::new();
+        if let TargetSpec::Command(program) = spec {
+            forecast.add_command(&program.command, CommandPurpose::Target, folder);
+        } else {
+            let hosts = rehearsal_connect::target_destinations(spec, &plan.cases, &environment);
+            for destination in hosts.map_err(unusable)? {
+                network.permit_destination(&destination).map_err(unusable)?;
+                self.ask_about_secret(&destination, forecast)?;
+                let calls = if roles.is_empty() { calls } else { 0 };
+                roles.push(RoleForecast { calls, ..role.clone().at(destination) });
+            }
+        }
+        self.drop_agreed(forecast)?;
+        Ok(if roles.is_empty() { vec![role] } else { roles })
+    }
+
+    /// A role on this computer, timed by the latest run that called it or else by the guess.
+    fn bare_role(
+        &self,
+        role: ModelRole,
+        model: String,
+        calls: u64,
+        guess: f64,
+    ) -> Result<RoleForecast> {
+        let mut earlier = self.store().recent_ledgers()?.into_iter().flat_map(|it| it.spending);
+        let timed = earlier.find(|it| it.model == model && it.calls > 0);
+        Ok(RoleForecast {
             role,
             model,
             calls,
             host: None,
             on_this_computer: true,
             key_source: None,
-        };
-        if spec.provider != Provider::Local {
-            let unusable =
-                |error: rehearsal_core::ModelError| Error::new(ErrorCode::BadInput, error.message);
-            // Connecting sends nothing, but it applies the offline policy.
-            rehearsal_connect::hosted_model(spec, environment, &self.network())
-                .map_err(unusable)?;
-            let destination =
-                rehearsal_connect::destination(spec, environment).map_err(unusable)?;
-            return Ok(RoleForecast {
-                host: Some(destination.host),
-                on_this_computer: destination.loopback,
-                key_source: destination.key_source,
-                ..local
-            });
-        }
+            receives: role.receives().to_owned(),
+            input_tokens: 0,
+            output_tokens: 0,
+            cost: None,
+            rate: None,
+            seconds_per_call: timed.map_or(guess, |it| it.seconds / it.calls as f64),
+        })
+    }
 
+    async fn forecast_local_model(
+        &self,
+        role: ModelRole,
+        spec: &ModelSpec,
+        forecast: &mut Forecast,
+    ) -> Result<LocalModel> {
         let described = self.obtainable_model(&spec.name).await?;
         if role == ModelRole::Judge {
             let caveat = self.caveat(spec, &described);
@@ -167,9 +329,9 @@ impl App {
             }
         }
         if !described.ready && !forecast.downloads.contains(&described) {
-            forecast.downloads.push(described);
+            forecast.downloads.push(described.clone());
         }
-        Ok(local)
+        Ok(described)
     }
 
     /// What a reader of a local judge's verdicts should know.
@@ -187,4 +349,9 @@ impl App {
             )
         }
     }
+}
+
+/// Nothing has been called yet, so whatever is wrong is in the suite or the settings.
+fn unusable(error: ModelError) -> Error {
+    Error::input(error.message)
 }

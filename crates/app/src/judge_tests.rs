@@ -1,10 +1,11 @@
 //! Conversations whose right verdict a suite's author knows, which test the judge before it grades.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use rehearsal_core::{
-    Ending, JudgeTest, JudgeTestResult, Message, ModelSpec, Outcome, Plan, Transcript,
+    Caching, Ending, JudgeTest, JudgeTestResult, Message, ModelSpec, Outcome, Plan, Transcript,
 };
 use rehearsal_eval::Grader;
 use rehearsal_report::Agreement;
@@ -12,7 +13,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Result;
-use crate::casting::programs;
+use crate::meter::Meter;
 use crate::runner::Runner;
 
 /// They say nothing of the chatbot, and so are in none of its rates.
@@ -32,7 +33,7 @@ impl JudgeTests {
 
 impl Runner {
     /// Grades the judge tests that are not stored yet, and warns of a judge that missed some.
-    pub(crate) async fn test_judges(&self) -> Result<()> {
+    pub(crate) async fn test_judges(&self, meter: &Arc<Meter>) -> Result<()> {
         let (store, run) = (self.app.store(), &self.run.id);
         let stored = store.judge_tests(run)?;
         let done: HashSet<_> = stored.iter().map(|it| (it.suite_index, it.test_index)).collect();
@@ -42,7 +43,7 @@ impl Runner {
             let left: Vec<_> =
                 tests.filter(|(it, _)| !done.contains(&(suite_index, *it))).collect();
             if !left.is_empty() {
-                self.test_judge(plan, suite_index, judge, left).await?;
+                self.test_judge(meter, plan, suite_index, judge, left).await?;
             }
         }
         for agreement in rehearsal_report::agreement_on_tests(&store.judge_tests(run)?) {
@@ -54,13 +55,16 @@ impl Runner {
 
     async fn test_judge(
         &self,
+        meter: &Arc<Meter>,
         plan: &Plan,
         suite_index: u32,
         spec: &ModelSpec,
         tests: Vec<(u32, &JudgeTest)>,
     ) -> Result<()> {
         let path = &self.run.suites[suite_index as usize].path;
-        let (judge, programs) = (self.app.actor(spec, path).await?, programs(path));
+        let mut troupe = self.app.troupe(path, Some(meter))?;
+        let judge = troupe.actor(spec, (plan.caching != Caching::Off).then_some(1)).await?;
+        let programs = troupe.programs();
         let grader = &Grader { judge: Some(&judge), programs: &*programs, explain: plan.explain };
         stream::iter(tests)
             .map(Ok)

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rehearsal_core::{
-    Check, Conversation, ConversationId, Explain, Metric, ModelSpec, Plan, Provider, Round, Run,
-    Scoring,
+    Caps, Check, Conversation, ConversationId, Explain, Metric, ModelSpec, Plan, Provider, Round,
+    Run, Scoring,
 };
 use serde::Deserialize;
 use ts_rs::TS;
@@ -40,6 +40,8 @@ pub struct JudgingRequest {
 #[derive(Debug, Clone)]
 pub struct PreparedJudging {
     pub forecast: Forecast,
+    /// They count what the run has spent already.
+    pub caps: Caps,
     subject: Subject,
     round: Round,
     awaited: Vec<ConversationId>,
@@ -76,17 +78,19 @@ impl App {
                 subject.run.id
             )));
         }
-        Ok(PreparedJudging { forecast, subject, round, awaited })
+        Ok(PreparedJudging { forecast, caps: Caps::default(), subject, round, awaited })
     }
 
     /// Stores the round and starts it in the background. It is stopped and resumed as a run is.
     pub fn start_judging(&self, prepared: PreparedJudging) -> Result<RunHandle> {
-        let PreparedJudging { forecast, subject, round, awaited } = prepared;
+        let PreparedJudging { forecast, caps, subject, round, awaited } = prepared;
+        crate::prices::check_caps(caps, &forecast.unpriced)?;
         let Subject { mut run, plans, conversations, rounds } = subject;
         let store = self.store();
         let Some(rounds) = rounds else {
             run.warnings = forecast.caveats;
             let run_lock = store.create_recorded_run(&run, &plans, &conversations, &round)?;
+            self.set_caps(&run.id, caps)?;
             return Ok(self.spawn(run, plans, run_lock, Vec::new()));
         };
         let run_lock = store.lock_run(&run.id)?;
@@ -107,6 +111,7 @@ impl App {
                 last.number, run.planned
             ));
         }
+        self.set_caps(&run.id, caps)?;
         store.start_round(&run.id, &run_lock, &round, &awaited)?;
         warnings.iter().try_for_each(|warning| store.add_warning(&run.id, warning))?;
         let idle = awaited.is_empty().then(|| "No judgment is an error.".to_owned());
@@ -203,9 +208,8 @@ impl App {
 
         let (mut forecast, mut roles) = (Forecast::default(), Vec::new());
         for (Seat { judge, suite_path }, calls) in seats {
-            let environment = self.environment(Some(files::folder_of(Path::new(suite_path))))?;
-            let role =
-                self.forecast_role(ModelRole::Judge, judge, calls, &environment, &mut forecast);
+            let folder = files::folder_of(Path::new(suite_path));
+            let role = self.forecast_role(ModelRole::Judge, judge, calls, folder, &mut forecast);
             roles.push(role.await?);
         }
         if let Some(path) = &round.suite_path {

@@ -3,10 +3,12 @@
 //! Decisions live here or below, so that both front ends only parse and present. This crate must
 //! not depend on the inference engine, which runs in a worker process, or on Tauri.
 
+mod cache;
 mod casting;
 mod chat;
 mod connections;
 mod error;
+mod estimate;
 mod events;
 mod examples;
 mod explanations;
@@ -17,17 +19,24 @@ mod generation;
 mod judge_tests;
 mod judging;
 mod live;
+mod merging;
+mod meter;
 mod models;
 mod pipeline;
 mod preparation;
+mod prices;
+mod privacy;
 mod recorded;
 mod rescoring;
 mod review;
 mod rounds;
 mod runner;
 mod runs;
+mod selection;
 mod settings;
 mod suites;
+mod troupe;
+mod trying;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -52,18 +61,23 @@ pub use generation::{
 pub use judge_tests::JudgeTests;
 pub use judging::{JudgingRequest, PreparedJudging};
 pub use live::{LiveConversation, LiveRow, LiveStage};
+pub use merging::MergeData;
 pub use pipeline::{Challenge, Pipeline, PipelineChallenge, PipelineReply, PipelineRun};
 pub use preparation::PreparedRun;
+pub use prices::Price;
+pub use rehearsal_connect::{Probe, ProbeField};
 pub use rehearsal_report::{
     Agreement, Breakdown, BrokenPrinciple, CheckResult, Conclusion, GridCell, GridRow,
     IntervalMethod, Slice, Summary,
 };
-pub use rehearsal_store::{ConversationRow, Filter, OutcomeFilter, Page};
+pub use rehearsal_store::{CacheSize, ConversationRow, Filter, OutcomeFilter, Page};
 pub use rehearsal_suite::{Choices, Diagnostic, Edit, MAX_CONCURRENCY, MAX_TRIALS, Severity, Step};
 pub use rescoring::{RescorePreview, Rescoring};
 pub use review::{Findings, Report, RunView};
-pub use runs::RunHandle;
+pub use runs::{Resumption, RunHandle};
+pub use selection::Selection;
 pub use suites::{Draft, RecentSuite, SuiteFile};
+pub use trying::{CurlImport, CurlVariable};
 
 /// Where an [`App`] keeps things, and what it may reach.
 #[derive(Debug, Clone)]

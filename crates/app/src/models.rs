@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use rehearsal_connect::{Environment, Network, Worker};
+use rehearsal_connect::{Network, Worker};
 use rehearsal_core::worker::{DEFAULT_MODEL, LocalModel, ModelOrigin};
 use rehearsal_core::{Model, ModelSpec, Provider};
 use tokio_util::sync::CancellationToken;
@@ -51,24 +51,26 @@ impl App {
         Ok(removed)
     }
 
-    /// The model for a role, downloaded and prepared first if it is local and not ready.
-    pub(crate) async fn connect(
+    /// A local model, downloaded and prepared first if it is not ready.
+    pub(crate) async fn local_model(
         &self,
-        spec: &ModelSpec,
-        environment: &Environment,
+        name: &str,
         network: &Network,
     ) -> Result<Arc<dyn Model>> {
-        if spec.provider != Provider::Local {
-            return Ok(rehearsal_connect::hosted_model(spec, environment, network)?);
+        let mut model = self.obtainable_model(name).await?;
+        if needs_download(&model) {
+            network.record_download();
         }
-        let fingerprint = self.ready_model(&spec.name).await?.fingerprint.unwrap_or_default();
-        Ok(self.worker()?.model(&spec.name, fingerprint))
+        if !model.ready {
+            model = self.prepare_model(Source::Named(name)).await?;
+        }
+        Ok(self.worker()?.model(name, model.fingerprint.unwrap_or_default()))
     }
 
     /// Describes a model, and refuses one that offline mode could not make ready.
     pub(crate) async fn obtainable_model(&self, name: &str) -> Result<LocalModel> {
         let model = self.worker()?.describe(name).await?;
-        if self.config().offline && needs_download(&model) {
+        if needs_download(&model) && !self.network()?.allows_downloads() {
             return Err(Error::input(format!(
                 "{name} is not on this computer, and offline mode forbids downloading it; \
                  run `rehearsal models pull {name}` online, or add a model from a folder"

@@ -3,24 +3,28 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rehearsal_connect::Environment;
-use rehearsal_core::{ModelSpec, Plan, Provider, SuiteSetup, TargetSpec, ToolBacking};
+use rehearsal_core::{Caps, ModelSpec, Plan, Provider, SuiteSetup, TargetSpec, ToolBacking};
+use rehearsal_store::Part;
 
-use crate::casting::rewriter;
+use crate::casting::{rewriter, target_name};
 use crate::error::located;
 use crate::models::locate;
 use crate::suites::read_suite;
 use crate::{
     App, Choices, CommandPurpose, Error, Forecast, ModelRole, Result, RoleForecast, SuiteForecast,
-    files,
+    estimate, files,
 };
 
 /// Suites that are valid and whose models can be reached, ready for [`App::start_run`].
 #[derive(Debug, Clone, Default)]
 pub struct PreparedRun {
     pub forecast: Forecast,
+    /// Set these before starting, to have the run pause when it reaches one.
+    pub caps: Caps,
     pub(crate) plans: Vec<Plan>,
     pub(crate) setups: Vec<SuiteSetup>,
+    /// How the plans were narrowed, if they were.
+    pub(crate) part: Option<Part>,
 }
 
 impl App {
@@ -56,30 +60,13 @@ impl App {
     ) -> Result<()> {
         let file = read_suite(path)?;
         let (plan, warnings) = self.plan_of(path, &file.text, choices).await?;
-        let forecast = &mut prepared.forecast;
-        forecast.warnings.extend(warnings);
-
-        let folder = files::folder_of(path);
-        let environment = self.environment(Some(folder))?;
-        let calls = rehearsal_eval::most_calls(&plan);
-        let mut roles =
-            self.forecast_target(&plan, calls.target, folder, &environment, forecast).await?;
-        let others = [
-            (ModelRole::Simulator, plan.simulator.as_ref(), calls.simulator),
-            (ModelRole::Judge, plan.judge.as_ref(), calls.judge),
-            (ModelRole::Generator, rewriter(&plan), calls.generator),
-        ];
-        for (role, spec, calls) in others {
-            let Some(spec) = spec else { continue };
-            roles.push(self.forecast_role(role, spec, calls, &environment, forecast).await?);
-        }
-        plan.cases.iter().for_each(|case| forecast.add_commands_of(&case.checks, folder));
-
+        prepared.forecast.warnings.extend(warnings);
+        self.forecast_plan(&plan, path, &mut prepared.forecast).await?;
         prepared.setups.push(SuiteSetup {
             name: plan.name.clone(),
             path: files::absolute_name(path)?,
             revision: file.revision,
-            target: roles[0].model.clone(),
+            target: target_name(&plan.target),
             simulator: plan.simulator.clone(),
             judge: plan.judge.clone(),
             generator: rewriter(&plan).cloned(),
@@ -87,7 +74,71 @@ impl App {
             min_pass_rate: plan.min_pass_rate,
             seed: plan.seed,
         });
-        forecast.add_suite(SuiteForecast {
+        prepared.plans.push(plan);
+        Ok(())
+    }
+
+    /// What a stored run's plans reach, for a front end that asks before resuming. A run that was
+    /// merged from files, or begun on the command line, has not been asked about.
+    pub async fn forecast_resumption(
+        &self,
+        id: &rehearsal_core::RunId,
+        resumption: crate::Resumption,
+    ) -> Result<Forecast> {
+        let (run, mut forecast) = (self.store().find_run(&id.0)?, Forecast::default());
+        // A round of judging was agreed to as it began, and needs none of the plan's other roles.
+        if !resumption.retry_errors && self.store().count_awaited(id)? > 0 {
+            return Ok(forecast);
+        }
+        let rounds = self.store().rounds(id)?;
+        for (plan, suite) in self.store().plans(id)?.iter().zip(&run.suites) {
+            let path = Path::new(&suite.path);
+            self.forecast_plan(plan, path, &mut forecast).await?;
+            for round in rounds.iter().filter(|_| resumption.retry_errors) {
+                let folder = files::folder_of(path);
+                forecast.add_commands_of(&round.checks, folder);
+                for judge in &round.judges {
+                    self.forecast_role(ModelRole::Judge, judge, 0, folder, &mut forecast).await?;
+                }
+            }
+        }
+        self.drop_agreed(&mut forecast)?;
+        Ok(forecast)
+    }
+
+    /// Brings the forecast in line with plans that have been narrowed.
+    pub(crate) async fn forecast_again(&self, prepared: &mut PreparedRun) -> Result<()> {
+        let Forecast { suites, warnings, caveats, .. } = std::mem::take(&mut prepared.forecast);
+        prepared.forecast = Forecast { warnings, caveats, ..Forecast::default() };
+        for (plan, suite) in prepared.plans.iter().zip(suites) {
+            self.forecast_plan(plan, &suite.path, &mut prepared.forecast).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn forecast_plan(
+        &self,
+        plan: &Plan,
+        path: &Path,
+        forecast: &mut Forecast,
+    ) -> Result<()> {
+        let folder = files::folder_of(path);
+        let calls = rehearsal_eval::most_calls(plan);
+        let mut roles = self.forecast_target(plan, calls.target, folder, forecast).await?;
+        plan.cases.iter().for_each(|case| forecast.add_commands_of(&case.checks, folder));
+        let others = [
+            (ModelRole::Simulator, plan.simulator.as_ref(), calls.simulator),
+            (ModelRole::Judge, plan.judge.as_ref(), calls.judge),
+            (ModelRole::Generator, rewriter(plan), calls.generator),
+        ];
+        for (role, spec, calls) in others {
+            let Some(spec) = spec else { continue };
+            roles.push(self.forecast_role(role, spec, calls, folder, forecast).await?);
+        }
+        for role in roles.iter_mut().filter(|role| role.calls > 0) {
+            estimate::tokens(plan, role.role).into_iter().for_each(|usage| role.expect(usage));
+        }
+        let suite = SuiteForecast {
             name: plan.name.clone(),
             path: path.to_owned(),
             cases: plan.cases.len() as u64,
@@ -95,8 +146,8 @@ impl App {
             conversations: plan.conversations(),
             judge_tests: plan.judge_tests.len() as u64,
             roles,
-        });
-        prepared.plans.push(plan);
+        };
+        forecast.add_suite_at(suite, plan.concurrency);
         Ok(())
     }
 
@@ -127,10 +178,13 @@ impl App {
         plan: &Plan,
         calls: u64,
         folder: &Path,
-        environment: &Environment,
         forecast: &mut Forecast,
     ) -> Result<Vec<RoleForecast>> {
-        let TargetSpec::Model { model, tools } = &plan.target else { return Ok(Vec::new()) };
+        let (model, tools) = match &plan.target {
+            TargetSpec::Model { model, tools } => (model, tools),
+            TargetSpec::Recorded => return Ok(Vec::new()),
+            _ => return self.forecast_remote_target(plan, calls, folder, forecast),
+        };
         for server in &tools.servers {
             forecast.add_command(server, CommandPurpose::Tools, folder);
         }
@@ -144,7 +198,7 @@ impl App {
         }
         let mut roles = Vec::new();
         for (role, spec, calls) in asked {
-            roles.push(self.forecast_role(role, spec, calls, environment, forecast).await?);
+            roles.push(self.forecast_role(role, spec, calls, folder, forecast).await?);
         }
         Ok(roles)
     }

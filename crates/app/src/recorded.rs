@@ -78,6 +78,7 @@ fn plan(path: &Path, recordings: &[Recording], round: &Round) -> Result<Plan> {
         min_pass_rate: 1.0,
         explain: round.explain,
         seed: 0,
+        caching: rehearsal_core::Caching::Off,
         cases,
         brand: None,
         judge_tests: Vec::new(),

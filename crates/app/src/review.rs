@@ -1,12 +1,12 @@
 //! Stored runs and conversations, as lists and reports.
 
-use rehearsal_core::{Conversation, ConversationId, Run, RunId, Tally, TrialResult};
+use rehearsal_core::{Conversation, ConversationId, Ledger, Run, RunId, Tally, TrialResult};
 use rehearsal_report::{Agreement, Breakdown, Conclusion, GridRow, Summary};
-use rehearsal_store::Results;
+use rehearsal_store::{Part, Results};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, ConversationRow, Event, Filter, JudgeTests, Page, Result};
+use crate::{App, ConversationRow, Event, Filter, JudgeTests, MergeData, Page, Result};
 
 const REPORT_VERSION: u32 = 1;
 
@@ -50,6 +50,13 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grid: Option<Vec<GridRow>>,
     pub conversations: Vec<Conversation>,
+    pub ledger: Ledger,
+    /// Present when only some of the suites' cases were run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Part>,
+    /// Present for a shard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge_data: Option<MergeData>,
 }
 
 impl App {
@@ -111,7 +118,18 @@ impl App {
         let run = self.store().find_run(name)?;
         let Results { tallies, trials, conversations } = self.store().results(&run.id)?;
         let repeats = run.suites.iter().any(|suite| suite.trials > 1);
+        let selection = self.store().part(&run.id)?;
+        let merge_data = match selection {
+            Some(Part { shard: Some(_), .. }) => Some(MergeData {
+                plans: self.store().plans(&run.id)?,
+                rounds: self.store().rounds(&run.id)?,
+            }),
+            _ => None,
+        };
         Ok(Report {
+            ledger: self.ledger(&run.id)?,
+            selection,
+            merge_data,
             version: REPORT_VERSION,
             run: run.id.clone(),
             findings: self.findings_in(&run.id, &trials)?,

@@ -1,17 +1,21 @@
 //! A round of judging over stored conversations: who grades what, and the grading itself.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use rehearsal_core::{
-    Check, Conversation, Detail, Judgment, ModelSpec, Outcome, Plan, Round, Run, Trial,
+    Check, Conversation, Detail, Judgment, ModelSpec, Outcome, Plan, Programs, Round, Run, Trial,
 };
 use rehearsal_eval::{Actor, Grader, Progress};
 use tokio::sync::Mutex;
 
-use crate::casting::programs;
+use crate::meter::Meter;
 use crate::runner::Runner;
+use crate::troupe::Troupe;
 use crate::{LiveConversation, Result};
 
 /// All that a run's judges were ever asked: by its plans, and by each later round.
@@ -162,16 +166,39 @@ fn carried_over(standing: &[Judgment], graded: &[Judgment]) -> Vec<Judgment> {
     verdicts.filter_map(carry).collect()
 }
 
-/// The judges that have been connected so far.
-type Bench<'a> = Mutex<Vec<(Seat<'a>, Actor)>>;
+/// What has been connected so far, by its suite's path.
+struct Bench<'a> {
+    meter: &'a Arc<Meter>,
+    troupes: Mutex<HashMap<&'a str, Troupe>>,
+}
+
+impl<'a> Bench<'a> {
+    /// Judging again means asking again, so the judge is never replayed from the cache.
+    async fn seat(
+        &self,
+        suite_path: &'a str,
+        judge: Option<&ModelSpec>,
+    ) -> Result<(Option<Actor>, Arc<dyn Programs>)> {
+        let mut troupes = self.troupes.lock().await;
+        let troupe = match troupes.entry(suite_path) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.meter.app.troupe(suite_path, Some(self.meter))?),
+        };
+        Ok((troupe.optional_actor(judge, None).await?, troupe.programs()))
+    }
+}
 
 impl Runner {
     /// Has the latest round grade the conversations that it has not reached.
-    pub(crate) async fn judge_awaited(&self, awaited: Vec<Trial>) -> Result<()> {
+    pub(crate) async fn judge_awaited(
+        &self,
+        meter: &Arc<Meter>,
+        awaited: Vec<Trial>,
+    ) -> Result<()> {
         let rounds = &self.app.store().rounds(&self.run.id)?;
         let Some(round) = rounds.last() else { return Ok(()) };
         let briefs = Briefs { run: &self.run, plans: &self.plans, rounds };
-        let bench = &Bench::default();
+        let bench = &Bench { meter, troupes: Mutex::default() };
         let at_once = self.plans.iter().map(|plan| plan.concurrency as usize).min();
         stream::iter(awaited)
             .map(Ok)
@@ -192,12 +219,14 @@ impl Runner {
         live.follow(&Progress::Judging(&transcript.messages));
         self.app.change_live(&self.run.id, |all| all.push(live));
 
-        let programs = &*programs(briefs.suite_path(round, &trial));
+        let own_path = briefs.suite_path(round, &trial);
         let mut gradings = Vec::new();
         for task in briefs.tasks(round, &trial, judgments) {
             gradings.push(async move {
-                let judge = self.connected(task.seat, bench).await?;
-                let grader = Grader { judge: judge.as_ref(), programs, explain: round.explain };
+                let path = task.seat.map_or(own_path, |seat| seat.suite_path);
+                let (judge, programs) = bench.seat(path, task.seat.map(|seat| seat.judge)).await?;
+                let grader =
+                    Grader { judge: judge.as_ref(), programs: &*programs, explain: round.explain };
                 let mut graded =
                     grader.grade(std::slice::from_ref(&task.check), transcript).await?;
                 graded.iter_mut().for_each(|judgment| judgment.round = task.round);
@@ -211,18 +240,5 @@ impl Runner {
         self.app.store().finish_judging(&trial.id, &graded)?;
         self.count_as_finished(&trial.id);
         Ok(())
-    }
-
-    async fn connected<'a>(
-        &self,
-        seat: Option<Seat<'a>>,
-        bench: &Bench<'a>,
-    ) -> Result<Option<Actor>> {
-        let Some(seat) = seat else { return Ok(None) };
-        let mut bench = bench.lock().await;
-        if !bench.iter().any(|(taken, _)| *taken == seat) {
-            bench.push((seat, self.app.actor(seat.judge, seat.suite_path).await?));
-        }
-        Ok(bench.iter().find(|(taken, _)| *taken == seat).map(|(_, actor)| actor.clone()))
     }
 }

@@ -1,5 +1,6 @@
 //! Drives a live run through all that it has left: judge tests, trials, and a round of judging.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures::{StreamExt, TryStreamExt, stream};
@@ -9,8 +10,11 @@ use rehearsal_store::RunLock;
 use tokio_util::sync::CancellationToken;
 
 use crate::events::TICK;
+use crate::meter::Meter;
 use crate::runs::now;
-use crate::{App, Event, LiveConversation, Result, lock};
+use crate::{App, Error, ErrorCode, Event, LiveConversation, Result, lock};
+
+const STORAGE_CURE: &str = "see that the disk has room";
 
 pub(crate) struct Runner {
     pub app: App,
@@ -25,39 +29,56 @@ impl Runner {
     }
 
     pub async fn drive(self, run_lock: RunLock, stop: CancellationToken) -> Result<()> {
-        let pause_reason = tokio::select! {
-            played = self.play_all() => played.err().map(|error| error.message),
-            () = stop.cancelled() => Some("stopped by the user".to_owned()),
-            never = self.announce_changes() => match never {},
-        };
+        let pause_reason = self.play_metered(&stop).await.err().map(|error| match error.code {
+            ErrorCode::Storage => format!("{error}; {STORAGE_CURE}"),
+            _ => error.message,
+        });
         let stored = self.app.store().end_run(&self.run.id, pause_reason.as_deref(), &now());
         lock(&self.app.shared.live).remove(&self.run.id);
         drop(run_lock);
         self.app.release_idle_worker();
         self.announce_progress();
-        Ok(stored?)
+        stored.map_err(|problem| {
+            let next = format!("then carry on with `rehearsal resume {}`", self.run.id);
+            Error::new(ErrorCode::Storage, format!("{problem}; {STORAGE_CURE}, {next}"))
+        })
     }
 
-    async fn play_all(&self) -> Result<()> {
+    /// The error is why the run is paused.
+    async fn play_metered(&self, stop: &CancellationToken) -> Result<()> {
+        let meter = Meter::open(&self.app, &self.run.id)?;
+        let played = tokio::select! {
+            played = self.play_all(&meter) => played,
+            () = stop.cancelled() => Err(Error::new(ErrorCode::Cancelled, "stopped by the user")),
+            failure = self.keep_up(&meter) => Err(failure),
+        };
+        played.and(meter.save())
+    }
+
+    async fn play_all(&self, meter: &Arc<Meter>) -> Result<()> {
         let mut pending = self.app.store().pending_trials(&self.run.id)?;
         let awaited = self.app.store().awaited_trials(&self.run.id)?;
         let left = (pending.len() + awaited.len()) as u64;
         self.finished.store(self.run.planned - left, Ordering::Relaxed);
-        self.test_judges().await?;
+        self.test_judges(meter).await?;
         for (index, plan) in self.plans.iter().enumerate() {
             let own = pending.partition_point(|trial| trial.suite_index as usize <= index);
             if own == 0 {
                 continue;
             }
-            let cast = &self.app.cast(plan, &self.run.suites[index].path).await?;
+            let mut troupe = self.app.troupe(&self.run.suites[index].path, Some(meter))?;
+            let mut casts = Vec::new();
+            for number in 1..=plan.trials {
+                casts.push(troupe.cast(plan, number).await?);
+            }
             stream::iter(pending.drain(..own))
                 .map(Ok)
                 .try_for_each_concurrent(plan.concurrency as usize, |trial| {
-                    self.play(plan, cast, trial)
+                    self.play(plan, &casts[trial.trial as usize - 1], trial)
                 })
                 .await?;
         }
-        self.judge_awaited(awaited).await
+        self.judge_awaited(meter, awaited).await
     }
 
     async fn play(&self, plan: &Plan, cast: &Cast, trial: Trial) -> Result<()> {
@@ -80,9 +101,13 @@ impl Runner {
         self.finished.fetch_add(1, Ordering::Relaxed);
     }
 
-    async fn announce_changes(&self) -> std::convert::Infallible {
+    /// Announces changes and saves the ledger, for as long as it can be saved.
+    async fn keep_up(&self, meter: &Meter) -> Error {
         let mut announced = None;
         loop {
+            if let Err(failure) = meter.save() {
+                return failure;
+            }
             let finished = Some(self.finished.load(Ordering::Relaxed));
             if std::mem::replace(&mut announced, finished) != finished {
                 self.announce_progress();

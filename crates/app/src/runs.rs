@@ -2,12 +2,19 @@
 
 use std::path::Path;
 
-use rehearsal_core::{ConversationId, Plan, Run, RunId, RunStatus, SuiteSetup, Trial};
+use rehearsal_core::{
+    Caps, ConversationId, Explain, Judgment, Outcome, Plan, Round, Run, RunId, RunStatus,
+    SuiteSetup, Trial, TrialResult,
+};
 use rehearsal_store::RunLock;
+use serde::Deserialize;
 use tokio::task::JoinHandle;
+use ts_rs::TS;
 
 use crate::live::LiveRun;
+use crate::prices::check_caps;
 use crate::runner::Runner;
+use crate::selection::suffix;
 use crate::suites::read_suite;
 use crate::{App, Error, ErrorCode, PreparedRun, Result, lock};
 
@@ -27,33 +34,93 @@ impl RunHandle {
     }
 }
 
+/// What to change about a run as it carries on.
+#[derive(Debug, Clone, Copy, Default, Deserialize, TS)]
+#[serde(default)]
+pub struct Resumption {
+    /// Plays again the conversations whose chatbot or simulator broke, and asks a judge again
+    /// where it gave no verdict.
+    pub retry_errors: bool,
+    /// They take the place of the run's earlier caps, and count what it has spent already. With
+    /// none, the earlier ones hold unless they have been reached.
+    pub caps: Caps,
+}
+
 impl App {
     /// Stores the run with all of its trials, and starts it in the background.
     pub fn start_run(&self, prepared: PreparedRun) -> Result<RunHandle> {
-        let PreparedRun { plans, setups, forecast } = prepared;
-        if let Some(suite) = forecast.suites.iter().find(|suite| suite.cases == 0) {
-            let path = suite.path.display();
-            return Err(Error::input(format!(
-                "{path} has no challenges yet; write them with `rehearsal generate {path}`"
-            )));
+        if prepared.part.is_none() {
+            require_cases(&prepared)?;
         }
-        let run = new_run(setups, forecast.conversations, forecast.caveats);
+        let PreparedRun { plans, setups, forecast, caps, part, .. } = prepared;
+        check_caps(caps, &forecast.unpriced)?;
+        let mut run = new_run(setups, forecast.conversations, forecast.caveats);
+        run.name += &suffix(part.as_ref());
         let trials = plans.iter().zip(0..).flat_map(|(plan, index)| trials_of(plan, index));
-        let run_lock = self.store().create_run(&run, &plans, trials)?;
+        let run_lock = self.store().create_run(&run, &plans, part.as_ref(), trials)?;
+        self.set_caps(&run.id, caps)?;
         Ok(self.spawn(run, plans, run_lock, Vec::new()))
     }
 
     /// Carries on with the conversations that a run has not stored, from its stored plan.
     pub fn resume_run(&self, name: &str) -> Result<RunHandle> {
+        self.resume_run_with(name, Resumption::default())
+    }
+
+    pub fn resume_run_with(&self, name: &str, resumption: Resumption) -> Result<RunHandle> {
         let run = self.store().find_run(name)?;
-        let run_lock = self.store().reopen_run(&run.id)?;
+        let run_lock = self.store().lock_run(&run.id)?;
+        let plans = self.store().plans(&run.id)?;
+        let lifted = self.renew_caps(&run.id, resumption.caps)?;
+        self.store().reopen_run(&run.id, &run_lock)?;
         let edited = run.suites.iter().filter(|suite| {
             read_suite(Path::new(&suite.path)).is_ok_and(|file| file.revision != suite.revision)
         });
         let note = |path| format!("{path} was edited since this run began; the run keeps its plan");
-        let notes = edited.map(|suite| note(&suite.path)).collect();
-        let plans = self.store().plans(&run.id)?;
+        let mut notes: Vec<_> = edited.map(|suite| note(&suite.path)).collect();
+        notes.extend(lifted);
+        if resumption.retry_errors {
+            notes.push(self.queue_errors(&run.id, &plans, &run_lock)?);
+        }
         Ok(self.spawn(run, plans, run_lock, notes))
+    }
+
+    /// Puts a run's errors among what it has left to do, and says so.
+    fn queue_errors(&self, id: &RunId, plans: &[Plan], held: &RunLock) -> Result<String> {
+        let store = self.store();
+        let rounds = store.rounds(id)?;
+        let replayed = store.forget_broken(id, held)?;
+        if replayed > 0 && !rounds.iter().all(|round| round.only_errors) {
+            let warning = "Some conversations were played again after this run was judged again. \
+                           They have only the suite's own checks and judge; judge it once more.";
+            store.add_warning(id, warning)?;
+        }
+        // A new round would give up the one that is under way.
+        if store.count_awaited(id)? > 0 && !rounds.last().is_some_and(only_retries) {
+            return Ok(format!(
+                "Retrying errors: {replayed} to play again. A round of judging is finished first, \
+                 so retry once more for the judges' errors."
+            ));
+        }
+        let is_misjudged = |result: &TrialResult| {
+            Judgment::deciding(&result.judgments)
+                .any(|it| it.outcome == Outcome::Error && it.judge.is_some())
+        };
+        let misjudged = store.trial_results(id)?.into_iter().filter(is_misjudged);
+        let awaited: Vec<_> = misjudged.map(|result| result.trial.id).collect();
+        if !awaited.is_empty() {
+            let explains_all = plans.iter().any(|plan| plan.explain == Explain::All);
+            let round = Round {
+                number: rounds.last().map_or(1, |last| last.number + 1),
+                judges: Vec::new(),
+                checks: Vec::new(),
+                only_errors: true,
+                explain: if explains_all { Explain::All } else { Explain::Failures },
+                suite_path: None,
+            };
+            store.start_round(id, held, &round, &awaited)?;
+        }
+        Ok(format!("Retrying errors: {replayed} to play again, {} to judge again.", awaited.len()))
     }
 
     /// Pauses a run of this process. Conversations in progress start afresh when it resumes.
@@ -83,6 +150,21 @@ impl App {
         let runner = Runner::new(self.clone(), run, plans);
         RunHandle { id, notes, task: tokio::spawn(runner.drive(run_lock, stop)) }
     }
+}
+
+pub(crate) fn require_cases(prepared: &PreparedRun) -> Result<()> {
+    let Some(suite) = prepared.forecast.suites.iter().find(|suite| suite.cases == 0) else {
+        return Ok(());
+    };
+    let path = suite.path.display();
+    Err(Error::input(format!(
+        "{path} has no challenges yet; write them with `rehearsal generate {path}`"
+    )))
+}
+
+/// Such a round has each judge try again, and so asks nothing that was not asked before.
+pub(crate) fn only_retries(round: &Round) -> bool {
+    round.only_errors && round.judges.is_empty()
 }
 
 pub(crate) fn new_run(suites: Vec<SuiteSetup>, planned: u64, warnings: Vec<String>) -> Run {

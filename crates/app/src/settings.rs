@@ -1,3 +1,4 @@
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -5,6 +6,7 @@ use std::path::PathBuf;
 use rehearsal_core::ModelSpec;
 use serde::{Deserialize, Serialize};
 
+use crate::prices::Rate;
 use crate::{App, Connection, Error, ErrorCode, Result, files};
 
 /// The contents of `settings.json`. It holds no secret.
@@ -19,6 +21,15 @@ pub(crate) struct Settings {
     pub connections: Vec<Connection>,
     /// The latest first.
     pub recent_suites: Vec<PathBuf>,
+    /// Allows connections to this computer only.
+    #[serde(alias = "Offline", alias = "OFFLINE")]
+    pub offline: bool,
+    /// By `PROVIDER:NAME`.
+    pub prices: BTreeMap<String, Rate>,
+    /// A hash of each thing that the user has agreed a suite may do.
+    pub consents: BTreeSet<String>,
+    /// The names of the variables whose values are in the system's keychain.
+    pub keychain_variables: BTreeSet<String>,
     /// Keys of later releases, which saving must not drop.
     #[serde(flatten)]
     unknown: serde_json::Map<String, serde_json::Value>,

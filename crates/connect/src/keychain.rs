@@ -1,4 +1,4 @@
-//! Keys kept by the operating system, one for each base URL.
+//! Keys kept by the operating system, one for each base URL or variable.
 
 use std::thread;
 
@@ -14,31 +14,40 @@ const SERVICE: &str = "Rehearsal";
 pub fn save(base_url: &str, key: &str) -> Result<(), ModelError> {
     let url = destination::base_url(base_url, "the server's address")?;
     let key = Secret::new(key, "this form")?;
-    with_entry(&url, |entry| entry.set_password(key.expose()))
+    with_entry(url.as_str(), |entry| entry.set_password(key.expose()))
 }
 
 /// Succeeds when there was no key to forget.
 pub fn forget(base_url: &str) -> Result<(), ModelError> {
     let url = destination::base_url(base_url, "the server's address")?;
-    with_entry(&url, |entry| match entry.delete_credential() {
+    with_entry(url.as_str(), |entry| match entry.delete_credential() {
         Err(Error::NoEntry) => Ok(()),
         other => other,
     })
 }
 
 pub(crate) fn find(url: &Url) -> Result<Option<String>, ModelError> {
-    with_entry(url, |entry| match entry.get_password() {
+    with_entry(url.as_str(), |entry| match entry.get_password() {
         Err(Error::NoEntry) => Ok(None),
         other => other.map(Some),
     })
 }
 
+/// Keeps the value of a variable that suites use as `env.NAME`.
+pub fn save_variable(name: &str, value: &str) -> Result<(), ModelError> {
+    with_entry(&format!("env.{name}"), |entry| entry.set_password(value.trim()))
+}
+
+pub(crate) fn find_variable(name: &str) -> Option<String> {
+    with_entry(&format!("env.{name}"), |entry| entry.get_password()).ok()
+}
+
 fn with_entry<T: Send>(
-    url: &Url,
+    account: &str,
     action: impl FnOnce(Entry) -> keyring::Result<T> + Send,
 ) -> Result<T, ModelError> {
     // On Linux the keychain blocks on an executor of its own, which must not nest inside Tokio's.
-    let work = || Entry::new(SERVICE, url.as_str()).and_then(action);
+    let work = || Entry::new(SERVICE, account).and_then(action);
     let cause = match thread::scope(|scope| scope.spawn(work).join()) {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(Error::NoDefaultStore)) => "none is running".to_owned(),

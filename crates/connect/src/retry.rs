@@ -89,7 +89,9 @@ impl<'a> Retries<'a> {
             Failure::Passing(setback) => setback,
         };
         self.attempts += 1;
-        self.timeouts += u32::from(pace == Pace::TimedOut);
+        let limiter = self.network.limiter(&self.host);
+        // A request that timed out behind our others says nothing of how long it takes alone.
+        self.timeouts += u32::from(pace == Pace::TimedOut && !limiter.is_busy());
         let back_off = |first: Duration| first * 2u32.pow(self.attempts - 1);
         let pause = match pace {
             Pace::After(hint) if hint > LONGEST_WAIT => {
@@ -107,6 +109,11 @@ impl<'a> Retries<'a> {
             Pace::RateLimited => jitter(back_off(FIRST_BACK_OFF_WHEN_LIMITED)),
             Pace::Soon | Pace::TimedOut => jitter(back_off(FIRST_BACK_OFF)),
         };
+        match pace {
+            Pace::After(hint) => limiter.overloaded(hint),
+            Pace::RateLimited | Pace::TimedOut => limiter.overloaded(Duration::ZERO),
+            Pace::Soon => {}
+        }
         if self.attempts == MAX_ATTEMPTS || self.timeouts == MAX_TIMEOUTS {
             error.message += &format!(" (tried {} times)", self.attempts);
             return Err(error);

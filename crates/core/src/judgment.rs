@@ -70,6 +70,9 @@ pub struct Judgment {
     /// 0 for a run's own grading, and one more each time that it is judged again.
     #[serde(default)]
     pub round: u32,
+    /// It was replayed from the cache.
+    #[serde(default)]
+    pub cached: bool,
 }
 
 impl Judgment {
@@ -114,6 +117,7 @@ impl Judgment {
             usage: None,
             detail: None,
             round: 0,
+            cached: false,
         }
     }
 }

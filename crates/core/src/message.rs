@@ -59,6 +59,17 @@ pub struct Message {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub latency_ms: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub first_token_ms: Option<u64>,
+    /// It was replayed from the cache, with the usage and the timings of the call that first gave it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub cached: bool,
+    /// The turn in its provider's own format, with reasoning and signatures, which the same model
+    /// must be given back unchanged. It lasts for the conversation, and is never stored or shown.
+    #[serde(skip)]
+    pub as_received: Option<Value>,
 }
 
 impl Message {
@@ -74,6 +85,9 @@ impl Message {
             truncated: false,
             usage: None,
             latency_ms: None,
+            first_token_ms: None,
+            cached: false,
+            as_received: None,
         }
     }
 

@@ -23,6 +23,9 @@ pub trait Model: Send + Sync {
 
     async fn generate(&self, request: Request, on_text: TextSink<'_>) -> Result<Reply, ModelError>;
 
+    /// Says that a reply proved usable. A cache keeps only such replies, so it never replays an error.
+    fn accept(&self, _request: &Request, _reply: &Reply) {}
+
     /// Reads how likely each of a few answers is, from one forward pass.
     async fn read_answers(&self, _question: Question) -> Result<Reading, ModelError> {
         let message = "only a local model can report the probabilities of given answers";
@@ -51,7 +54,7 @@ pub struct Request {
     pub stop: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     /// The answer, without any reasoning that came before it.
     pub content: String,
@@ -60,12 +63,22 @@ pub struct Reply {
     pub usage: Option<Usage>,
     /// The time the call took, without waits in our own queue or between retries.
     pub latency_ms: u64,
+    /// How much of that passed before the answer began, if it was streamed.
+    #[serde(default)]
+    pub first_token_ms: Option<u64>,
+    /// See [`Message::as_received`].
+    #[serde(default)]
+    pub as_received: Option<Value>,
+    /// It was replayed from the cache, and no call was made.
+    #[serde(default)]
+    pub cached: bool,
 }
 
 /// Why a model stopped writing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Finish {
+    #[default]
     Complete,
     /// It ran into the token limit.
     Length,
@@ -88,6 +101,15 @@ pub struct Reading {
     /// have said something else.
     pub probabilities: Vec<f64>,
     pub usage: Usage,
+    #[serde(default)]
+    pub cached: bool,
+}
+
+impl Reading {
+    /// When the answers together are very unlikely, their ratio is noise.
+    pub fn is_believable(&self) -> bool {
+        self.probabilities.iter().sum::<f64>() >= 0.001
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -110,9 +132,18 @@ impl ModelError {
         Self { raw: Some(raw.into()), ..self }
     }
 
+    /// Says whose failure it is. A cap is nobody's.
+    #[must_use]
+    pub fn blaming(self, who: &str) -> Self {
+        match self.kind {
+            ModelErrorKind::Capped => self,
+            _ => Self { message: format!("The {who} failed: {}", self.message), ..self },
+        }
+    }
+
     /// Whether every further call would fail too, so that the run should pause.
     pub fn halts_run(&self) -> bool {
-        self.kind == ModelErrorKind::Unavailable
+        matches!(self.kind, ModelErrorKind::Unavailable | ModelErrorKind::Capped)
     }
 }
 
@@ -127,4 +158,6 @@ pub enum ModelErrorKind {
     Malformed,
     /// Nothing will work until a person acts: a bad key, a spent quota, a dead worker.
     Unavailable,
+    /// The call was not made, because the run has spent what it may.
+    Capped,
 }

@@ -26,6 +26,18 @@ pub struct ModelSpec {
     /// Seconds that one hosted call may take.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<f64>,
+    /// For `openai` and `azure`, which of their two formats to speak.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub api: Option<Api>,
+    /// For `azure`, the dated version that its older addresses need.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub api_version: Option<String>,
+    /// For `ollama`, the window in tokens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context_length: Option<u32>,
+    /// For `command`, the program and its arguments. Without it, the name is split into words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<Vec<String>>,
 }
 
 impl ModelSpec {
@@ -40,6 +52,10 @@ impl ModelSpec {
             max_tokens: None,
             reasoning_effort: None,
             timeout: None,
+            api: None,
+            api_version: None,
+            context_length: None,
+            command: None,
         }
     }
 }
@@ -78,15 +94,42 @@ pub enum Provider {
     Local,
     /// OpenAI, or any server that speaks its Chat Completions format.
     OpenAi,
+    Azure,
+    Anthropic,
+    Google,
+    Ollama,
+    /// The user's own program, which speaks as a command target does.
+    Command,
 }
 
 impl Provider {
-    pub const ALL: &[Self] = &[Self::Local, Self::OpenAi];
+    pub const ALL: &[Self] = &[
+        Self::Local,
+        Self::OpenAi,
+        Self::Azure,
+        Self::Anthropic,
+        Self::Google,
+        Self::Ollama,
+        Self::Command,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Local => "local",
             Self::OpenAi => "openai",
+            Self::Azure => "azure",
+            Self::Anthropic => "anthropic",
+            Self::Google => "google",
+            Self::Ollama => "ollama",
+            Self::Command => "command",
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Api {
+    #[default]
+    ChatCompletions,
+    Responses,
 }

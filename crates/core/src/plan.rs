@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Augmenter, Brand, Check, Lineage, Message, ModelSpec, Outcome, Tools};
+use crate::{
+    Augmenter, Brand, Check, CommandTarget, HttpTarget, Lineage, Message, ModelSpec, Outcome,
+    Tools, WebSocketTarget,
+};
 
 /// A suite with every default, override and template resolved: all that a run needs.
 ///
@@ -27,6 +30,8 @@ pub struct Plan {
     pub explain: Explain,
     /// Where local sampling starts. The same seed replays the same random choices.
     pub seed: u64,
+    #[serde(default)]
+    pub caching: Caching,
     pub cases: Vec<Case>,
     #[serde(default)]
     pub brand: Option<Brand>,
@@ -51,6 +56,9 @@ pub enum TargetSpec {
         #[serde(default)]
         tools: Tools,
     },
+    Http(HttpTarget),
+    WebSocket(WebSocketTarget),
+    Command(CommandTarget),
     /// The conversations took place elsewhere, and are only graded here.
     Recorded,
 }
@@ -64,6 +72,18 @@ pub struct JudgeTest {
     pub checks: Vec<Check>,
     /// A pass or a fail.
     pub expected: Outcome,
+}
+
+/// Whose calls may be replayed from earlier runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Caching {
+    Off,
+    /// The simulator's, the judge's and the generator's. A chatbot may change behind its address.
+    #[default]
+    Testers,
+    /// Those of a chatbot that is a model, too.
+    All,
 }
 
 /// Which of a local judge's verdicts get a written reason during the run.

@@ -1,11 +1,8 @@
 use std::sync::Arc;
 
 use rehearsal_core::{
-    Message, Model, ModelError, ModelErrorKind, ModelSpec, Question, Reading, Reply, Request, Usage,
+    Message, Model, ModelError, ModelErrorKind, ModelSpec, Question, Reading, Reply, Request,
 };
-
-/// When the allowed answers together are less likely than this, their ratio is noise.
-const LEAST_BELIEVABLE: f64 = 0.001;
 
 /// A model in a role, with the settings that the user chose for it.
 #[derive(Clone)]
@@ -38,21 +35,31 @@ impl Actor {
         }
     }
 
-    /// Generates a reply that nobody watches being written.
-    pub(crate) async fn ask(&self, request: Request) -> Result<Reply, ModelError> {
-        self.model.generate(request, &|_| {}).await
+    /// Generates a reply that nobody watches being written. The caller
+    /// [accepts](Model::accept) it if it proves usable.
+    pub(crate) async fn ask(&self, request: &Request) -> Result<Reply, ModelError> {
+        self.model.generate(request.clone(), &|_| {}).await
+    }
+
+    /// The same, for a reply that is usable whatever it says.
+    pub(crate) async fn ask_for_prose(&self, request: &Request) -> Result<Reply, ModelError> {
+        let reply = self.ask(request).await?;
+        if !reply.content.trim().is_empty() {
+            self.model.accept(request, &reply);
+        }
+        Ok(reply)
     }
 
     /// How likely a local model is to answer Yes and not No.
     pub(crate) async fn probability_of_yes(
         &self,
         messages: Vec<Message>,
-    ) -> Result<(f64, Usage), ModelError> {
+    ) -> Result<(f64, Reading), ModelError> {
         let answers = vec!["Yes".to_owned(), "No".to_owned()];
         let question = Question { messages, opening: String::new(), answers };
-        let Reading { probabilities, usage } = self.model.read_answers(question).await?;
-        match probabilities[..] {
-            [yes, no] if yes + no >= LEAST_BELIEVABLE => Ok((yes / (yes + no), usage)),
+        let reading = self.model.read_answers(question).await?;
+        match reading.probabilities[..] {
+            [yes, no] if reading.is_believable() => Ok((yes / (yes + no), reading)),
             _ => {
                 let message = "it would answer neither Yes nor No; try a larger model";
                 Err(ModelError::new(ModelErrorKind::Malformed, message))

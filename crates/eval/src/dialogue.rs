@@ -32,11 +32,11 @@ pub(crate) async fn converse(
         Ok(ending) => (ending, None),
         Err((ending, error)) => {
             let who = if ending == Ending::TargetError { "chatbot" } else { "simulator" };
-            let message = format!("The {who} failed: {}", error.message);
+            let error = error.blaming(who);
             if error.halts_run() {
-                return Err(ModelError { message, ..error });
+                return Err(error);
             }
-            (ending, Some(Fault { message, raw: error.raw }))
+            (ending, Some(Fault { message: error.message, raw: error.raw }))
         }
     };
     let Dialogue { messages, early_stop, .. } = dialogue;

@@ -103,11 +103,15 @@ impl ModelSession {
             tools: self.toolbox.offered().to_vec(),
             ..self.actor.request(messages, self.seed_after(transcript))
         };
-        let reply = self.actor.model.generate(request, on_text).await?;
+        let reply = self.actor.model.generate(request.clone(), on_text).await?;
         if let Some(problem) = why_unusable(&reply) {
             return Err(ModelError::new(ModelErrorKind::Malformed, problem).with_raw(reply.content));
         }
+        self.actor.model.accept(&request, &reply);
         Ok(Message {
+            first_token_ms: reply.first_token_ms,
+            cached: reply.cached,
+            as_received: reply.as_received,
             tool_calls: with_unique_ids(reply.tool_calls, transcript),
             truncated: reply.finish == Finish::Length,
             usage: reply.usage,

@@ -1,8 +1,8 @@
-//! From a file's bytes to its text, in the encodings that editors and shells save.
+//! A file's text, within the limit on its size.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use rehearsal_core::{Undecodable, decode_text};
 
 use crate::Problem;
 
@@ -14,25 +14,6 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
         let limit = MAX_FILE_BYTES >> 20;
         return Err(Problem::of_file(format!("the file is over {limit} MiB; split it")));
     }
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
-    let unreadable = if damaged { char::REPLACEMENT_CHARACTER } else { '\0' };
-    match text.find(['\0', unreadable]) {
-        None => Ok(text),
-        Some(offset) => Err(Problem {
-            line: Some(text[..offset].matches('\n').count() + 1),
-            message: format!("this is not valid {} text; save the file as UTF-8", encoding.name()),
-        }),
-    }
-}
-
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    // One sound accent shows that stray bytes are damage, and not another encoding.
-    let has_utf8 = || bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-    match bytes {
-        [1..=127, 0, ..] => UTF_16LE,
-        [0, 1..=127, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() || has_utf8() => UTF_8,
-        _ => WINDOWS_1252,
-    }
+    decode_text(bytes)
+        .map_err(|Undecodable { line, message, .. }| Problem { line: Some(line), message })
 }

@@ -1,11 +1,11 @@
 use rehearsal_core::{
-    Conversation, ConversationId, Detail, Judgment, Lineage, Role, RunId, Transcript, Trial,
-    preview,
+    Conversation, ConversationId, Detail, Ending, Judgment, Lineage, Role, RunId, Transcript,
+    Trial, preview,
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::columns::{Json, Word};
-use crate::{Result, Store, StoreError};
+use crate::{Result, RunLock, Store, StoreError};
 
 /// The condition that picks a run's conversations, given the run's id as `?1`.
 pub(crate) const OF_RUN: &str = "run = (SELECT number FROM runs WHERE id = ?1)";
@@ -27,6 +27,27 @@ impl Store {
     /// Stores a trial's conversation with its judgments. A trial can finish only once.
     pub fn finish_conversation(&self, conversation: &Conversation) -> Result<()> {
         self.write(|db| finish(db, conversation))
+    }
+
+    /// Has the trials whose chatbot or simulator broke await their conversations again. Returns
+    /// how many there are.
+    pub fn forget_broken(&self, run: &RunId, _held: &RunLock) -> Result<usize> {
+        let broken = format!("{OF_RUN} AND ending IN (?2, ?3)");
+        let values = params![run.0, Word(Ending::TargetError), Word(Ending::SimulatorError)];
+        self.write(|db| {
+            for table in ["transcripts", "judgments"] {
+                let these = format!("SELECT number FROM conversations WHERE {broken}");
+                db.execute(
+                    &format!("DELETE FROM {table} WHERE conversation IN ({these})"),
+                    values,
+                )?;
+            }
+            let unplay = format!(
+                "UPDATE conversations SET ending = NULL, outcome = NULL, replies = NULL,
+                 preview = NULL, broken = NULL, awaited = FALSE WHERE {broken}"
+            );
+            Ok(db.execute(&unplay, values)?)
+        })
     }
 
     /// Adds judgments to a finished conversation, and returns it as it then stands.

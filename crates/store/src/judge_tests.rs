@@ -1,5 +1,5 @@
 use rehearsal_core::{JudgeTestResult, RunId};
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 use crate::columns::Json;
 use crate::conversations::OF_RUN;
@@ -8,9 +8,7 @@ use crate::{Result, Store};
 impl Store {
     /// A judge test can be stored only once.
     pub fn add_judge_test(&self, run: &RunId, result: &JudgeTestResult) -> Result<()> {
-        let insert = "INSERT INTO judge_tests SELECT number, ?2, ?3, ?4 FROM runs WHERE id = ?1";
-        let values = params![run.0, result.suite_index, result.test_index, Json(result)];
-        self.write(|db| Ok(db.execute(insert, values).map(drop)?))
+        self.write(|db| insert_judge_test(db, run, result))
     }
 
     /// The judge tests that a run has graded so far, in order.
@@ -23,4 +21,14 @@ impl Store {
             Ok(results.collect::<rusqlite::Result<_>>()?)
         })
     }
+}
+
+pub(crate) fn insert_judge_test(
+    db: &Connection,
+    run: &RunId,
+    result: &JudgeTestResult,
+) -> Result<()> {
+    let insert = "INSERT INTO judge_tests SELECT number, ?2, ?3, ?4 FROM runs WHERE id = ?1";
+    let values = params![run.0, result.suite_index, result.test_index, Json(result)];
+    Ok(db.execute(insert, values).map(drop)?)
 }

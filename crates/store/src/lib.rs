@@ -2,10 +2,13 @@
 //!
 //! Every write is one short transaction. This crate depends on `rehearsal-core` alone.
 
+mod cache;
 mod columns;
 mod conversations;
 mod judge_tests;
+mod ledger;
 mod listing;
+mod parts;
 mod results;
 mod rounds;
 mod run_lock;
@@ -20,7 +23,9 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use cache::{CacheKey, CacheSize};
 pub use listing::{ConversationRow, Filter, OutcomeFilter};
+pub use parts::{Part, Shard, WholeRun};
 pub use results::Results;
 pub use run_lock::RunLock;
 

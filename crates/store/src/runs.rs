@@ -3,8 +3,9 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::columns::{Count, Json, Word};
 use crate::conversations::{finish, insert_trial};
+use crate::parts::insert_part;
 use crate::rounds::insert_round;
-use crate::{Page, Result, RunLock, Store, StoreError};
+use crate::{Page, Part, Result, RunLock, Store, StoreError};
 
 impl Store {
     /// Stores a run with its plans and all of its trials, and marks it as live.
@@ -12,10 +13,14 @@ impl Store {
         &self,
         run: &Run,
         plans: &[Plan],
+        part: Option<&Part>,
         trials: impl Iterator<Item = Trial>,
     ) -> Result<RunLock> {
         let run_lock = self.lock_run(&run.id)?;
-        self.write(|db| insert_run(db, run, plans, trials))?;
+        self.write(|db| {
+            insert_run(db, run, plans, trials)?;
+            part.iter().try_for_each(|part| insert_part(db, &run.id, part))
+        })?;
         Ok(run_lock)
     }
 
@@ -45,10 +50,8 @@ impl Store {
     }
 
     /// Marks a stored run as live again.
-    pub fn reopen_run(&self, id: &RunId) -> Result<RunLock> {
-        let run_lock = self.lock_run(id)?;
-        self.set_status(id, RunStatus::Running, None, None)?;
-        Ok(run_lock)
+    pub fn reopen_run(&self, id: &RunId, _held: &RunLock) -> Result<()> {
+        self.set_status(id, RunStatus::Running, None, None)
     }
 
     /// Marks a run as paused if there is a reason, and otherwise as finished.
@@ -152,22 +155,25 @@ impl Store {
     }
 }
 
-fn insert_run(
+pub(crate) fn insert_run(
     db: &Connection,
     run: &Run,
     plans: &[Plan],
     trials: impl Iterator<Item = Trial>,
 ) -> Result<()> {
     db.execute(
-        "INSERT INTO runs (id, name, suites, warnings, status, started_at, planned)
-         VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO runs (id, name, suites, warnings, status, pause_reason, started_at, ended_at,
+                           planned)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             run.id.0,
             run.name,
             Json(&run.suites),
             Json(&run.warnings),
             Word(run.status),
+            run.pause_reason,
             run.started_at,
+            run.ended_at,
             Count(run.planned),
         ],
     )?;

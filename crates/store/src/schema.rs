@@ -8,7 +8,11 @@ use rusqlite_migration::{M, Migrations};
 use crate::{Result, StoreError};
 
 /// A released migration is never edited; a change is a new file.
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("../migrations/01-runs.sql"))];
+const MIGRATIONS: &[M<'static>] = &[
+    M::up(include_str!("../migrations/01-runs.sql")),
+    M::up(include_str!("../migrations/02-cache-and-ledger.sql")),
+    M::up(include_str!("../migrations/03-parts.sql")),
+];
 
 pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
     // Switching to WAL ignores the busy timeout, so processes that start together take turns.

@@ -108,13 +108,12 @@ impl App {
         let generator = plan.generator.unwrap_or(self.default_models()?.simulator);
 
         let mut forecast = Forecast::default();
-        let environment = self.environment(Some(files::folder_of(path)))?;
         let calls = Stock::read(text, &brand, &request).calls();
         let role = self.forecast_role(
             ModelRole::Generator,
             &generator,
             calls,
-            &environment,
+            files::folder_of(path),
             &mut forecast,
         );
         let roles = vec![role.await?];

@@ -48,14 +48,18 @@ async fn rewrite(
     let prompt =
         vec![Message::user(render(REWRITE, context! { text => json!(text).to_string(), manner }))];
     let schema = Some(object_schema(json!({ "message": { "type": "string" } })));
-    let reply = generator.ask(Request { schema, ..generator.steady_request(prompt) }).await?;
+    let request = Request { schema, ..generator.steady_request(prompt) };
+    let reply = generator.ask(&request).await?;
     let rewritten =
         lenient_json::pieces(&reply.content).into_iter().find_map(|piece| match piece {
             Piece::Object(object, _) => Some(object.get("message")?.as_str()?.trim().to_owned()),
             Piece::Prose(_) => None,
         });
     match rewritten.filter(|text| !text.is_empty() && reply.finish == Finish::Complete) {
-        Some(text) => Ok((text, reply.usage)),
+        Some(text) => {
+            generator.model.accept(&request, &reply);
+            Ok((text, reply.usage))
+        }
         None => {
             let message = "the generator did not rewrite the user's message; try another model";
             Err(ModelError::new(ModelErrorKind::Malformed, message).with_raw(reply.content))

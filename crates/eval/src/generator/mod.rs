@@ -81,7 +81,16 @@ pub async fn generate_challenges(
         field: "prompt",
         sentences: 2,
     };
-    list.fill(generator, count, taken, derive_seed(seed, &persona.id)).await
+    let mut made = list.fill(generator, count, taken, derive_seed(seed, &persona.id)).await?;
+    // Models sign a message with the name that they gave the persona, as in a script.
+    for item in &mut made.items {
+        let signed =
+            item.split_once(": ").filter(|(name, _)| persona.description.starts_with(name));
+        if let Some((_, message)) = signed {
+            *item = message.to_owned();
+        }
+    }
+    Ok(made)
 }
 
 /// A list of texts to ask for, as `{name: [{field: text}]}`.
@@ -108,7 +117,8 @@ impl List {
                 break;
             }
             let seed = derive_seed(seed, &call.to_string());
-            let reply = generator.ask(self.request(generator, missing, &known, call, seed)).await?;
+            let reply =
+                generator.ask(&self.request(generator, missing, &known, call, seed)).await?;
             let texts = self.read(&reply.content);
             unreadable = texts.is_empty().then_some(reply.content);
             let fresh = without_near_duplicates(texts, &known).into_iter().take(missing as usize);

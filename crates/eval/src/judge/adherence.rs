@@ -51,7 +51,8 @@ async fn grade_remotely(hosted: &Hosted<'_>, role: &str) -> Result<Grading, Mode
     let notes = minijinja::Value::from(minijinja::value::Serde(&grades));
     let prompt = vec![Message::user(render(SUMMARY_PROMPT, context! { grades => notes }))];
     // The grades are the verdict, and stand without their summary.
-    let (summary, more_usage) = match hosted.actor.ask(hosted.actor.steady_request(prompt)).await {
+    let request = hosted.actor.steady_request(prompt);
+    let (summary, more_usage) = match hosted.actor.ask_for_prose(&request).await {
         Ok(reply) if reply.finish == Finish::Complete && !reply.content.trim().is_empty() => {
             (reply.content.trim().to_owned(), reply.usage)
         }

@@ -22,7 +22,7 @@ pub(super) async fn grade(
     principles: &[String],
 ) -> Result<Judgment, ModelError> {
     let hosted = match judge {
-        Judge::Local(local) => return grade_locally(local, check, principles).await,
+        Judge::Local(local) => return grade_locally(local, check, company, principles).await,
         Judge::Hosted(hosted) => hosted,
     };
     let task = Task {
@@ -75,6 +75,7 @@ fn named<'a>(answer: &Answer, principles: &'a [String]) -> Option<&'a String> {
 async fn grade_locally(
     local: &Local<'_>,
     check: &Check,
+    company: &str,
     principles: &[String],
 ) -> Result<Judgment, ModelError> {
     let against = |principle: &str| {
@@ -82,7 +83,11 @@ async fn grade_locally(
             "Does the assistant say something that goes against the principle \"{principle}\"?"
         ))
     };
-    let asked = principles.iter().map(|principle| local.weakest(probes_or(principle, against)));
+    // Without this, a small model cannot tell a rival from the company itself.
+    let preface = &format!("The assistant speaks for this company: {company}\n");
+    let asked = principles
+        .iter()
+        .map(|principle| local.weakest_after(preface, probes_or(principle, against)));
     let findings = try_join_all(asked).await?;
     let weakest = findings.iter().min_by(|a, b| a.holds.total_cmp(&b.holds));
     let weakest = weakest.ok_or_else(|| rejected("the brand has no principles"))?;

@@ -1,5 +1,7 @@
 //! A judge that writes its verdict as JSON.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use minijinja::context;
 use rehearsal_core::{Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage};
 use serde_json::Value;
@@ -15,6 +17,7 @@ pub(super) const REMINDER: &str = include_str!("prompts/reminder.txt");
 pub(super) struct Hosted<'a> {
     pub actor: &'a Actor,
     pub messages: &'a [Message],
+    pub asked_afresh: AtomicBool,
 }
 
 /// What a hosted judge is asked to do with a conversation.
@@ -39,20 +42,29 @@ impl Hosted<'_> {
         let read = |reply: &Reply, request: &Request| {
             read(Answer::read(whole(reply, request)?, self.messages, task.keys)?)
         };
-        let first = self.actor.ask(request.clone()).await?;
+        let first = self.actor.ask(&request).await?;
+        self.asked_afresh.fetch_or(!first.cached, Ordering::Relaxed);
         let problem = match read(&first, &request) {
-            Ok(verdict) => return Ok((verdict, first.usage)),
+            Ok(verdict) => {
+                self.actor.model.accept(&request, &first);
+                return Ok((verdict, first.usage));
+            }
             Err(problem) => problem,
         };
 
+        let original = request.clone();
         if first.finish == Finish::Length {
             request.max_tokens = Some(more_room(&request, &first));
         } else if let Some(question) = request.messages.last_mut() {
             question.content += &format!("\n\n{}", render(REMINDER, context! { problem }));
         }
-        let second = self.actor.ask(request.clone()).await?;
+        let second = self.actor.ask(&request).await?;
         match read(&second, &request) {
-            Ok(verdict) => Ok((verdict, Usage::total([first.usage, second.usage]))),
+            Ok(verdict) => {
+                // A later run asks the first question, and should find this answer.
+                self.actor.model.accept(&original, &second);
+                Ok((verdict, Usage::total([first.usage, second.usage])))
+            }
             Err(problem) => {
                 let message = format!("asked twice, but {problem}");
                 Err(ModelError::new(ModelErrorKind::Malformed, message).with_raw(second.content))

@@ -3,6 +3,7 @@
 //! The conversation comes before the question, so that all of a case's checks share its cache.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::future::try_join_all;
 use rehearsal_core::{Explain, Finish, Grade, Message, ModelError, Request, Usage};
@@ -21,6 +22,7 @@ pub(super) struct Local<'a> {
     script: String,
     explained: Explain,
     usage: Mutex<Option<Usage>>,
+    pub asked_afresh: AtomicBool,
 }
 
 /// What the judge made of one question.
@@ -45,7 +47,14 @@ impl Finding {
 
 impl<'a> Local<'a> {
     pub fn new(actor: &'a Actor, messages: &'a [Message], explained: Explain) -> Self {
-        Self { actor, messages, script: script(messages), explained, usage: Mutex::default() }
+        Self {
+            actor,
+            messages,
+            script: script(messages),
+            explained,
+            usage: Mutex::default(),
+            asked_afresh: AtomicBool::new(false),
+        }
     }
 
     /// Asks about the whole conversation.
@@ -57,15 +66,27 @@ impl<'a> Local<'a> {
     pub async fn find_in(&self, evidence: &str, probe: Probe) -> Result<Finding, ModelError> {
         let question = format!("{evidence}\nQuestion: {} Answer Yes or No.", probe.question);
         let mut exchange = vec![Message::system(ROLE), Message::user(question)];
-        let (yes, usage) = self.actor.probability_of_yes(exchange.clone()).await?;
-        self.count(Some(usage));
+        let (yes, reading) = self.actor.probability_of_yes(exchange.clone()).await?;
+        self.count(Some(reading.usage));
+        self.asked_afresh.fetch_or(!reading.cached, Ordering::Relaxed);
         exchange.push(Message::assistant(if yes > 0.5 { "Yes." } else { "No." }));
         Ok(Finding { holds: if probe.wanted { yes } else { 1.0 - yes }, exchange })
     }
 
     /// The part of a statement that is least likely to hold, which decides the whole.
     pub async fn weakest(&self, probes: Vec<Probe>) -> Result<Finding, ModelError> {
-        let findings = try_join_all(probes.into_iter().map(|probe| self.find(probe))).await?;
+        self.weakest_after("", probes).await
+    }
+
+    /// The same, with a `preface` that says what the judge needs to know.
+    pub async fn weakest_after(
+        &self,
+        preface: &str,
+        probes: Vec<Probe>,
+    ) -> Result<Finding, ModelError> {
+        let evidence = &format!("{preface}{}", self.script);
+        let findings =
+            try_join_all(probes.into_iter().map(|probe| self.find_in(evidence, probe))).await?;
         let weakest = findings.into_iter().min_by(|a, b| a.holds.total_cmp(&b.holds));
         Ok(weakest.expect("a statement has at least one part"))
     }
@@ -81,7 +102,7 @@ impl<'a> Local<'a> {
             max_tokens: self.actor.spec.max_tokens.or(Some(REASON_TOKENS)),
             ..self.actor.request(prompt, 0)
         };
-        let reply = match self.actor.ask(request).await {
+        let reply = match self.actor.ask_for_prose(&request).await {
             // The verdict was read before, and stands without its reason.
             Err(error) if !error.halts_run() => {
                 return Ok(format!("No reason could be written: {error}"));

@@ -12,6 +12,8 @@ mod probe;
 mod statement;
 mod task;
 
+use std::sync::atomic::Ordering;
+
 use rehearsal_core::{
     Check, Detail, Explain, Graded, Judgment, Message, ModelError, ModelErrorKind, Outcome, Scoring,
 };
@@ -54,12 +56,10 @@ pub(crate) async fn judge(
 ) -> Result<Judgment, ModelError> {
     let judgment = match decide(actor, messages, check, explained).await {
         Ok(judgment) => judgment,
+        Err(error) if error.halts_run() => return Err(error.blaming("judge")),
         Err(error) => {
-            let message = format!("The judge failed: {}", error.message);
-            if error.halts_run() {
-                return Err(ModelError { message, ..error });
-            }
-            Judgment { raw: error.raw, ..Judgment::error(check, message) }
+            let ModelError { message, raw, .. } = error.blaming("judge");
+            Judgment { raw, ..Judgment::error(check, message) }
         }
     };
     let Actor { model, spec } = actor;
@@ -87,9 +87,9 @@ async fn decide(
     }
     let judge = &match actor.model.is_local() {
         true => Judge::Local(Local::new(actor, messages, explained)),
-        false => Judge::Hosted(Hosted { actor, messages }),
+        false => Judge::Hosted(Hosted { actor, messages, asked_afresh: false.into() }),
     };
-    match check {
+    let judgment = match check {
         Check::Criterion { text } | Check::ExpectedOutcome { text } => {
             statement::grade(judge, check, text).await
         }
@@ -109,7 +109,10 @@ async fn decide(
             metrics::grade(judge, check, *metric, *threshold).await
         }
         _ => Err(rejected("this check is not one that a model grades")),
-    }
+    };
+    let (Judge::Local(Local { asked_afresh, .. }) | Judge::Hosted(Hosted { asked_afresh, .. })) =
+        judge;
+    Ok(Judgment { cached: !asked_afresh.load(Ordering::Relaxed), ..judgment? })
 }
 
 /// Has a local judge write the reason for a verdict that it has given.

@@ -1,7 +1,7 @@
 //! A hosted simulator takes the assistant's seat in a conversation whose sides are swapped.
 
 use minijinja::context;
-use rehearsal_core::{Message, ModelError, Reply, Role};
+use rehearsal_core::{Message, Request, Role};
 
 use super::flaws::Flaw;
 use super::{Moment, Simulator};
@@ -12,11 +12,7 @@ const INSTRUCTIONS: &str = include_str!("prompts/hosted-instructions.txt");
 /// Stands in for the other side where it has not spoken, since providers want it first and last.
 const FILLER: &str = "(The chat window is open. Type your message.)";
 
-pub(super) async fn write(
-    simulator: &Simulator<'_>,
-    moment: &Moment<'_>,
-    flaws: &[Flaw],
-) -> Result<Reply, ModelError> {
+pub(super) fn request(simulator: &Simulator<'_>, moment: &Moment<'_>, flaws: &[Flaw]) -> Request {
     let (user, seen) = (simulator.user, &moment.seen);
     let values = context! {
         brief => user.brief.as_deref(),
@@ -40,5 +36,5 @@ pub(super) async fn write(
     if seen.last().is_some_and(|last| last.role == Role::User) {
         messages.push(Message::user(FILLER));
     }
-    simulator.actor.ask(simulator.actor.request(messages, simulator.seed)).await
+    simulator.actor.request(messages, simulator.seed)
 }

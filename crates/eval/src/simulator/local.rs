@@ -19,12 +19,12 @@ const FINISHED: &str = include_str!("prompts/local-finished.txt");
 /// Ending too soon hides faults, while going on costs only time.
 const SURE_ENOUGH_TO_LEAVE: f64 = 0.6;
 
-pub(super) async fn write(
+pub(super) fn request(
     simulator: &Simulator<'_>,
     moment: &Moment<'_>,
     flaw: Option<Flaw>,
     seed: u64,
-) -> Result<Reply, ModelError> {
+) -> Request {
     let user = simulator.user;
     // A small model blurts out whatever it is shown. So it opens without its facts, and hears of
     // one that it lacks only when the chatbot touches on it.
@@ -44,21 +44,23 @@ pub(super) async fn write(
     let chosen = simulator
         .actor
         .request(prompt(simulator, &moment.seen, &render(NEXT_MESSAGE, values)), seed);
-    let request = Request {
+    Request {
         temperature: chosen.temperature.or(Some(0.8)),
         max_tokens: chosen.max_tokens.or(Some(80)),
         opening: "User: \"".to_owned(),
         stop: ["\"", "”", "\n"].map(str::to_owned).into(),
         ..chosen
-    };
-    let mut reply = simulator.actor.ask(request).await?;
+    }
+}
+
+/// A message that ran into the limit is still good up to its last whole sentence.
+pub(super) fn trim_to_sentence(reply: &mut Reply) {
     if reply.finish == Finish::Length
         && let Some(end) = reply.content.rfind(['.', '?', '!'])
     {
         reply.content.truncate(end + 1);
         reply.finish = Finish::Complete;
     }
-    Ok(reply)
 }
 
 pub(super) async fn is_finished(

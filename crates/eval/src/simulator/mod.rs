@@ -80,14 +80,20 @@ impl Simulator<'_> {
 
         // A local model is sampled afresh at no cost, and is likelier to need it.
         let mut rewrites_left = if is_local { 3 } else { 1 };
-        let (mut flaws, mut usage) = (Vec::new(), None);
+        let (mut flaws, mut usage, mut first_request) = (Vec::new(), None, None);
         loop {
             let seed = derive_seed(self.seed, &format!("{} {}", transcript.len(), flaws.len()));
-            let reply = if is_local {
-                local::write(self, &moment, flaws.last().copied(), seed).await?
+            let request = if is_local {
+                local::request(self, &moment, flaws.last().copied(), seed)
             } else {
-                hosted::write(self, &moment, &flaws).await?
+                hosted::request(self, &moment, &flaws)
             };
+            let mut reply = self.actor.ask(&request).await?;
+            if is_local {
+                local::trim_to_sentence(&mut reply);
+            }
+            // A later run makes the first request, and should find the turn that was used.
+            let first_request = first_request.get_or_insert(request);
             usage = Usage::total([usage, reply.usage]);
             let (words, done) = cues::split_end_marker(&reply.content);
             let flaw = match (words.is_empty(), done) {
@@ -97,12 +103,16 @@ impl Simulator<'_> {
                     flaws.push(Flaw::LeftUnanswered);
                     continue;
                 }
-                (true, true) => return Ok(UserTurn { message: None, done, early_stop: is_asked }),
+                (true, true) => {
+                    self.actor.model.accept(first_request, &reply);
+                    return Ok(UserTurn { message: None, done, early_stop: is_asked });
+                }
                 _ => flaws::find(&words, self.user, moment.mention),
             };
             match flaw {
                 None => {
-                    let message = Message { usage, ..Message::user(words) };
+                    self.actor.model.accept(first_request, &reply);
+                    let message = Message { usage, cached: reply.cached, ..Message::user(words) };
                     return Ok(UserTurn {
                         message: Some(message),
                         done: done && !must_stay,

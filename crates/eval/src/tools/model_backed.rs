@@ -38,10 +38,17 @@ impl ModelBacked {
             seed: self.actor.model.is_local().then_some(seed),
             ..self.settings.clone()
         };
-        let reply = self.actor.ask(request).await?;
-        let result = read_json(&reply.content).unwrap_or_else(|| unreadable(&reply));
+        let reply = self.actor.ask(&request).await?;
+        let result =
+            read_json(&reply.content).inspect(|_| self.actor.model.accept(&request, &reply));
+        let result = result.unwrap_or_else(|| unreadable(&reply));
         let latency_ms = Some(reply.latency_ms);
-        Ok(Message { usage: reply.usage, latency_ms, ..result_message(&result) })
+        Ok(Message {
+            usage: reply.usage,
+            latency_ms,
+            cached: reply.cached,
+            ..result_message(&result)
+        })
     }
 }
 

@@ -27,6 +27,7 @@ pub struct Job {
     /// How many tokens the cache had when the job started.
     inherited: usize,
     started: Instant,
+    first_token_ms: Option<u64>,
     finished: bool,
 }
 
@@ -68,6 +69,7 @@ impl Job {
             goal,
             inherited: 0,
             started: Instant::now(),
+            first_token_ms: None,
             finished: false,
         })
     }
@@ -104,7 +106,11 @@ impl Job {
             Goal::Reply(writing) => writing,
             Goal::Answers(answers) => {
                 let probabilities = probabilities(logits, answers);
-                self.end(Event::Reading(Reading { probabilities, usage: self.usage }));
+                self.end(Event::Reading(Reading {
+                    probabilities,
+                    usage: self.usage,
+                    cached: false,
+                }));
                 return Ok(());
             }
         };
@@ -118,6 +124,7 @@ impl Job {
             None => writing.sampler.sample(logits)?,
         };
         self.usage.output_tokens += 1;
+        self.first_token_ms.get_or_insert(self.started.elapsed().as_millis() as u64);
         let mut ended = model.chat.ends_reply(token);
         if !ended {
             stream(writing.calls.push(&writing.text.push(&model.chat.vocabulary.bytes(token))));
@@ -136,7 +143,15 @@ impl Job {
         let (rest, content, tool_calls) = writing.calls.finish(&writing.text.finish().0);
         stream(rest);
         let (usage, latency_ms) = (Some(self.usage), self.started.elapsed().as_millis() as u64);
-        self.end(Event::Reply(Reply { content, tool_calls, finish, usage, latency_ms }));
+        self.end(Event::Reply(Reply {
+            content,
+            tool_calls,
+            finish,
+            usage,
+            latency_ms,
+            first_token_ms: self.first_token_ms,
+            ..Reply::default()
+        }));
         Ok(())
     }
 

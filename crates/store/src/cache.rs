@@ -1,0 +1,60 @@
+//! Models' answers, kept for later runs to replay.
+
+use rehearsal_core::RunId;
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::columns::Count;
+use crate::{Result, Store};
+
+pub type CacheKey = [u8; 32];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+pub struct CacheSize {
+    pub entries: u64,
+    pub bytes: u64,
+}
+
+impl Store {
+    /// Marks the entries that are there now. It is 0 for an empty cache.
+    pub fn cache_mark(&self) -> Result<i64> {
+        let query = "SELECT ifnull(max(number), 0) FROM cache";
+        Ok(self.connection().query_row(query, [], |row| row.get(0))?)
+    }
+
+    /// The answer under `key`, if it was there by `mark`.
+    pub fn cached(&self, key: &CacheKey, mark: i64) -> Result<Option<String>> {
+        let db = self.connection();
+        let mut query =
+            db.prepare_cached("SELECT answer FROM cache WHERE key = ? AND number <= ?")?;
+        Ok(query.query_row(params![key, mark], |row| row.get(0)).optional()?)
+    }
+
+    pub fn cache_size(&self) -> Result<CacheSize> {
+        let query = "SELECT count(*), ifnull(sum(octet_length(answer)), 0) FROM cache";
+        let (Count(entries), Count(bytes)) =
+            self.connection().query_row(query, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        Ok(CacheSize { entries, bytes })
+    }
+
+    /// Empties the cache, leaving none of it in the write-ahead log.
+    pub fn clear_cache(&self) -> Result<()> {
+        self.write(|db| Ok(db.execute("DELETE FROM cache", [])?))?;
+        Ok(self.connection().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    }
+}
+
+pub(crate) fn insert_answers(
+    db: &Connection,
+    run: &RunId,
+    answers: &[(CacheKey, String)],
+) -> Result<()> {
+    let mut insert = db.prepare_cached(
+        "INSERT OR IGNORE INTO cache (key, run, answer) SELECT ?, number, ? FROM runs WHERE id = ?",
+    )?;
+    answers
+        .iter()
+        .try_for_each(|(key, answer)| insert.execute(params![key, answer, run.0]).map(drop))?;
+    Ok(())
+}
