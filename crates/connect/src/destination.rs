@@ -1,9 +1,10 @@
-use rehearsal_core::{ModelError, ModelErrorKind, ModelSpec, Provider};
+use rehearsal_core::{ModelError, ModelErrorKind, ModelSpec};
 use reqwest::Url;
 
+use crate::defaults::{Defaults, spelled_out};
 use crate::network::{host, is_loopback};
 use crate::secret::Secret;
-use crate::{Environment, Network, keychain, openai};
+use crate::{Environment, Network, keychain};
 
 /// Where a hosted model's requests go, for telling the user before any is sent.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,14 +36,6 @@ impl Destination {
     }
 }
 
-/// What a provider uses when the user names no address or key.
-pub(crate) struct Defaults {
-    /// The vendor's own service, which always needs a key.
-    pub url: &'static str,
-    pub url_variable: &'static str,
-    pub key_variable: &'static str,
-}
-
 /// A server and the key to it.
 pub(crate) struct Endpoint {
     pub base: Url,
@@ -57,15 +50,22 @@ impl Endpoint {
         env: &Environment,
         network: Option<&Network>,
     ) -> Result<Self, ModelError> {
-        let defaults = match spec.provider {
-            Provider::OpenAi => &openai::DEFAULTS,
-            Provider::Local => return Err(not_hosted(spec)),
-        };
-        let vendor = base_url(defaults.url, "base_url")?;
-        let base = match (&spec.base_url, env.get(defaults.url_variable)) {
-            (Some(url), _) => base_url(url, &format!("the base_url of {spec}"))?,
-            (None, Some(url)) => base_url(url, defaults.url_variable)?,
-            (None, None) => vendor.clone(),
+        let defaults = &Defaults::of(spec.provider).ok_or_else(|| not_hosted(spec))?;
+        let usual = defaults.url.map(|url| base_url(url, "base_url")).transpose()?;
+        let base = match (&spec.base_url, env.get(defaults.url_variable), &usual) {
+            (Some(url), ..) => base_url(url, &format!("the base_url of {spec}"))?,
+            (None, Some(url), _) => {
+                base_url(&spelled_out(spec.provider, url), defaults.url_variable)?
+            }
+            (None, None, Some(usual)) => usual.clone(),
+            (None, None, None) => {
+                let message = format!(
+                    "{spec} has no address; set its base_url, or {}, to one like \
+                     https://RESOURCE.openai.azure.com",
+                    defaults.url_variable
+                );
+                return Err(ModelError::new(ModelErrorKind::Rejected, message));
+            }
         };
         if let Some(network) = network {
             network.permit(&base)?;
@@ -74,12 +74,13 @@ impl Endpoint {
             Some(key) => Some(Secret::new(key, "this form")?),
             None => find_key(spec, &base, defaults, env)?,
         };
-        if key.is_none() && base.host_str() == vendor.host_str() {
+        let is_vendor = usual.is_none_or(|usual| usual.host_str() == base.host_str());
+        if key.is_none() && is_vendor && !is_loopback(&base) {
             let message = format!(
                 "{spec} needs a key for {}; set {} in the environment or in a .env file, or save \
                  a key on the app's Models screen",
                 host(&base),
-                defaults.key_variable
+                defaults.key_variables[0]
             );
             return Err(ModelError::new(ModelErrorKind::Unavailable, message));
         }
@@ -88,12 +89,6 @@ impl Endpoint {
 
     pub fn host(&self) -> String {
         host(&self.base)
-    }
-
-    pub fn url(&self, path: &str) -> Url {
-        let mut url = self.base.clone();
-        url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
-        url
     }
 
     pub fn scrub(&self, error: ModelError) -> ModelError {
@@ -115,11 +110,12 @@ fn find_key(
         return variable(name).unwrap_or_else(|| Err(unset(spec, name))).map(Some);
     }
     let saved = if env.is_in_keychain(base.as_str()) { keychain::find(base) } else { Ok(None) };
+    let usual = || defaults.key_variables.iter().find_map(|name| variable(name));
     match saved {
         Ok(Some(key)) => Secret::new(&key, "the system keychain").map(Some),
-        Ok(None) => variable(defaults.key_variable).transpose(),
+        Ok(None) => usual().transpose(),
         // A terminal often cannot reach the keychain that the desktop can.
-        Err(locked) => variable(defaults.key_variable).unwrap_or(Err(locked)).map(Some),
+        Err(locked) => usual().unwrap_or(Err(locked)).map(Some),
     }
 }
 

@@ -7,23 +7,29 @@
 //! This crate depends on `core` alone, and never on the engine, the store or a user interface.
 
 mod child;
+mod defaults;
 mod destination;
 mod environment;
 mod hosted;
 pub mod keychain;
+mod limiter;
 mod network;
-mod openai;
 mod programs;
 mod reasoning;
 mod reply_text;
 mod retry;
 mod secret;
 mod sse;
+mod targets;
 mod worker;
 
+pub use defaults::usual_base_url;
 pub use destination::{Destination, address, destination};
 pub use environment::Environment;
 pub use hosted::{hosted_model, hosted_model_names};
 pub use network::{Network, Wait};
 pub use programs::programs;
+pub use targets::{
+    Probe, ProbeField, command_model, command_of, remote_target, target_destinations, try_target,
+};
 pub use worker::Worker;

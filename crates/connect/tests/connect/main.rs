@@ -4,6 +4,7 @@ mod failures;
 mod privacy;
 #[cfg(unix)]
 mod programs;
+mod providers;
 mod reasoning;
 mod replies;
 #[cfg(unix)]

@@ -6,21 +6,41 @@ use rehearsal_core::{ModelError, ModelErrorKind};
 use reqwest::Response;
 use serde_json::Value;
 
-use crate::destination::Endpoint;
+use super::server::Server;
+use super::wire::{Cure, Trouble, items_of};
+use crate::defaults::Defaults;
 use crate::network::read_more;
 use crate::retry::{self, Failure, Pace, Setback};
 
 const MAX_QUOTED_CHARACTERS: usize = 400;
 
-const SPENT: [&str; 5] = [
+/// Codes and phrases that mean a spent quota, whatever status they come with.
+const SPENT: &[&str] = &[
     "insufficient_quota",
     "credit_balance_exhausted",
     "organization_usage_limit_exceeded",
     "organization_spend_limit_exceeded",
     "project_spend_limit_exceeded",
+    "billing_error",
+    "enforced_spend_limit_reached",
+    "credit balance is too low",
+    "specified api usage limits",
+    "specified workspace api usage limits",
 ];
 
-const UNSUPPORTED: [&str; 13] = [
+const OVERFLOW: &[&str] = &[
+    "context_length_exceeded",
+    "exceed_context_size",
+    "context length",
+    "context size",
+    "context window",
+    "prompt is too long",
+    "input token count",
+    "request_too_large",
+];
+
+const UNSUPPORTED: &[&str] = &[
+    "must alternate",
     "unsupported",
     "not support",
     "n't support",
@@ -41,7 +61,7 @@ pub(super) struct Complaint {
     status: u16,
     within_success: bool,
     message: String,
-    /// The error's `type` and `code`.
+    /// The error's `type` and `code`, and the codes in its details.
     labels: Vec<String>,
     param: Option<String>,
     wait: Option<Duration>,
@@ -63,14 +83,19 @@ impl Complaint {
         complaint
     }
 
-    /// Whether a successful response, or one chunk of it, holds an error.
-    pub fn is_in(json: &Value) -> bool {
+    /// Fails if a successful response, or one event of it, holds an error.
+    pub fn find_in(json: &Value) -> Result<(), Trouble> {
+        if Self::is_in(json) { Err(Self::within_success(json.to_string()).into()) } else { Ok(()) }
+    }
+
+    fn is_in(json: &Value) -> bool {
         let json = json.get(0).unwrap_or(json);
         let choice = &json["choices"][0];
         let is_set = |error: &Value| !(error.is_null() || error == false || error == "");
         is_set(&json["error"])
             || is_set(&choice["error"])
             || json["object"] == "error"
+            || json["type"] == "error"
             || matches!(choice["finish_reason"].as_str(), Some("error" | "abort"))
     }
 
@@ -85,8 +110,11 @@ impl Complaint {
         let wrapped = [&json["error"], &json["choices"][0]["error"]];
         let error = wrapped.into_iter().find(|error| !error.is_null()).unwrap_or(json);
         let text = |field: &str| error[field].as_str().map(str::to_owned);
-        let labels: Vec<_> = ["type", "code"].into_iter().filter_map(text).collect();
-        let mut details = error["details"].as_array().into_iter().flatten();
+        let codes = [&error["type"], &error["code"], &error["details"]["error_code"]];
+        let reasons = items_of(&error["details"]).iter().map(|detail| &detail["reason"]);
+        let labels = codes.into_iter().chain(reasons).filter_map(Value::as_str);
+        let labels: Vec<_> = labels.map(str::to_lowercase).collect();
+        let mut details = items_of(&error["details"]).iter();
         Self {
             status: status.unwrap_or_else(|| implied_status(error, &labels)),
             within_success: status.is_none(),
@@ -100,55 +128,88 @@ impl Complaint {
         }
     }
 
-    /// Whether the request was refused, and `word` is named as the cause.
-    pub fn blames(&self, word: &str) -> bool {
+    /// Whether the request was refused, and one of `words` is named as the cause.
+    pub fn blames(&self, words: &[&str]) -> bool {
         // Some servers report a parameter that they lack as a failure of their own.
         let refused = matches!(self.status, 400 | 403 | 422)
             || (matches!(self.status, 500 | 501) && self.is_unsupported());
         let text = self.param.as_ref().filter(|p| *p != "messages").unwrap_or(&self.message);
         let text = text.to_lowercase();
         let in_word = |c: char| c.is_alphanumeric() || c == '_';
-        refused
-            && text.match_indices(word).any(|(at, _)| {
+        let is_named = |word: &&str| {
+            text.match_indices(word).any(|(at, _)| {
                 !text[..at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word)
             })
+        };
+        refused && words.iter().any(is_named)
     }
 
     /// Whether it is about a feature as such, and not about the value given.
     pub fn is_unsupported(&self) -> bool {
-        let text = format!("{} {}", self.labels.join(" "), self.message).to_lowercase();
-        UNSUPPORTED.iter().any(|phrase| text.contains(phrase))
+        self.mentions(UNSUPPORTED)
+    }
+
+    /// Whether the prompt is longer than the model's window.
+    pub fn is_overflow(&self) -> bool {
+        self.status != 429 && self.mentions(OVERFLOW)
+    }
+
+    /// Whether it says that `thing` was not found, and not merely the address.
+    pub fn is_missing(&self, thing: &str) -> bool {
+        self.status == 404 && self.mentions(&[thing])
+    }
+
+    fn mentions(&self, phrases: &[&str]) -> bool {
+        let text = format!("{} {}", self.labels.join(" "), self.message.to_lowercase());
+        phrases.iter().any(|phrase| text.contains(phrase))
+    }
+
+    fn passes(&self) -> bool {
+        self.should_retry.unwrap_or(matches!(self.status, 408 | 409 | 429 | 500..))
+    }
+
+    fn cure(&self, server: &Server, setting: Option<&str>) -> Cure {
+        use ModelErrorKind::{Rejected, Transport, Unavailable};
+        // Gemini answers a bad key with 400, and a missing one with 403.
+        let is_about_key = self.status == 401
+            || self.mentions(&["api_key_invalid", "api key not valid", "unregistered callers"]);
+        match (self.status, setting, &server.endpoint.key) {
+            _ if self.is_spent() => (
+                Unavailable,
+                "the quota or credit is spent, so add more or choose another model".to_owned(),
+            ),
+            (.., Some(key)) if is_about_key => {
+                (Unavailable, format!("check the key in {}", key.source))
+            }
+            (.., None) if is_about_key => {
+                let usual = Defaults::of(server.spec.provider).map(|it| it.key_variables[0]);
+                let usual = usual.unwrap_or("a key");
+                let cure = format!("set {usual} or name a variable with api_key_env");
+                (Unavailable, format!("no key was sent, so {cure}"))
+            }
+            (_, Some(setting), _) => {
+                (Rejected, format!("change or remove the model's {setting} setting"))
+            }
+            _ if self.is_overflow() => {
+                (Rejected, "shorten the conversation, or use a larger context window".to_owned())
+            }
+            (400, ..) if self.mentions(&["content_filter"]) => {
+                (Rejected, "the prompt was filtered, so review the content filter".to_owned())
+            }
+            (429, ..) => (Transport, "lower the concurrency or try later".to_owned()),
+            _ if self.passes() || self.status >= 500 => (Transport, "try again later".to_owned()),
+            (404 | 405, ..) => {
+                (Rejected, format!("check the model's name, and {}", server.base_url()))
+            }
+            _ => (Rejected, "check the model's name and settings".to_owned()),
+        }
     }
 
     /// `setting` is the user's setting that the complaint is about, if any.
-    pub fn into_failure(self, endpoint: &Endpoint, setting: Option<&str>) -> Failure {
-        let passes = self.should_retry.unwrap_or(matches!(self.status, 408 | 409 | 429 | 500..));
-        let (kind, cure) = match (self.status, setting, &endpoint.key) {
-            _ if self.is_spent() => (
-                ModelErrorKind::Unavailable,
-                "the quota or credit is spent, so add more or choose another model".to_owned(),
-            ),
-            (401, _, Some(key)) => {
-                (ModelErrorKind::Unavailable, format!("check the key in {}", key.source))
-            }
-            (401, _, None) => (
-                ModelErrorKind::Unavailable,
-                "no key was sent, so set OPENAI_API_KEY or name a variable with api_key_env".into(),
-            ),
-            (_, Some(setting), _) => (
-                ModelErrorKind::Rejected,
-                format!("change or remove the model's {setting} setting"),
-            ),
-            (429, ..) => (ModelErrorKind::Transport, "lower the concurrency or try later".into()),
-            _ if passes || self.status >= 500 => {
-                (ModelErrorKind::Transport, "try again later".into())
-            }
-            (404 | 405, ..) => (
-                ModelErrorKind::Rejected,
-                "check the model's name, and base_url, which usually ends in /v1".to_owned(),
-            ),
-            _ => (ModelErrorKind::Rejected, "check the model's name and settings".to_owned()),
-        };
+    pub fn into_failure(self, server: &Server, setting: Option<&str>) -> Failure {
+        let (endpoint, passes) = (&server.endpoint, self.passes());
+        let own = server.wire.cure(&self, &server.spec);
+        let (kind, cure) = own.unwrap_or_else(|| self.cure(server, setting));
 
         // Scrubbed before it is shortened, or a cut could leave most of the key behind.
         let said = endpoint.scrub(ModelError::new(kind, self.message)).message;
@@ -163,6 +224,7 @@ impl Complaint {
         }
         let (reason, pace) = match self.status {
             429 => ("rate limited".to_owned(), Pace::RateLimited),
+            529 => ("overloaded".to_owned(), Pace::RateLimited),
             _ => (answered, Pace::Soon),
         };
         Failure::Passing(Setback { error, reason, pace: self.wait.map_or(pace, Pace::After) })
@@ -171,10 +233,7 @@ impl Complaint {
     fn is_spent(&self) -> bool {
         let daily = self.raw.contains("quotaId")
             && (self.raw.contains("PerDay") || self.raw.contains("Daily"));
-        self.status == 402
-            || self.labels.iter().any(|label| SPENT.contains(&label.as_str()))
-            || (self.status == 429
-                && (daily || SPENT.iter().any(|code| self.message.contains(code))))
+        self.status == 402 || self.mentions(SPENT) || (self.status == 429 && daily)
     }
 }
 
@@ -186,7 +245,10 @@ fn implied_status(error: &Value, labels: &[String]) -> u16 {
         Some(status @ 400..600) => status as u16,
         _ if labelled("invalid_api_key") || labelled("authentication") => 401,
         _ if labelled("rate_limit") || labelled("slow_down") => 429,
-        _ if labelled("invalid_request") || labelled("unsupported") || labelled("context") => 400,
+        _ if labelled("overloaded") => 529,
+        _ if labelled("permission") => 403,
+        _ if labelled("not_found") => 404,
+        _ if labelled("invalid_") || labelled("unsupported") || labelled("context") => 400,
         _ => 500,
     }
 }
