@@ -75,6 +75,7 @@ impl Wire for Anthropic {
     fn take_event(&self, event: &Value, draft: &mut Draft) -> Result<(), Trouble> {
         let index = event["index"].as_u64().unwrap_or_default();
         let delta = &event["delta"];
+        let is_in_call = draft.parts.last().is_some_and(|block| block["type"] == "tool_use");
         match text_of(&event["type"]) {
             "message_start" => {
                 take_usage(&event["message"]["usage"], draft);
@@ -84,10 +85,8 @@ impl Wire for Anthropic {
             }
             "content_block_start" => take_block(index, &event["content_block"], draft)?,
             "content_block_delta" => match text_of(&delta["type"]) {
-                "input_json_delta" => {
-                    if draft.parts.last().is_some_and(|block| block["type"] == "tool_use") {
-                        draft.take_call_fragment(index, "", "", &delta["partial_json"])?;
-                    }
+                "input_json_delta" if is_in_call => {
+                    draft.take_call_fragment(index, "", "", &delta["partial_json"])?;
                 }
                 "text_delta" => {
                     draft.take_text(text_of(&delta["text"]))?;

@@ -18,7 +18,8 @@ async fn ollama() {
 async fn try_server(variable: &str, provider: Provider, context_length: Option<u32>) {
     let Ok(url) = std::env::var(variable) else {
         // Written past the test runner, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "skipped: set {variable} to a server's address").unwrap();
+        let note = format!("skipped: set {variable} to a server's address\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
         return;
     };
     let (env, network) = (Environment::default(), Network::new(true));
