@@ -50,6 +50,23 @@ impl Environment {
         Self { keychain_urls: urls.map(String::from).collect(), ..self }
     }
 
+    /// Looks up in the keychain those of these variables that are not set. One that it cannot
+    /// give stays unset, and is reported by whatever needs it.
+    #[must_use]
+    pub fn with_keychain_variables(mut self, names: impl IntoIterator<Item = String>) -> Self {
+        for name in names {
+            if !self.variables.contains_key(&name) {
+                self.variables.extend(crate::keychain::find_variable(&name).map(|it| (name, it)));
+            }
+        }
+        self
+    }
+
+    /// Whether a variable has this value. Nothing if it is not set.
+    pub fn holds(&self, name: &str, value: &str) -> Option<bool> {
+        self.get(name).map(|own| value.is_empty() || own == value)
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str)
     }

@@ -67,7 +67,8 @@ pub struct Message {
     #[ts(as = "Option<bool>", optional)]
     pub cached: bool,
     /// The turn in its provider's own format, with reasoning and signatures, which the same model
-    /// must be given back unchanged. It lasts for the conversation, and is never stored or shown.
+    /// must be given back unchanged. It is no part of a stored conversation, and is never shown.
+    /// Only the cache keeps it, so that a replayed turn can be continued.
     #[serde(skip)]
     pub as_received: Option<Value>,
 }

@@ -49,7 +49,6 @@ impl Plan {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[expect(clippy::large_enum_variant, reason = "a plan has only one")]
 pub enum TargetSpec {
     Model {
         model: ModelSpec,

@@ -35,6 +35,7 @@ pub struct ToolDescription {
 /// Templates see the case's variables, the call's arguments by name, and `state`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a plan has few tools")]
 pub enum ToolBacking {
     /// The first rule that fits answers. With none, the result is a "not found" error object.
     Mock { rules: Vec<MockRule> },

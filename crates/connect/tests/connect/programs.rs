@@ -12,12 +12,13 @@ use crate::*;
 
 async fn run(folder: &Path, command: &[&str], input: &str) -> Result<ProgramExit, ModelError> {
     let command: Vec<_> = command.iter().map(|word| word.to_string()).collect();
-    programs(folder).run(&command, input).await
+    programs(folder, &Environment::default()).run(&command, input).await
 }
 
 async fn serve(folder: &TempDir, manner: &str) -> Result<Box<dyn ToolServer>, ModelError> {
     fs::write(folder.path().join("server.sh"), MCP_SERVER).unwrap();
-    programs(folder.path()).serve_tools(&["sh", "server.sh", manner].map(String::from)).await
+    let programs = programs(folder.path(), &Environment::default());
+    programs.serve_tools(&["sh", "server.sh", manner].map(String::from)).await
 }
 
 async fn until(mut holds: impl FnMut() -> bool) {
@@ -82,10 +83,12 @@ async fn cancelling_a_command_or_dropping_a_server_ends_its_process() {
     let folder = TempDir::new().unwrap();
     let pid_file = folder.path().join("command.pid");
     let command = ["sh", "-c", "echo $$ >new; mv new command.pid; exec sleep 600"];
+    let mut running = Box::pin(run(folder.path(), &command, ""));
     tokio::select! {
-        exit = run(folder.path(), &command, "") => panic!("{exit:?}"),
+        exit = &mut running => panic!("{exit:?}"),
         () = until(|| pid_file.exists()) => assert!(!has_ended(&pid_file)),
     }
+    drop(running);
     until(|| has_ended(&pid_file)).await;
 
     let pid_file = folder.path().join("server.pid");
