@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use rehearsal_app::{
-    Choices, ExportFormat, GenerationRequest, GenerationStage, JudgingRequest, MAX_CONCURRENCY,
-    MAX_TRIALS, Rescoring,
+    Choices, ConnectionDraft, ExportFormat, GenerationRequest, GenerationStage, JudgingRequest,
+    MAX_CONCURRENCY, MAX_TRIALS, Rescoring, Selection,
 };
-use rehearsal_core::{Formula, ModelSpec};
+use rehearsal_core::{Caps, Formula, ModelSpec, Provider};
 use serde::de::DeserializeOwned;
 
 const AFTER_HELP: &str = "\
@@ -39,20 +39,30 @@ pub enum Command {
         #[arg(long)]
         example: Option<String>,
     },
-    /// Validate suites and forecast their calls, without making any
-    Check(Selection),
+    /// Validate suites and forecast their calls, time and cost, without making any call
+    Check(SuiteOptions),
     /// Run suites and store the results
     Run {
         #[command(flatten)]
-        selection: Selection,
-        /// Make every call afresh
-        #[arg(long)]
-        no_cache: bool,
+        suites: SuiteOptions,
+        #[command(flatten)]
+        caps: CapOptions,
     },
     /// Finish a run that was paused or interrupted
     Resume {
         /// A run's id, or `latest`
         run: String,
+        /// Also play broken conversations again, and ask a judge again where it gave no verdict
+        #[arg(long)]
+        retry_errors: bool,
+        #[command(flatten)]
+        caps: CapOptions,
+    },
+    /// Store one run made of all the shards of a run
+    Merge {
+        /// A shard's JSON report, or its id if it is stored here
+        #[arg(required = true, value_name = "FILE|RUN")]
+        shards: Vec<String>,
     },
     /// List the stored runs, the latest first
     Runs {
@@ -95,6 +105,17 @@ pub enum Command {
         #[arg(long, value_name = "MODEL")]
         target: Option<ModelSpec>,
     },
+    /// Send one message to a suite's own chatbot, and show all that comes back
+    Try {
+        suite: PathBuf,
+        #[arg(default_value = "Hello")]
+        message: String,
+    },
+    /// Make a curl command, read from standard input, a suite's chatbot
+    Curl {
+        /// It is created if it is not there
+        suite: PathBuf,
+    },
     /// Write a run in a format that other programs read
     Export {
         /// A run's id, or `latest`
@@ -115,11 +136,68 @@ pub enum Command {
     /// Manage the models that run on this computer
     #[command(subcommand)]
     Models(ModelsCommand),
+    /// Show how much the cache holds, or empty it
+    Cache {
+        #[command(subcommand)]
+        command: Option<CacheCommand>,
+    },
+    /// List or change what models cost
+    Prices {
+        #[command(subcommand)]
+        command: Option<PricesCommand>,
+    },
+    /// Show or set whether every command, and the app, may connect to this computer only
+    Offline {
+        #[arg(ignore_case = true)]
+        switch: Option<Switch>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum CacheCommand {
+    /// Empty the cache
+    Clear,
+}
+
+#[derive(Subcommand)]
+pub enum PricesCommand {
+    /// Set a model's prices, in US dollars for a million tokens
+    #[command(allow_negative_numbers = true)]
+    Set {
+        /// As PROVIDER:NAME
+        model: String,
+        input: f64,
+        output: f64,
+    },
+    /// Remove a price that you set
+    Remove { model: String },
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Args)]
+pub struct CapOptions {
+    /// Pause once the run has cost this much
+    #[arg(long, value_name = "DOLLARS", allow_negative_numbers = true)]
+    max_cost: Option<f64>,
+    /// Pause once the run has made this many calls
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u64>,
+}
+
+impl From<CapOptions> for Caps {
+    fn from(CapOptions { max_cost, max_calls }: CapOptions) -> Self {
+        Self { max_calls, max_cost }
+    }
 }
 
 /// Suites, and what to change about them for this once.
 #[derive(Args)]
-pub struct Selection {
+pub struct SuiteOptions {
     #[arg(required = true, value_name = "SUITE")]
     pub suites: Vec<PathBuf>,
     /// The chatbot's model, as PROVIDER:NAME
@@ -140,9 +218,21 @@ pub struct Selection {
     /// How many conversations to have in progress at once
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_CONCURRENCY)))]
     concurrency: Option<u32>,
+    /// Make every call afresh
+    #[arg(long)]
+    no_cache: bool,
+    /// Only the cases of this name, where * stands for any text; repeat it for several
+    #[arg(long = "case", value_name = "NAME")]
+    cases: Vec<String>,
+    /// Only the cases that failed in this run
+    #[arg(long, value_name = "RUN")]
+    failures_of: Option<String>,
+    /// Only the Ith of N shares of the cases, counting from 1
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(u32, u32)>,
 }
 
-impl Selection {
+impl SuiteOptions {
     pub fn choices(&self) -> Choices {
         Choices {
             target: self.target.clone(),
@@ -151,8 +241,23 @@ impl Selection {
             generator: self.generator.clone(),
             trials: self.trials,
             concurrency: self.concurrency,
+            no_cache: self.no_cache,
         }
     }
+
+    pub fn selection(&self) -> Selection {
+        Selection {
+            cases: self.cases.clone(),
+            failures_of: self.failures_of.clone(),
+            shard: self.shard,
+        }
+    }
+}
+
+fn shard(text: &str) -> Result<(u32, u32), &'static str> {
+    let number = |part: &str| part.trim().parse().ok();
+    let numbers = text.split_once('/').and_then(|(index, count)| number(index).zip(number(count)));
+    numbers.ok_or("write it as 2/4, for the second of four shards")
 }
 
 #[derive(Args)]
@@ -259,8 +364,8 @@ where
 
 #[derive(Subcommand)]
 pub enum ModelsCommand {
-    /// List the catalog and the models that you added
-    List,
+    /// List the catalog and the models that you added, or those that a server offers
+    List(ServerOptions),
     /// Download a model and prepare it
     Pull {
         /// A catalog name or a Hugging Face repository
@@ -275,4 +380,23 @@ pub enum ModelsCommand {
     },
     /// Delete a model's prepared files
     Remove { model: String },
+}
+
+#[derive(Args)]
+pub struct ServerOptions {
+    /// Ask this provider for its models
+    #[arg(long, ignore_case = true, value_parser = one_of::<Provider>(&["openai", "azure", "anthropic", "google", "ollama"]))]
+    pub provider: Option<Provider>,
+    /// The server's address, if not the provider's usual one
+    #[arg(long, value_name = "URL", requires = "provider")]
+    base_url: Option<String>,
+    /// The variable that holds the key, if not the provider's usual one
+    #[arg(long, value_name = "NAME", requires = "provider")]
+    api_key_env: Option<String>,
+}
+
+impl From<ServerOptions> for ConnectionDraft {
+    fn from(ServerOptions { provider, base_url, api_key_env }: ServerOptions) -> Self {
+        Self { provider, base_url: base_url.unwrap_or_default(), api_key_env, ..Self::default() }
+    }
 }

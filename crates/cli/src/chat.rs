@@ -10,7 +10,7 @@ use tokio::task::block_in_place;
 
 use crate::output::{Exit, Output, inert, note};
 use crate::report::conversation;
-use crate::{progress, suites};
+use crate::{forecast, progress};
 
 const COMMANDS: &str = "/save NAME keeps this as a case, /retry sends a failed message again, \
                         /reset starts afresh and /quit ends. Begin with // to send a slash.";
@@ -23,7 +23,7 @@ pub async fn chat(
     choices: &Choices,
 ) -> Result<Exit> {
     let prepared = app.prepare_chat(suite, case, choices).await?;
-    note(&suites::describe_calls(&prepared.forecast));
+    note(&forecast::describe_calls(&prepared.forecast));
     let chat = progress::follow(app.subscribe(), app.open_chat(prepared)).await?;
     let mut talk = Talk { app, output, chat, typed: io::stdin().is_terminal(), exit: Exit::Passed };
     talk.show(&talk.chat.messages);

@@ -6,13 +6,13 @@ use serde_json::json;
 
 use crate::arguments::GenerateOptions;
 use crate::output::{Exit, Output, counted, inert, note, word};
-use crate::{progress, suites};
+use crate::{forecast, progress};
 
 pub async fn generate(app: &App, output: Output, options: &GenerateOptions) -> Result<Exit> {
     let file = app.read_suite(&options.suite)?;
     options.output.iter().try_for_each(|path| app.check_new_suite_path(path))?;
     let prepared = app.prepare_generation(&file.path, &file.text, &options.request()).await?;
-    note(&suites::describe_calls(&prepared.forecast));
+    note(&forecast::describe_calls(&prepared.forecast));
     let (stopper, path) = (app.clone(), file.path.clone());
     tokio::spawn(async move {
         tokio::signal::ctrl_c().await.map(|()| stopper.cancel_generation(&path))

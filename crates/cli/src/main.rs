@@ -2,13 +2,16 @@
 
 mod arguments;
 mod chat;
+mod forecast;
 mod generate;
 mod models;
 mod output;
 mod progress;
 mod report;
 mod runs;
+mod settings;
 mod suites;
+mod targets;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -16,7 +19,7 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command};
 use clap::Parser;
 use output::{Exit, Output};
-use rehearsal_app::{App, Choices, Config, Error, Result};
+use rehearsal_app::{App, Choices, Config, Error, Result, Resumption};
 use rehearsal_core::worker::WORKER_ARGUMENT;
 
 fn main() -> ExitCode {
@@ -44,9 +47,12 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
     let app = &App::open(Config { offline: arguments.offline, ..Config::from_environment()? })?;
     match arguments.command {
         Command::Init { folder, example } => suites::init(app, output, &folder, example.as_deref()),
-        Command::Check(selection) => suites::check(app, output, &selection).await,
-        Command::Run { selection, .. } => runs::run(app, output, &selection).await,
-        Command::Resume { run } => runs::resume(app, output, &run).await,
+        Command::Check(options) => suites::check(app, output, &options).await,
+        Command::Run { suites, caps } => runs::run(app, output, &suites, caps.into()).await,
+        Command::Resume { run, retry_errors, caps } => {
+            runs::resume(app, output, &run, Resumption { retry_errors, caps: caps.into() }).await
+        }
+        Command::Merge { shards } => runs::merge(app, output, &shards),
         Command::Runs { limit, offset } => runs::list(app, output, offset, limit),
         Command::Show { run, transcripts, explain } => {
             runs::show(app, output, &run, transcripts, explain).await
@@ -58,11 +64,16 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
             let choices = Choices { target, ..Choices::default() };
             chat::chat(app, output, &suite, case.as_deref(), &choices).await
         }
+        Command::Try { suite, message } => targets::try_one(app, output, &suite, &message).await,
+        Command::Curl { suite } => targets::curl(app, output, &suite).await,
         Command::Export { run, format, output: path } => {
             runs::export(app, output, &run, format, path.as_deref())
         }
         Command::Schema => Ok(Output { json: true }.print(&app.suite_schema(), String::new)),
         Command::Delete { run } => runs::delete(app, output, &run),
         Command::Models(command) => models::dispatch(app, output, command).await,
+        Command::Cache { command } => settings::cache(app, output, command),
+        Command::Prices { command } => settings::prices(app, output, command),
+        Command::Offline { switch } => settings::offline(app, output, switch),
     }
 }

@@ -2,7 +2,7 @@ use indicatif::DecimalBytes;
 use rehearsal_app::{App, Result};
 use rehearsal_core::worker::LocalModel;
 
-use crate::arguments::ModelsCommand;
+use crate::arguments::{ModelsCommand, ServerOptions};
 use crate::output::{Exit, Output, inert, table};
 use crate::progress;
 
@@ -11,7 +11,15 @@ pub async fn dispatch(app: &App, output: Output, command: ModelsCommand) -> Resu
         output.print(&model, || format!("Ready. A suite names it local:{}", inert(&model.name)))
     };
     Ok(match command {
-        ModelsCommand::List => {
+        ModelsCommand::List(server @ ServerOptions { provider: Some(provider), .. }) => {
+            let names = app.try_connection(&server.into()).await?;
+            let line = |name| inert(&format!("{}:{name}\n", provider.as_str()));
+            output.print(&names, || match names.is_empty() {
+                true => "The server offers no models.".to_owned(),
+                false => names.iter().map(line).collect(),
+            })
+        }
+        ModelsCommand::List(_) => {
             let models = app.local_models().await?;
             let rows: Vec<_> = models.iter().map(model_row).collect();
             output

@@ -109,6 +109,17 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", if is_extreme { share } else { share.clamp(0.001, 0.999) } * 100.0)
 }
 
+/// An unknown cost is never shown as zero, and neither is a small one.
+pub fn dollars(cost: Option<f64>) -> String {
+    match cost {
+        None => "unknown".to_owned(),
+        Some(cost) if cost <= 0.0 => "$0".to_owned(),
+        Some(cost) if cost < 0.0001 => "under $0.0001".to_owned(),
+        Some(cost) if cost < 0.1 => format!("${cost:.4}"),
+        Some(cost) => format!("${cost:.2}"),
+    }
+}
+
 /// A plain enum as the report's JSON spells it, with spaces.
 pub fn word(value: &impl Serialize) -> String {
     let value = serde_json::to_value(value).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Shows on standard error what the app is busy with: a bar on a terminal, plain lines in a log.
 
-use std::time::Duration;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rehearsal_app::Event;
@@ -16,7 +17,12 @@ const REPLY_CHARACTERS: usize = 72;
 
 /// Shows `events` until `work` is done.
 pub async fn follow<T>(mut events: Receiver<Event>, work: impl Future<Output = T>) -> T {
-    let mut display = Display { bar: ProgressBar::new(0), task: String::new(), tenths: None };
+    let mut display = Display {
+        bar: ProgressBar::new(0),
+        task: String::new(),
+        tenths: None,
+        waits: HashMap::new(),
+    };
     let mut work = std::pin::pin!(work);
     let outcome = loop {
         tokio::select! {
@@ -33,6 +39,8 @@ struct Display {
     task: String,
     /// How far the task had got when a log last heard of it.
     tenths: Option<u64>,
+    /// When the wait that was last shown for each host and reason ends.
+    waits: HashMap<(String, String), Instant>,
 }
 
 impl Display {
@@ -50,15 +58,24 @@ impl Display {
                 let task = format!("{verb} {}", inert(&preparation.model));
                 self.advance(task, BYTES, preparation.done, preparation.total);
             }
-            Event::Waiting { host, seconds, reason } => {
-                let line = format!("Waiting {seconds:.1} s for {host}: {}", inert(&reason));
-                self.bar.suspend(|| note(&line));
-            }
+            Event::Waiting { host, seconds, reason } => self.tell_of_wait(host, seconds, reason),
             Event::Generating { stage, made, wanted, .. } => {
                 self.advance(format!("Writing {}", word(&stage)), ITEMS, made, wanted);
             }
             Event::ChatText { text, .. } => self.write_on(&text),
             Event::LiveChanged { .. } | Event::RunsChanged | Event::ModelsChanged => {}
+        }
+    }
+
+    /// Calls that are refused together wait together, and one line does for them all.
+    fn tell_of_wait(&mut self, host: String, seconds: f64, reason: String) {
+        let line = inert(&format!("Waiting {seconds:.1} s for {host}: {reason}"));
+        let now = Instant::now();
+        let until = self.waits.entry((host, reason)).or_insert(now);
+        let left = until.saturating_duration_since(now).as_secs_f64();
+        if left == 0.0 || seconds > left + 1.0 {
+            *until = now + Duration::from_secs_f64(seconds);
+            self.bar.suspend(|| note(&line));
         }
     }
 

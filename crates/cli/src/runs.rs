@@ -1,32 +1,41 @@
 use std::path::Path;
 
 use rehearsal_app::{
-    App, Event, ExportFormat, JudgingRequest, Report, Rescoring, Result, RunHandle, RunView,
+    App, Event, ExportFormat, JudgingRequest, Report, Rescoring, Result, Resumption, RunHandle,
+    RunView,
 };
-use rehearsal_core::RunStatus;
+use rehearsal_core::{Caps, RunStatus};
 use serde_json::{Value, json};
 use tokio::sync::broadcast::Receiver;
 
-use crate::arguments::Selection;
+use crate::arguments::SuiteOptions;
 use crate::output::{Exit, Output, counted, inert, note, table, word};
-use crate::{progress, report, suites};
+use crate::{forecast, progress, report, suites};
 
-pub async fn run(app: &App, output: Output, selection: &Selection) -> Result<Exit> {
-    let prepared = app.prepare_run(&selection.suites, &selection.choices()).await?;
-    note(&suites::describe(&prepared.forecast));
+pub async fn run(app: &App, output: Output, options: &SuiteOptions, caps: Caps) -> Result<Exit> {
+    let mut prepared = suites::prepare(app, options).await?;
+    prepared.caps = caps;
+    note(&forecast::describe(&prepared.forecast));
     let events = app.subscribe();
     see_through(app, output, events, app.start_run(prepared)?).await
 }
 
-pub async fn resume(app: &App, output: Output, run: &str) -> Result<Exit> {
+pub async fn resume(app: &App, output: Output, run: &str, resumption: Resumption) -> Result<Exit> {
+    let id = app.run(run)?.run.id;
+    let reach = forecast::describe_reach(&app.forecast_resumption(&id, resumption).await?);
+    reach.lines().for_each(note);
     let events = app.subscribe();
-    see_through(app, output, events, app.resume_run(run)?).await
+    see_through(app, output, events, app.resume_run_with(&id.0, resumption)?).await
+}
+
+pub fn merge(app: &App, output: Output, shards: &[String]) -> Result<Exit> {
+    Ok(conclude(output, &app.merge(shards)?))
 }
 
 pub async fn judge(app: &App, output: Output, request: &JudgingRequest) -> Result<Exit> {
     let prepared = app.prepare_judging(request).await?;
     note(&format!("Judging {}", counted(prepared.forecast.conversations, "conversation")));
-    note(&suites::describe_calls(&prepared.forecast));
+    note(&forecast::describe_calls(&prepared.forecast));
     let events = app.subscribe();
     see_through(app, output, events, app.start_judging(prepared)?).await
 }

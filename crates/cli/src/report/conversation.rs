@@ -96,6 +96,9 @@ pub fn message(message: &Message) -> String {
     if let Some(usage) = message.usage.filter(|_| message.role != Role::User) {
         text += &format!(" {}", tokens(usage));
     }
+    if message.cached {
+        text += &format!(" {}", style("[replayed]").dim());
+    }
     if let Some(original) = &message.original {
         text += &format!("\n  {}", aside("was:", original));
     }
@@ -122,7 +125,8 @@ fn judgment(judgment: &Judgment, name_judge: bool) -> String {
         _ => judgment.probability.map(|it| format!("{} likely to hold", percent(it))),
     };
     let judge = judgment.judge.as_ref().filter(|_| name_judge).map(|name| format!("by {name}"));
-    let notes: Vec<_> = measure.into_iter().chain(judge).collect();
+    let replayed = judgment.cached.then(|| "replayed".to_owned());
+    let notes: Vec<_> = measure.into_iter().chain(judge).chain(replayed).collect();
     if !notes.is_empty() {
         text += &format!(" {}", style(inert(&format!("({})", notes.join(", ")))).dim());
     }

@@ -3,6 +3,7 @@
 mod agreement;
 mod breakdown;
 pub mod conversation;
+mod ledger;
 
 use std::collections::BTreeMap;
 
@@ -32,6 +33,7 @@ pub fn text(report: &Report, transcripts: bool) -> String {
         }
     }
     sections.extend(breakdown::tables(report));
+    sections.extend(ledger::tables(&report.ledger));
     sections.push(totals(&report.view.summary));
     sections.extend(findings.agreement.as_deref().and_then(agreement::with_labels));
     sections.extend(run.warnings.iter().map(|warning| format!("Warning: {}", inert(warning))));

@@ -112,5 +112,12 @@ cases:
   - { name: lamp, user: Wants a lamp., persona: terse }",
     );
     let id = text(&ran.json()["run"]).to_owned();
-    insta::assert_snapshot!(sandbox.rehearsal(&["show", &id]).stdout.replace(&id, "ID"));
+    let shown = sandbox.rehearsal(&["show", &id]).stdout.replace(&id, "ID");
+    // The ledger's figures change with the port, the seed and every edit of a prompt.
+    let without_ledger = |part: &str| match part.split_whitespace().next() {
+        Some(heading @ ("MODEL" | "HOST")) => format!("[the {heading} table]"),
+        _ => part.to_owned(),
+    };
+    let report = shown.split("\n\n").map(without_ledger).collect::<Vec<_>>().join("\n\n");
+    insta::assert_snapshot!(report);
 }

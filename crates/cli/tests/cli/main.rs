@@ -2,10 +2,13 @@
 
 mod agents;
 mod breakdowns;
+mod cache;
 mod cases;
 mod chat;
 mod commands;
+mod connecting;
 mod exports;
+mod faults;
 mod generation;
 mod grading;
 mod guides;
@@ -13,6 +16,10 @@ mod history;
 mod judges;
 mod judging;
 mod local;
+mod privacy;
 mod rules;
 mod sandbox;
+mod selection;
 mod simulators;
+mod spending;
+mod targets;
