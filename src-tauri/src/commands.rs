@@ -6,13 +6,15 @@
 use std::path::PathBuf;
 
 use rehearsal_app::{
-    Chat, Connection, ConnectionDraft, ConversationRow, DefaultModels, Draft, Edit, Example,
-    ExportFormat, Filter, Findings, Forecast, Generation, GenerationRequest, GridRow,
-    JudgingRequest, LiveConversation, LiveRow, Page, Pipeline, RecentSuite, RescorePreview,
-    Rescoring, RunView, SuiteFile,
+    CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
+    Draft, Edit, Example, ExportFormat, Filter, Findings, Forecast, Generation, GenerationRequest,
+    GridRow, JudgingRequest, LiveConversation, LiveRow, Page, Pipeline, Price, Probe, RecentSuite,
+    RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
 };
 use rehearsal_core::worker::LocalModel;
-use rehearsal_core::{Archetype, Conversation, ConversationId, Persona, Run, RunId};
+use rehearsal_core::{
+    Archetype, Caps, Conversation, ConversationId, Ledger, Persona, Provider, Run, RunId,
+};
 
 commands! {
     |app, forecasts|
@@ -31,9 +33,29 @@ commands! {
     example_models(id: String) -> Option<Vec<LocalModel>> => app.example_models(&id).await;
     create_suite_from_example(id: String) -> SuiteFile => app.create_suite_from_example(&id);
 
+    curl_edits(command: String) -> CurlImport =>
+        tokio::task::block_in_place(|| app.curl_edits(&command));
+    save_secret(variable: String, value: String) -> () =>
+        tokio::task::block_in_place(|| app.save_secret(&variable, &value));
+    try_consent(path: PathBuf) -> Vec<String> =>
+        Ok(app.forecast_try(&path, &app.open_suite(&path)?.text).await?.consent);
+    try_target(path: PathBuf, message: String, agreed: Vec<String>) -> Probe => {
+        // Read once, because consent to one text of the suite is not consent to another.
+        let text = app.open_suite(&path)?.text;
+        crate::shell::require_consent(app, &app.forecast_try(&path, &text).await?, &agreed)?;
+        app.try_target(&path, &text, &message).await
+    };
+
     pipeline(path: PathBuf, text: String) -> Pipeline => app.pipeline(&path, &text).await;
-    generate(path: PathBuf, text: String, request: GenerationRequest) -> Generation =>
-        app.generate(app.prepare_generation(&path, &text, &request).await?).await;
+    generation_consent(path: PathBuf, text: String, request: GenerationRequest) -> Vec<String> =>
+        Ok(app.prepare_generation(&path, &text, &request).await?.forecast.consent);
+    generate(
+        path: PathBuf, text: String, request: GenerationRequest, agreed: Vec<String>
+    ) -> Generation => {
+        let prepared = app.prepare_generation(&path, &text, &request).await?;
+        crate::shell::require_consent(app, &prepared.forecast, &agreed)?;
+        app.generate(prepared).await
+    };
     cancel_generation(path: PathBuf) -> () => {
         app.cancel_generation(&path);
         Ok(())
@@ -44,7 +66,11 @@ commands! {
         let prepare = app.prepare_chat(&path, None, &choices);
         Ok(forecasts.chat.show(&path, prepare).await?.forecast)
     };
-    open_chat(path: PathBuf) -> Chat => app.open_chat(forecasts.chat.shown(&path).await?).await;
+    open_chat(path: PathBuf, agreed: Vec<String>) -> Chat => {
+        let prepared = forecasts.chat.shown(&path).await?;
+        crate::shell::require_consent(app, &prepared.forecast, &agreed)?;
+        app.open_chat(prepared).await
+    };
     send_chat(id: ConversationId, message: String) -> Chat => app.send_chat(&id, &message).await;
     retry_chat(id: ConversationId) -> Chat => app.retry_chat(&id).await;
     save_chat(id: ConversationId, name: String) -> SuiteFile => app.save_chat(&id, &name).await;
@@ -53,22 +79,40 @@ commands! {
         Ok(())
     };
 
-    forecast(paths: Vec<PathBuf>) -> Forecast => {
-        let choices = Default::default();
-        Ok(forecasts.run.show(&paths, app.prepare_run(&paths, &choices)).await?.forecast)
+    forecast(paths: Vec<PathBuf>, afresh: bool, selection: Selection) -> Forecast => {
+        let choices = rehearsal_app::Choices { no_cache: afresh, ..Default::default() };
+        let prepare = async {
+            let mut prepared = app.prepare_run(&paths, &choices).await?;
+            app.narrow(&mut prepared, &selection).await?;
+            Ok(prepared)
+        };
+        Ok(forecasts.run.show(&(&paths, afresh, &selection), prepare).await?.forecast)
     };
-    start_run(paths: Vec<PathBuf>) -> RunId => {
-        let prepared = forecasts.run.shown(&paths).await?;
+    start_run(
+        paths: Vec<PathBuf>, afresh: bool, selection: Selection, caps: Caps, agreed: Vec<String>
+    ) -> RunId => {
+        let mut prepared = forecasts.run.shown(&(paths, afresh, selection)).await?;
+        crate::shell::require_consent(app, &prepared.forecast, &agreed)?;
+        prepared.caps = caps;
         Ok(tokio::task::block_in_place(|| app.start_run(prepared))?.id)
     };
     stop_run(run: RunId) -> () => app.stop_run(&run);
-    resume_run(run: RunId) -> Vec<String> => Ok(app.resume_run(&run.0)?.notes);
+    resume_consent(run: RunId, resumption: Resumption) -> Vec<String> =>
+        Ok(app.forecast_resumption(&run, resumption).await?.consent);
+    resume_run(run: RunId, resumption: Resumption, agreed: Vec<String>) -> Vec<String> => {
+        let forecast = app.forecast_resumption(&run, resumption).await?;
+        crate::shell::require_consent(app, &forecast, &agreed)?;
+        Ok(tokio::task::block_in_place(|| app.resume_run_with(&run.0, resumption))?.notes)
+    };
+    merge(sources: Vec<String>) -> RunId =>
+        Ok(tokio::task::block_in_place(|| app.merge(&sources))?.run);
     live_conversations(run: RunId) -> Vec<LiveRow> => Ok(app.live_conversations(&run));
     live_conversation(id: ConversationId) -> Option<LiveConversation> =>
         Ok(app.live_conversation(&id));
 
     runs(offset: u64, limit: u64) -> Page<RunView> => app.runs(offset, limit);
     run(run: RunId) -> RunView => app.run(&run.0);
+    ledger(run: RunId) -> Ledger => app.ledger(&run);
     delete_run(run: RunId) -> Run => tokio::task::block_in_place(|| app.delete_run(&run.0));
     conversations(run: RunId, filter: Filter, offset: u64, limit: u64) -> Page<ConversationRow> =>
         app.conversations(&run, &filter, offset, limit);
@@ -82,8 +126,9 @@ commands! {
 
     forecast_judging(request: JudgingRequest) -> Forecast =>
         Ok(forecasts.judging.show(&request, app.prepare_judging(&request)).await?.forecast);
-    start_judging(request: JudgingRequest) -> RunId => {
+    start_judging(request: JudgingRequest, agreed: Vec<String>) -> RunId => {
         let prepared = forecasts.judging.shown(&request).await?;
+        crate::shell::require_consent(app, &prepared.forecast, &agreed)?;
         Ok(tokio::task::block_in_place(|| app.start_judging(prepared))?.id)
     };
     preview_rescore(run: RunId, rescoring: Rescoring) -> RescorePreview =>
@@ -106,9 +151,17 @@ commands! {
     };
     remove_model(name: String) -> LocalModel => app.remove_model(&name).await;
     connections() -> Vec<Connection> => app.connections();
+    usual_address(provider: Provider) -> Option<String> => Ok(app.usual_address(provider));
     try_connection(draft: ConnectionDraft) -> Vec<String> => app.try_connection(&draft).await;
     save_connection(draft: ConnectionDraft) -> Connection =>
         tokio::task::block_in_place(|| app.save_connection(&draft));
     remove_connection(name: String) -> () =>
         tokio::task::block_in_place(|| app.remove_connection(&name));
+
+    is_offline() -> bool => app.is_offline();
+    set_offline(on: bool) -> () => app.set_offline(on);
+    cache_size() -> CacheSize => tokio::task::block_in_place(|| app.cache_size());
+    clear_cache() -> () => tokio::task::block_in_place(|| app.clear_cache()).map(drop);
+    prices() -> Vec<Price> => app.prices();
+    set_price(model: String, price: Option<(f64, f64)>) -> () => app.set_price(&model, price);
 }

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use rehearsal_app::{
-    App, Config, Error, Event, PreparedChat, PreparedJudging, PreparedRun, Result,
+    App, Config, Error, Event, Forecast, PreparedChat, PreparedJudging, PreparedRun, Result,
 };
 use tauri::{AppHandle, Emitter, Manager};
 use tokio::sync::Mutex;
@@ -80,6 +80,15 @@ impl<Job: Clone> Shown<Job> {
             Some((asked, job)) if *asked == format!("{request:?}") => Ok(job.clone()),
             _ => Err(Error::input("this has no forecast; open it again")),
         }
+    }
+}
+
+/// Lets a job go on only if the user has agreed to all that its forecast asks, and remembers that.
+pub fn require_consent(app: &App, forecast: &Forecast, agreed: &[String]) -> Result<()> {
+    match forecast.consent.iter().find(|asked| !agreed.contains(asked)) {
+        Some(asked) => Err(Error::input(format!("this needs your consent first: {asked}"))),
+        None if forecast.consent.is_empty() => Ok(()),
+        None => app.consent(forecast),
     }
 }
 

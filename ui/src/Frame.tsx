@@ -1,7 +1,9 @@
-import { Boxes, CircleAlert, ClipboardList, Keyboard, MessageCircle, MessagesSquare, Play } from "lucide-react";
+import { Boxes, CircleAlert, ClipboardList, Keyboard, MessageCircle, MessagesSquare, Play, Settings, WifiOff } from "lucide-react";
 import { Component, type ReactNode, useState } from "react";
 import icon from "../../icons/icon.svg";
+import { call } from "./backend/bridge";
 import { asFailure, type Failure } from "./backend/failure";
+import { useQuery } from "./backend/useQuery";
 import { ChatScreen } from "./chat/ChatScreen";
 import { ModelsScreen } from "./models/ModelsScreen";
 import { go, place } from "./navigation";
@@ -10,6 +12,7 @@ import { Placeholder } from "./parts/Placeholder";
 import { ShortcutHelp } from "./parts/ShortcutHelp";
 import { ReviewScreen } from "./review/ReviewScreen";
 import { RunScreen } from "./run/RunScreen";
+import { SettingsScreen } from "./settings/SettingsScreen";
 import { useShortcuts } from "./shortcuts";
 import { useStore } from "./store";
 import { SuitesScreen } from "./suites/SuitesScreen";
@@ -20,11 +23,13 @@ const SCREENS = [
   { id: "review", label: "Review", Icon: MessagesSquare, Screen: ReviewScreen, shortcut: "showReview" },
   { id: "models", label: "Models", Icon: Boxes, Screen: ModelsScreen, shortcut: "showModels" },
   { id: "chat", label: "Chat", Icon: MessageCircle, Screen: ChatScreen, shortcut: "showChat" },
+  { id: "settings", label: "Settings", Icon: Settings, Screen: SettingsScreen, shortcut: "showSettings" },
 ] as const;
 
 export function Frame() {
   const { screen } = useStore(place);
   const [helping, setHelping] = useState(false);
+  const offline = useQuery([], () => call("is_offline"));
   useShortcuts({
     ...Object.fromEntries(SCREENS.map(({ id, shortcut }) => [shortcut, () => go.screen(id)])),
     help: () => setHelping(true),
@@ -39,10 +44,17 @@ export function Frame() {
             {label}
           </button>
         ))}
+        <div className="grow" />
+        {offline.data && (
+          <button type="button" className="destination offline" title="Offline mode is on" onClick={() => go.screen("settings")}>
+            <WifiOff size={19} strokeWidth={1.8} aria-hidden />
+            Offline
+          </button>
+        )}
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
       </nav>
       <main>
-        {SCREENS.map(({ id, Screen }) => id === screen && <Boundary key={id}><Screen /></Boundary>)}
+        {SCREENS.map(({ id, Screen }) => id === screen && <Boundary key={id}><Screen offline={offline} /></Boundary>)}
       </main>
       {helping && <ShortcutHelp onClose={() => setHelping(false)} />}
     </div>

@@ -3,14 +3,20 @@ import type { RunId, SuiteFile } from "./backend/types";
 import { Store } from "./store";
 import { SuiteDraft } from "./suites/draft";
 
-export type Screen = "suites" | "chat" | "run" | "review" | "models";
+export type Screen = "suites" | "chat" | "run" | "review" | "models" | "settings";
+
+/** Some suites to run, perhaps only the cases that failed in an earlier run. */
+export interface Planned {
+  paths: string[];
+  failuresOf?: RunId;
+}
 
 /** Each screen keeps its place while another is shown. */
 interface Place {
   screen: Screen;
   suite: SuiteDraft | undefined;
   /** What the Run screen shows: the forecast for some suites, or the run that came of it. */
-  run: { paths: string[] } | { id: RunId } | undefined;
+  run: Planned | { id: RunId } | undefined;
   reviewed: RunId | undefined;
   /** The path of the suite whose chatbot the Chat screen talks to. */
   chatWith: string | undefined;

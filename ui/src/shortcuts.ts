@@ -7,6 +7,7 @@ export const SHORTCUTS = {
   showReview: { group: "Anywhere", keys: ["Mod+3"], label: "Go to Review" },
   showModels: { group: "Anywhere", keys: ["Mod+4"], label: "Go to Models" },
   showChat: { group: "Anywhere", keys: ["Mod+5"], label: "Go to Chat" },
+  showSettings: { group: "Anywhere", keys: ["Mod+6"], label: "Go to Settings" },
   help: { group: "Anywhere", keys: ["?"], label: "Show these shortcuts" },
   saveSuite: { group: "In a suite", keys: ["Mod+s"], label: "Save now" },
   runSuite: { group: "In a suite", keys: ["Mod+Enter"], label: "Run the suite" },
@@ -19,6 +20,7 @@ export const SHORTCUTS = {
   onlyErrors: { group: "In a run", keys: ["e"], label: "Only errors" },
   showAll: { group: "In a run", keys: ["a"], label: "All conversations" },
   results: { group: "In a run", keys: ["r"], label: "Switch between conversations and results" },
+  ledger: { group: "In a run", keys: ["l"], label: "Switch between conversations and the ledger" },
   history: { group: "In a run", keys: ["h"], label: "Back to all runs" },
 } as const;
 

@@ -19,7 +19,24 @@ export function range([low, high]: [number, number]): string {
 export function bytes(amount: number): string {
   if (amount >= 999.5e6) return `${(amount / 1e9).toFixed(1)} GB`;
   if (amount >= 999.5e3) return `${Math.round(amount / 1e6)} MB`;
-  return `${Math.round(amount / 1e3)} kB`;
+  return amount >= 1000 ? `${Math.round(amount / 1e3)} kB` : count(amount, "byte");
+}
+
+/** Rounding never shows something that costs money as free. */
+export function dollars(amount: number): string {
+  if (amount > 0 && amount < 0.00005) return "<$0.0001";
+  return `$${amount.toLocaleString("en-GB", { minimumFractionDigits: 2, maximumFractionDigits: amount < 0.01 ? 4 : 2 })}`;
+}
+
+/** A typed amount. A comma could mark decimals or thousands, so it is not guessed at. */
+export function readAmount(typed: string): number | undefined {
+  return /^(\d{1,15}(\.\d*)?|\.\d+)$/.test(typed.trim()) ? Number(typed) : undefined;
+}
+
+/** An estimate of time, no finer than it deserves. */
+export function roughly(seconds: number): string {
+  if (seconds < 60) return "Under a minute";
+  return seconds < 5400 ? `About ${Math.round(seconds / 60)} min` : `About ${(seconds / 3600).toFixed(1)} h`;
 }
 
 export function moment(timestamp: string): string {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { find, KEYS, until } from "./desktop.js";
 import { scriptedServer } from "./scripted-server.js";
-import { goTo, placeSuite, scratchProfile } from "./steps.js";
+import { assertNowhere, goTo, placeSuite, scratchProfile } from "./steps.js";
 
 const SYSTEM_PROMPT = "You answer for {{ shop }}: be brief, # and never say no.";
 
@@ -89,9 +89,7 @@ test("a suite is built in the forms, run, read, and found again after a restart"
   await desktop.see("my helmet is too small", find.region("Transcript"));
   await desktop.see("Cited", find.region("Transcript"));
 
-  for (const file of readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())) {
-    assert.ok(!readFileSync(join(file.parentPath, file.name)).includes("sk-window-test"), `${file.name} holds the key`);
-  }
+  assertNowhere(home, "sk-window-test");
 });
 
 test("the form and the YAML stay in step, and a change on disk is never overwritten", async (t) => {

@@ -1,5 +1,6 @@
 // Steps that several journeys share.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Desktop, find } from "./desktop.js";
@@ -26,6 +27,12 @@ export function placeSuite(home, text) {
   writeFileSync(path, text);
   writeFileSync(join(home, "settings.json"), JSON.stringify({ recent_suites: [path] }));
   return path;
+}
+
+export function assertNowhere(home, secret) {
+  for (const file of readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())) {
+    assert.ok(!readFileSync(join(file.parentPath, file.name)).includes(secret), `${file.name} holds the key`);
+  }
 }
 
 export function goTo(desktop, screen) {

@@ -36,6 +36,10 @@ export function pickRecordings(): Promise<string | null> {
   return open({ title: "Judge recorded conversations", filters: [{ name: "JSON Lines", extensions: ["jsonl", "ndjson", "json"] }] });
 }
 
+export async function pickReports(): Promise<string[]> {
+  return (await open({ title: "Choose the shards’ reports", multiple: true, filters: [{ name: "JSON", extensions: ["json"] }] })) ?? [];
+}
+
 export function pickExportFile(name: string, extension: string): Promise<string | null> {
   return save({ title: "Export the run", defaultPath: `${name}.${extension}`, filters: [{ name: extension.toUpperCase(), extensions: [extension] }] });
 }

@@ -12,23 +12,31 @@ export interface Commands {
   examples: { input: undefined; output: Array<Example> };
   example_models: { input: { id: string }; output: Array<LocalModel> | null };
   create_suite_from_example: { input: { id: string }; output: SuiteFile };
+  curl_edits: { input: { command: string }; output: CurlImport };
+  save_secret: { input: { variable: string; value: string }; output: null };
+  try_consent: { input: { path: string }; output: Array<string> };
+  try_target: { input: { path: string; message: string; agreed: Array<string> }; output: Probe };
   pipeline: { input: { path: string; text: string }; output: Pipeline };
-  generate: { input: { path: string; text: string; request: GenerationRequest }; output: Generation };
+  generation_consent: { input: { path: string; text: string; request: GenerationRequest }; output: Array<string> };
+  generate: { input: { path: string; text: string; request: GenerationRequest; agreed: Array<string> }; output: Generation };
   cancel_generation: { input: { path: string }; output: null };
   forecast_chat: { input: { path: string }; output: Forecast };
-  open_chat: { input: { path: string }; output: Chat };
+  open_chat: { input: { path: string; agreed: Array<string> }; output: Chat };
   send_chat: { input: { id: ConversationId; message: string }; output: Chat };
   retry_chat: { input: { id: ConversationId }; output: Chat };
   save_chat: { input: { id: ConversationId; name: string }; output: SuiteFile };
   close_chat: { input: { id: ConversationId }; output: null };
-  forecast: { input: { paths: Array<string> }; output: Forecast };
-  start_run: { input: { paths: Array<string> }; output: RunId };
+  forecast: { input: { paths: Array<string>; afresh: boolean; selection: Selection }; output: Forecast };
+  start_run: { input: { paths: Array<string>; afresh: boolean; selection: Selection; caps: Caps; agreed: Array<string> }; output: RunId };
   stop_run: { input: { run: RunId }; output: null };
-  resume_run: { input: { run: RunId }; output: Array<string> };
+  resume_consent: { input: { run: RunId; resumption: Resumption }; output: Array<string> };
+  resume_run: { input: { run: RunId; resumption: Resumption; agreed: Array<string> }; output: Array<string> };
+  merge: { input: { sources: Array<string> }; output: RunId };
   live_conversations: { input: { run: RunId }; output: Array<LiveRow> };
   live_conversation: { input: { id: ConversationId }; output: LiveConversation | null };
   runs: { input: { offset: number; limit: number }; output: Page<RunView> };
   run: { input: { run: RunId }; output: RunView };
+  ledger: { input: { run: RunId }; output: Ledger };
   delete_run: { input: { run: RunId }; output: Run };
   conversations: { input: { run: RunId; filter: Filter; offset: number; limit: number }; output: Page<ConversationRow> };
   findings: { input: { run: RunId }; output: Findings };
@@ -37,7 +45,7 @@ export interface Commands {
   system_prompt: { input: { id: ConversationId }; output: string | null };
   explain: { input: { id: ConversationId; judgment: number }; output: Conversation };
   forecast_judging: { input: { request: JudgingRequest }; output: Forecast };
-  start_judging: { input: { request: JudgingRequest }; output: RunId };
+  start_judging: { input: { request: JudgingRequest; agreed: Array<string> }; output: RunId };
   preview_rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
   preview_rescored_conversation: { input: { id: ConversationId; rescoring: Rescoring }; output: Conversation };
   rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
@@ -49,9 +57,16 @@ export interface Commands {
   cancel_preparation: { input: { name_or_folder: string }; output: null };
   remove_model: { input: { name: string }; output: LocalModel };
   connections: { input: undefined; output: Array<Connection> };
+  usual_address: { input: { provider: Provider }; output: string | null };
   try_connection: { input: { draft: ConnectionDraft }; output: Array<string> };
   save_connection: { input: { draft: ConnectionDraft }; output: Connection };
   remove_connection: { input: { name: string }; output: null };
+  is_offline: { input: undefined; output: boolean };
+  set_offline: { input: { on: boolean }; output: null };
+  cache_size: { input: undefined; output: CacheSize };
+  clear_cache: { input: undefined; output: null };
+  prices: { input: undefined; output: Array<Price> };
+  set_price: { input: { model: string; price: [number, number] | null }; output: null };
 }
 
 export type Agreement = { judge: string,
@@ -83,6 +98,8 @@ false_passes: number,
  * Only the judge failed these.
  */
 false_fails: number, };
+
+export type Api = "chat_completions" | "responses";
 
 /**
  * A failure as a front end receives it: a code to act on and a message to show.
@@ -149,6 +166,17 @@ augmenters: Array<Slice>,
 principles: Array<BrokenPrinciple>, checks: Array<CheckResult>, };
 
 export type BrokenPrinciple = { principle: string, conversations: number, };
+
+export type CacheSize = { entries: number, bytes: number, };
+
+/**
+ * A run pauses when it reaches one of these.
+ */
+export type Caps = { max_calls: number | null,
+/**
+ * In US dollars.
+ */
+max_cost: number | null, };
 
 /**
  * A case that comes from one of the brand's personas.
@@ -219,7 +247,7 @@ command: Array<string>, purpose: CommandPurpose,
  */
 folder: string, };
 
-export type CommandPurpose = "tools" | "check";
+export type CommandPurpose = "tools" | "check" | "target" | "model";
 
 /**
  * What a run means for a release. The command line's exit code follows it.
@@ -249,6 +277,10 @@ loopback: boolean, };
  * What the user typed to set up a [`Connection`]. It is not `Debug`, because of the key.
  */
 export type ConnectionDraft = { name: string,
+/**
+ * Without one, OpenAI or a server that speaks as it does.
+ */
+provider: Provider | null,
 /**
  * The model's name on that server.
  */
@@ -329,6 +361,22 @@ augmenter: string | null, lineage: Lineage | null,
  * Counts from 1.
  */
 trial: number, };
+
+export type CurlImport = {
+/**
+ * They make the command the suite's chatbot.
+ */
+edits: Array<Edit>,
+/**
+ * The variables that now stand for the command's credentials.
+ */
+variables: Array<CurlVariable>, };
+
+export type CurlVariable = { name: string,
+/**
+ * The keychain took its value. Otherwise the user must still set it.
+ */
+saved: boolean, };
 
 /**
  * The models that play the roles for which a suite names none.
@@ -431,6 +479,18 @@ export type Forecast = { suites: Array<SuiteForecast>, conversations: number,
  * The calls to models if every conversation runs to its limit, without retries.
  */
 calls: number,
+/**
+ * Rough estimates for those calls, before any is replayed from the cache.
+ */
+input_tokens: number, output_tokens: number, seconds: number | null,
+/**
+ * In US dollars, for the models alone. Nothing if some are `unpriced`.
+ */
+cost: number | null, unpriced: Array<string>,
+/**
+ * What the suites would do that the user has not agreed to before. See [`App::consent`].
+ */
+consent: Array<string>,
 /**
  * The local models that must be made ready first.
  */
@@ -589,7 +649,16 @@ detail: Detail | null,
 /**
  * 0 for a run's own grading, and one more each time that it is judged again.
  */
-round: number, };
+round: number,
+/**
+ * It was replayed from the cache.
+ */
+cached: boolean, };
+
+/**
+ * It covers calls whose conversations were cut short too, since those are paid for.
+ */
+export type Ledger = { spending: Array<Spending>, traffic: Array<Traffic>, caps: Caps, };
 
 /**
  * Where a generated case came from.
@@ -711,7 +780,11 @@ history?: boolean,
 /**
  * The reply stopped at its token limit, not where the model meant it to.
  */
-truncated?: boolean, usage?: Usage, latency_ms?: number, };
+truncated?: boolean, usage?: Usage, latency_ms?: number, first_token_ms?: number,
+/**
+ * It was replayed from the cache, with the usage and the timings of the call that first gave it.
+ */
+cached?: boolean, };
 
 export type ModelOrigin = "catalog" | "repository" | "folder";
 
@@ -728,7 +801,23 @@ api_key_env?: string, temperature?: number, top_p?: number, max_tokens?: number,
 /**
  * Seconds that one hosted call may take.
  */
-timeout?: number, };
+timeout?: number,
+/**
+ * For `openai` and `azure`, which of their two formats to speak.
+ */
+api?: Api,
+/**
+ * For `azure`, the dated version that its older addresses need.
+ */
+api_version?: string,
+/**
+ * For `ollama`, the window in tokens.
+ */
+context_length?: number,
+/**
+ * For `command`, the program and its arguments. Without it, the name is split into words.
+ */
+command?: Array<string>, };
 
 export type Outcome = "pass" | "fail" | "error";
 
@@ -791,7 +880,34 @@ done: number, total: number, };
 
 export type PreparationStage = "downloading" | "verifying" | "quantising";
 
-export type Provider = "local" | "openai";
+/**
+ * A row of the price table, in US dollars for a million tokens.
+ */
+export type Price = {
+/**
+ * As `PROVIDER:NAME`.
+ */
+model: string, input: number, output: number,
+/**
+ * It came with the app, and the user has not set another.
+ */
+built_in: boolean, };
+
+/**
+ * It holds no secret.
+ */
+export type Probe = { status: number | null, raw: string, fields: Array<ProbeField>, reply: string | null, error: string | null, latency_ms: number, };
+
+/**
+ * A text in a response. Those at the same place in each piece of a stream are joined.
+ */
+export type ProbeField = {
+/**
+ * A JSONPath.
+ */
+path: string, value: string, };
+
+export type Provider = "local" | "openai" | "azure" | "anthropic" | "google" | "ollama" | "command";
 
 export type RecentSuite = { path: string, name: string, };
 
@@ -817,6 +933,21 @@ scoring: Scoring | null, };
  */
 export type Rescoring = { threshold?: number, temperature?: number, formula?: Formula, };
 
+/**
+ * What to change about a run as it carries on.
+ */
+export type Resumption = {
+/**
+ * Plays again the conversations whose chatbot or simulator broke, and asks a judge again
+ * where it gave no verdict.
+ */
+retry_errors: boolean,
+/**
+ * They take the place of the run's earlier caps, and count what it has spent already. With
+ * none, the earlier ones hold unless they have been reached.
+ */
+caps: Caps, };
+
 export type Role = "system" | "user" | "assistant" | "tool";
 
 /**
@@ -834,7 +965,15 @@ host: string | null, on_this_computer: boolean,
 /**
  * Where the key that goes to `host` comes from, if one does.
  */
-key_source: string | null, };
+key_source: string | null,
+/**
+ * What it is sent, in words.
+ */
+receives: string, input_tokens: number, output_tokens: number,
+/**
+ * In US dollars. Nothing if the price is unknown.
+ */
+cost: number | null, };
 
 export type Run = { id: RunId,
 /**
@@ -911,6 +1050,23 @@ temperature: number,
  */
 threshold: number, };
 
+/**
+ * A case is run if it meets all that is given here.
+ */
+export type Selection = {
+/**
+ * Names of cases, or of matrices, in any letter case. `*` stands for any text.
+ */
+cases: Array<string>,
+/**
+ * A run's id, or `latest`.
+ */
+failures_of: string | null,
+/**
+ * Which shard, from 1, of how many.
+ */
+shard: [number, number] | null, };
+
 export type Severity = "error" | "warning";
 
 /**
@@ -970,6 +1126,23 @@ pass_at_k: { [key in number]: number },
  * By k: how many cases had that many trials with a verdict. Each persona counts apart.
  */
 cases_at_k: { [key in number]: number }, };
+
+/**
+ * The calls to one model, or to a chatbot that is not a model.
+ */
+export type Spending = { model: string,
+/**
+ * Not counting retries of a request, or replays from the cache.
+ */
+calls: number, cached: number, usage: Usage,
+/**
+ * In US dollars. Nothing if the price, or the usage of some call, is unknown.
+ */
+cost: number | null,
+/**
+ * The time that the calls took, added up.
+ */
+seconds: number, };
 
 /**
  * One step from the top of a suite towards a value. Keys have their canonical names.
@@ -1046,6 +1219,19 @@ export type ToolCall = { id: string, name: string,
  * An object, or the text as received when that was not valid JSON.
  */
 arguments: JsonValue, };
+
+/**
+ * What went to one host, retries included. Bytes are those of bodies and frames.
+ */
+export type Traffic = {
+/**
+ * With its port, unless that is the usual one.
+ */
+host: string, loopback: boolean,
+/**
+ * The proxy that it went through.
+ */
+proxy: string | null, requests: number, bytes_sent: number, };
 
 /**
  * Tokens that a call read and wrote. Where a provider does not say, there is no `Usage`.

@@ -7,6 +7,7 @@ import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
 import { PreparationProgress, Progress } from "../parts/Progress";
 import { useFirst } from "../parts/useFirst";
+import { ConsentDialog } from "../run/Consent";
 import { useStore } from "../store";
 import { ModelField } from "../suites/form/ModelField";
 import { count } from "../wording";
@@ -19,7 +20,7 @@ export function Generate({ generation, stage }: { generation: GenerationJob; sta
   const state = useStore(generation);
   const [preparing] = useStore(preparations).progress;
   const cancel = useAction(() => generation.cancel());
-  const { progress, proposal, failure } = state.stage === stage ? state : ({} as typeof state);
+  const { progress, asking, proposal, failure } = state.stage === stage ? state : ({} as typeof state);
   const isBusy = state.progress !== undefined;
   const problem = failure ?? cancel.failure;
   return (
@@ -42,6 +43,7 @@ export function Generate({ generation, stage }: { generation: GenerationJob; sta
           <Button icon={Square} onClick={() => cancel.start()}>Cancel</Button>
         </div>
       )}
+      {asking && <ConsentDialog consent={asking.consent} onAgree={() => void generation.start(asking.request, asking.consent)} onClose={() => generation.update({ asking: undefined })} />}
       {problem && <Notice tone="danger">{problem.message}</Notice>}
       {proposal && <Proposed proposal={proposal} stage={stage} generation={generation} />}
     </>

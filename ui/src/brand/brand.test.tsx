@@ -28,6 +28,7 @@ async function preview(answers: Answers): Promise<Edit[]> {
     pipeline: () => refuse("invalid_suite", ""),
     local_models: () => [], connections: () => [], built_in_personas: () => [], built_in_archetypes: () => [],
     default_models: () => ({ simulator: model, judge: model }),
+    generation_consent: () => [],
     generate: () => GENERATION,
     ...answers,
   });
@@ -45,6 +46,16 @@ test("what was generated shows with its shortfall, and changes the suite only wh
   expect(applied).toEqual([]);
   await userEvent.click(screen.getByRole("button", { name: "Apply" }));
   await vi.waitFor(() => expect(applied).toEqual(EDITS));
+});
+
+test("a generator that is a program starts only once it is allowed", async () => {
+  const generate = vi.fn(() => GENERATION);
+  await preview({ generate, generation_consent: () => ["Start the program writer"] });
+  await screen.findByText("Start the program writer");
+  expect(generate).not.toHaveBeenCalled();
+  await userEvent.click(screen.getByRole("button", { name: "Allow" }));
+  await screen.findByText("Loves a rival.");
+  expect(generate).toHaveBeenCalledWith(expect.objectContaining({ agreed: ["Start the program writer"] }));
 });
 
 test("edits are not applied to lists that have changed since", async () => {

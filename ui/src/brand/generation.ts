@@ -5,10 +5,14 @@ import { Store } from "../store";
 import { at } from "../suites/document";
 import type { SuiteDraft } from "../suites/draft";
 
+type StageRequest = GenerationRequest & { stage: GenerationStage };
+
 interface GenerationState {
   /** The stage that everything else here is about. */
   stage?: GenerationStage;
   progress?: { done: number; total: number };
+  /** A request that waits for the user's consent. */
+  asking?: { request: StageRequest; consent: string[] };
   proposal?: Generation;
   failure?: Failure;
 }
@@ -22,14 +26,17 @@ export class GenerationJob extends Store<GenerationState> {
     super({});
   }
 
-  async start(request: GenerationRequest & { stage: GenerationStage }) {
+  async start(request: StageRequest, agreed?: string[]) {
     const { path } = this.draft;
     this.update({ stage: request.stage, progress: { done: 0, total: 0 }, proposal: undefined, failure: undefined });
     const stopListening = onEvent((event) => event.kind === "generating" && event.path === path && this.update({ progress: { done: event.made, total: event.wanted } }));
     try {
       await this.draft.flush();
       this.#basis = this.#items();
-      this.update({ proposal: await call("generate", { path, text: this.draft.state.text, request }) });
+      const job = { path, text: this.draft.state.text, request };
+      const consent = agreed ? [] : await call("generation_consent", job);
+      if (consent.length > 0) this.update({ asking: { request, consent } });
+      else this.update({ proposal: await call("generate", { ...job, agreed: agreed ?? [] }) });
     } catch (error) {
       const failure = asFailure(error);
       this.update({ failure: failure.code === "cancelled" ? undefined : failure });

@@ -1,6 +1,6 @@
 import { BookmarkPlus, RotateCcw, SendHorizontal } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
-import type { Chat, CommandForecast, Forecast, Message } from "../backend/types";
+import type { Chat, Forecast, Message } from "../backend/types";
 import { preparations } from "../models/preparations";
 import { Button } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
@@ -10,24 +10,25 @@ import { Spinner } from "../parts/Placeholder";
 import { PreparationProgress } from "../parts/Progress";
 import { Messages } from "../review/Messages";
 import { ToolState } from "../review/Trace";
-import { areAllowed, Programs, Roles } from "../run/Disclosure";
+import { Consent, isAgreed } from "../run/Consent";
+import { Programs, Roles } from "../run/Disclosure";
 import { useStore } from "../store";
 import type { ChatSession } from "./session";
 
 export function ChatPane({ session, forecast, revision }: { session: ChatSession; forecast: Forecast; revision: string }) {
   const { chat, turn, typed, failure, savedAs } = useStore(session);
   const [preparing] = useStore(preparations).progress;
-  const [allowed, setAllowed] = useState<CommandForecast[]>([]);
+  const [agreed, setAgreed] = useState<string[]>([]);
   const pane = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (pane.current) pane.current.scrollTop = pane.current.scrollHeight;
   }, [chat, turn, failure, savedAs]);
   const isNew = !chat && !turn;
-  const canSend = typed.trim() !== "" && !turn && (!isNew || areAllowed(forecast.commands, allowed));
+  const canSend = typed.trim() !== "" && !turn && (!isNew || isAgreed(forecast.consent, agreed));
   const send = () => {
     if (!canSend) return;
     if (isNew) session.update({ revision });
-    void session.send(typed);
+    void session.send(typed, agreed);
   };
   const messages: Message[] = [...(chat?.messages ?? [])];
   if (turn?.sent) messages.push({ role: "user", content: turn.sent });
@@ -38,9 +39,10 @@ export function ChatPane({ session, forecast, revision }: { session: ChatSession
         <div className="transcript">
           {isNew && (
             <>
-              <header><h2>You play the user</h2><p className="soft">The chatbot has the suite’s system prompt and tools. Nothing is judged.</p></header>
+              <header><h2>You play the user</h2><p className="soft">The chatbot is set up as in the suite. Nothing is judged.</p></header>
               <Roles roles={forecast.suites.flatMap(({ roles }) => roles)} downloads={forecast.downloads} />
-              <Programs programs={forecast.commands} allowed={allowed} onAllow={setAllowed} />
+              <Programs programs={forecast.commands} />
+              <Consent consent={forecast.consent} agreed={agreed} onAgree={setAgreed} />
             </>
           )}
           <Messages messages={messages} />

@@ -1,18 +1,19 @@
 import { render, screen } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
-import type { Chat, CommandForecast } from "../backend/types";
+import type { Chat } from "../backend/types";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse } from "../testing/backend";
+import { forecast } from "../testing/records";
 
 const chat = (change: Partial<Chat> = {}): Chat => ({ id: "chat1", case: null, cases: [], system: null, messages: [], tool_state: null, error: null, ...change });
 
 /** Each test has a suite of its own, because a chat outlives its screen. */
-async function open(path: string, answers: Answers, commands: CommandForecast[] = []) {
+async function open(path: string, answers: Answers, consent: string[] = []) {
   await answerWith({
     open_suite: () => ({ path, text: "", revision: "1" }),
-    forecast_chat: () => ({ suites: [], conversations: 0, calls: 0, downloads: [], warnings: [], commands }),
+    forecast_chat: () => forecast({ consent }),
     open_chat: () => chat(),
     close_chat: () => null,
     ...answers,
@@ -25,11 +26,12 @@ async function open(path: string, answers: Answers, commands: CommandForecast[] 
 test("a chat starts no program until it is allowed", async () => {
   const opened = vi.fn(() => chat());
   const reply = () => chat({ messages: [{ role: "assistant", content: "Hi there" }] });
-  await open("/tools.yaml", { open_chat: opened, send_chat: reply }, [{ command: ["server"], purpose: "tools", folder: "/" }]);
+  await open("/tools.yaml", { open_chat: opened, send_chat: reply }, ["Start the program server"]);
   expect(opened).not.toHaveBeenCalled();
-  await userEvent.click(screen.getByLabelText("Allow this program"));
+  await userEvent.click(screen.getByLabelText("Allow this"));
   await userEvent.click(screen.getByRole("button", { name: "Send" }));
   await screen.findByText("Hi there");
+  expect(opened).toHaveBeenCalledWith({ path: "/tools.yaml", agreed: ["Start the program server"] });
 });
 
 test("a reply that failed says why, and can be tried again", async () => {

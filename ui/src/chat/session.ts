@@ -25,7 +25,7 @@ export class ChatSession extends Store<ChatState> {
   }
 
   /** With no message, the one that failed is sent again. */
-  async send(message?: string) {
+  async send(message?: string, agreed: string[] = []) {
     const { number } = this.state;
     const update = (change: Partial<ChatState>) => this.state.number === number && this.update(change);
     update({ typed: message === undefined ? this.state.typed : "", turn: { sent: message, writing: "" }, failure: undefined, savedAs: undefined });
@@ -34,7 +34,7 @@ export class ChatSession extends Store<ChatState> {
       if (event.kind === "chat_text" && event.chat === chat?.id && turn) update({ turn: { ...turn, writing: turn.writing + event.text } });
     });
     try {
-      const chat = this.state.chat ?? (await call("open_chat", { path: this.path }));
+      const chat = this.state.chat ?? (await call("open_chat", { path: this.path, agreed }));
       const { id } = chat;
       if (this.state.number !== number) return void (await call("close_chat", { id }));
       update({ chat });

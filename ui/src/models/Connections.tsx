@@ -23,7 +23,7 @@ export function Connections() {
       <div className="section-head">
         <div className="grow">
           <h2>Hosted connections</h2>
-          <p className="soft">OpenAI, or any server that speaks its format. A server receives data only when a suite picks it.</p>
+          <p className="soft">OpenAI, Anthropic, Google, Azure, Ollama or a compatible server. It receives data only when a suite picks it.</p>
         </div>
         <Button icon={Plus} onClick={() => setEditing({})}>Add a connection</Button>
       </div>

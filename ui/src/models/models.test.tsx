@@ -7,7 +7,7 @@ import { type Answers, answerWith, refuse, send } from "../testing/backend";
 import { localModel } from "../testing/records";
 
 async function openModels(answers: Answers) {
-  await answerWith({ local_models: () => [localModel()], connections: () => [], ...answers });
+  await answerWith({ local_models: () => [localModel()], connections: () => [], usual_address: ({ provider }) => (provider === "azure" ? null : `https://${provider}.example`), ...answers });
   go.screen("models");
   render(<Frame />);
 }
@@ -43,5 +43,24 @@ test("a key that was typed is not saved once a variable is chosen instead", asyn
   await userEvent.click(screen.getByRole("button", { name: "Use a variable" }));
   await userEvent.type(screen.getByLabelText("Variable name"), "KEY");
   await userEvent.type(screen.getByLabelText("Model"), "m{Enter}");
-  await waitFor(() => expect(save).toHaveBeenCalledWith({ draft: { name: "", model: "m", base_url: "u", api_key_env: "KEY", api_key: null } }));
+  await waitFor(() => expect(save).toHaveBeenCalledWith({ draft: { name: "", provider: "openai", model: "m", base_url: "u", api_key_env: "KEY", api_key: null } }));
+});
+
+test("a provider's models are listed from its usual address, and Azure must be given one", async () => {
+  const list = vi.fn(() => ["large", "small"]);
+  const save = vi.fn(() => refuse("bad_input", "no"));
+  await openModels({ try_connection: list, save_connection: save });
+  await userEvent.click(screen.getByRole("button", { name: "Add a connection" }));
+  await userEvent.selectOptions(screen.getByLabelText("Provider"), "anthropic");
+  await screen.findByPlaceholderText("https://anthropic.example");
+  await userEvent.click(screen.getByRole("button", { name: "Test and list models" }));
+  await userEvent.selectOptions(await screen.findByLabelText("Models on the server"), "small");
+  await userEvent.click(screen.getByRole("button", { name: "Save" }));
+  await screen.findByText("no");
+  const draft = { name: "", provider: "anthropic", model: "small", base_url: "https://anthropic.example", api_key_env: null, api_key: "" };
+  expect(save).toHaveBeenCalledWith({ draft });
+
+  await userEvent.selectOptions(screen.getByLabelText("Provider"), "azure");
+  expect(screen.queryByLabelText("Models on the server")).toBeNull();
+  expect(screen.getByRole<HTMLButtonElement>("button", { name: "Save" }).disabled).toBe(true);
 });

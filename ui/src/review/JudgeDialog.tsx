@@ -1,18 +1,20 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { call } from "../backend/bridge";
-import type { CommandForecast, Connection, JudgingRequest, ModelSpec } from "../backend/types";
+import type { Connection, JudgingRequest, ModelSpec } from "../backend/types";
 import { changesModels, useQuery } from "../backend/useQuery";
 import { kindLabel } from "../checks";
+import { splitModel } from "../models/providers";
 import { go } from "../navigation";
 import { FormDialog } from "../parts/Dialog";
 import { Field, GrowingText } from "../parts/Field";
 import { Fold } from "../parts/Fold";
 import { Notice } from "../parts/Notice";
 import { Spinner } from "../parts/Placeholder";
-import { areAllowed, Programs, Roles } from "../run/Disclosure";
+import { useSettled } from "../parts/useSettled";
+import { Consent, isAgreed } from "../run/Consent";
+import { Programs, Roles } from "../run/Disclosure";
 import { count } from "../wording";
 
-const TYPING_PAUSE_MS = 250;
 const METRICS = ["task_success", "knowledge_retention", "goal_achievement", "flow", "repetition", "failure_handling"];
 
 interface JudgeDialogProps {
@@ -31,23 +33,19 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
   const [[criteria, setCriteria], [role, setRole], [suite, setSuite]] = [useState(""), useState(""), useState(firstSuite ?? "")];
   const [metrics, setMetrics] = useState<string[]>([]);
   const [onlyErrors, setOnlyErrors] = useState(false);
-  const [allowed, setAllowed] = useState<CommandForecast[]>([]);
+  const [agreed, setAgreed] = useState<string[]>([]);
   const checks = onlyErrors
     ? { criteria: [], role: null, metrics: [], suite: null }
     : { criteria: criteria.split("\n").map((line) => line.trim()).filter(Boolean), role: role.trim() || null, metrics, suite: suite || null };
   const request: JudgingRequest = { source, judges, only_errors: onlyErrors, explain: false, ...checks };
   // A forecast reads the whole run, so it waits for a pause in the typing.
   const wanted = JSON.stringify(request);
-  const [asked, setAsked] = useState(wanted);
-  useEffect(() => {
-    const timer = window.setTimeout(() => setAsked(wanted), TYPING_PAUSE_MS);
-    return () => window.clearTimeout(timer);
-  }, [wanted]);
+  const asked = useSettled(wanted);
   const forecast = useQuery([asked], () => call("forecast_judging", { request: JSON.parse(asked) as JudgingRequest }), changesModels);
   const isRun = !isFile;
   // The list of judges moves the buttons when it arrives, so starting waits for it too.
-  const ready = choices.current && asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && areAllowed(forecast.data.commands, allowed);
-  const start = async () => go.review(await call("start_judging", { request }));
+  const ready = choices.current && asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && isAgreed(forecast.data.consent, agreed);
+  const start = async () => go.review(await call("start_judging", { request, agreed }));
   return (
     <FormDialog title={isRun ? "Judge again" : "Judge recorded conversations"} verb="Start judging" incomplete={!ready} onSubmit={start} onClose={onClose}>
       <p className="soft judging">{isRun ? "The chatbot is not asked again, and earlier verdicts are kept. Empty fields change nothing." : source}</p>
@@ -87,7 +85,8 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
           <h3>{count(forecast.data.conversations, "conversation")} to judge</h3>
           {forecast.data.calls > 0 && <Roles roles={forecast.data.suites.flatMap(({ roles }) => roles)} downloads={forecast.data.downloads} />}
           {forecast.data.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
-          <Programs programs={forecast.data.commands} allowed={allowed} onAllow={setAllowed} />
+          <Programs programs={forecast.data.commands} />
+          <Consent consent={forecast.data.consent} agreed={agreed} onAgree={setAgreed} />
         </>
       )}
     </FormDialog>
@@ -104,7 +103,7 @@ async function fetchChoices() {
 }
 
 function specOf({ model, base_url, api_key_env }: Connection): ModelSpec {
-  return { provider: "openai", name: model.slice(model.indexOf(":") + 1), base_url, api_key_env: api_key_env ?? undefined };
+  return { ...splitModel(model), base_url, api_key_env: api_key_env ?? undefined };
 }
 
 function has<T>(list: T[], item: T): boolean {

@@ -42,7 +42,8 @@ export function Messages({ messages, citation, judgments = [] }: MessagesProps) 
         if (traced.has(message)) return null;
         const reply = numbers[index];
         const isCited = reply !== undefined && reply === citation?.turn;
-        const facts = [reply && `reply ${reply}`, message.latency_ms !== undefined && duration(message.latency_ms), message.usage && tokens(message.usage)];
+        const { latency_ms, first_token_ms, usage } = message;
+        const facts = [reply && `reply ${reply}`, latency_ms !== undefined && duration(latency_ms), first_token_ms !== undefined && `first token after ${duration(first_token_ms)}`, usage && tokens(usage)];
         return (
           <li key={index} ref={isCited ? cited : undefined} className={`message ${message.role}`} aria-current={isCited || undefined}>
             <div className="speaker">
@@ -50,6 +51,7 @@ export function Messages({ messages, citation, judgments = [] }: MessagesProps) 
               {message.role !== "user" && <span>{facts.filter(Boolean).join(" · ")}</span>}
               {message.history && <span className="tag">Earlier message, not judged</span>}
               {message.original !== undefined && <span className="tag">Rewritten</span>}
+              {message.cached && <CachedTag />}
               {message.truncated && <span className="tag warning">Cut off at the token limit</span>}
               {isCited && <span className="tag accent">Cited</span>}
             </div>
@@ -63,6 +65,10 @@ export function Messages({ messages, citation, judgments = [] }: MessagesProps) 
       })}
     </ol>
   );
+}
+
+export function CachedTag() {
+  return <span className="tag" title="Replayed from an earlier call, with that call’s timings and tokens.">Cached</span>;
 }
 
 function ReplyGrades({ reply, judgments }: { reply: number; judgments: Judgment[] }) {

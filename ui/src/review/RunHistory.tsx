@@ -1,15 +1,16 @@
-import { ChevronLeft, ChevronRight, FileUp, MessagesSquare, Trash2 } from "lucide-react";
+import { ChevronLeft, ChevronRight, FileUp, Merge, MessagesSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { call, pickRecordings } from "../backend/bridge";
 import type { RunView } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
-import { forgetRun, go } from "../navigation";
+import { go } from "../navigation";
 import { Button, IconButton } from "../parts/Button";
-import { FormDialog } from "../parts/Dialog";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { count, moment, percent, range } from "../wording";
+import { DeleteDialog } from "./DeleteDialog";
 import { JudgeDialog } from "./JudgeDialog";
-import { finishedCount, StatusTag } from "./RunSummary";
+import { MergeDialog } from "./MergeDialog";
+import { StatusTag } from "./RunSummary";
 
 const PAGE = 25;
 
@@ -18,6 +19,7 @@ export function RunHistory() {
   const runs = useQuery([offset], () => call("runs", { offset, limit: PAGE }), changesRuns);
   const [deleting, setDeleting] = useState<RunView>();
   const [file, setFile] = useState<string | null>(null);
+  const [merging, setMerging] = useState(false);
   const total = runs.data?.total ?? 0;
   // Deleting a page's last run steps back to the page before.
   if (runs.current && offset > 0 && offset >= total) setOffset(offset - PAGE);
@@ -33,6 +35,7 @@ export function RunHistory() {
             <IconButton icon={ChevronRight} label="Older runs" disabled={offset + PAGE >= total} onClick={() => setOffset(offset + PAGE)} />
           </>
         )}
+        <Button icon={Merge} onClick={() => setMerging(true)}>Merge shards</Button>
         <Button icon={FileUp} onClick={() => void pickRecordings().then(setFile)}>Judge a file</Button>
       </header>
       {file !== null && <JudgeDialog source={file} isFile onClose={() => setFile(null)} />}
@@ -56,20 +59,8 @@ export function RunHistory() {
           )
         }
       </Loaded>
-      {deleting && (
-        <FormDialog
-          title="Delete this run?"
-          verb="Delete"
-          destructive
-          onSubmit={() => call("delete_run", { run: deleting.id }).then(({ id }) => forgetRun(id))}
-          onClose={() => setDeleting(undefined)}
-        >
-          <p>
-            The run of “<bdi>{deleting.name}</bdi>” from {moment(deleting.started_at)} is deleted for good, with
-            its {count(finishedCount(deleting.summary), "conversation")}. The suite stays.
-          </p>
-        </FormDialog>
-      )}
+      {deleting && <DeleteDialog run={deleting} onClose={() => setDeleting(undefined)} />}
+      {merging && <MergeDialog runs={runs.data?.items ?? []} onClose={() => setMerging(false)} />}
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { changesRun, useQuery } from "../backend/useQuery";
 import { go } from "../navigation";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
+import { Ledger } from "../results/Ledger";
 import { Results } from "../results/Results";
 import { useRunControls } from "../run/RunControls";
 import { useShortcuts } from "../shortcuts";
@@ -18,7 +19,8 @@ import { RescoreBar } from "./RescoreBar";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
 import { useConversationRows } from "./useConversationRows";
 
-const VIEWS = [[false, "Conversations"], [true, "Results"]] as const;
+const VIEWS = [["conversations", "Conversations"], ["results", "Results"], ["ledger", "Ledger"]] as const;
+type View = (typeof VIEWS)[number][0];
 
 interface Back {
   label: string;
@@ -41,16 +43,18 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
   const [filter, setFilter] = useState<Filter>({});
   const rows = useConversationRows(run.id, filter);
   const controls = useRunControls(run, reload);
-  const [showsResults, setShowsResults] = useState(false);
+  const [view, setView] = useState<View>("conversations");
+  const showsList = view === "conversations";
+  const toggle = (other: View) => setView(view === other ? "conversations" : other);
   const [task, setTask] = useState<"judge" | "export">();
   const [rescoring, setRescoring] = useState<Rescoring>();
   const close = () => setTask(undefined);
   const list = (filter: Filter, open?: ConversationId) => {
     setFilter(filter);
     if (open) rows.open(filter, open);
-    setShowsResults(false);
+    setView("conversations");
   };
-  const only = (outcome: OutcomeFilter | undefined) => list({ ...(showsResults ? {} : filter), outcome });
+  const only = (outcome: OutcomeFilter | undefined) => list({ ...(showsList ? filter : {}), outcome });
   useShortcuts({
     next: () => rows.select(rows.selectedIndex + 1),
     previous: () => rows.select(rows.selectedIndex - 1),
@@ -58,7 +62,8 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
     onlyPassed: () => only("pass"),
     onlyErrors: () => only("error"),
     showAll: () => list({}),
-    results: () => setShowsResults(!showsResults),
+    results: () => toggle("results"),
+    ledger: () => toggle("ledger"),
   });
   const took = run.status === "finished" && run.ended_at && elapsed(run.started_at, run.ended_at);
   return (
@@ -68,7 +73,7 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
         <h1 className="clip"><bdi>{run.name}</bdi></h1>
         <StatusTag run={run} />
         <span className="faint grow clip run-facts">{[moment(run.started_at), took && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ")}</span>
-        <Segments label="View" options={VIEWS} value={showsResults} onChange={setShowsResults} />
+        <Segments label="View" options={VIEWS} value={view} onChange={setView} />
         {run.status !== "running" && (
           <>
             <Button icon={SlidersHorizontal} aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})}>Rescore</Button>
@@ -83,8 +88,9 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
       {rescoring && <RescoreBar run={run} rescoring={rescoring} onChange={setRescoring} onClose={() => setRescoring(undefined)} />}
       {task === "judge" && <JudgeDialog source={run.id} onClose={close} />}
       {task === "export" && <ExportDialog run={run} onClose={close} />}
-      {showsResults && <Results run={run} onList={list} />}
-      <div className="review-panes" hidden={showsResults}>
+      {view === "results" && <Results run={run} onList={list} />}
+      {view === "ledger" && <Ledger run={run.id} />}
+      <div className="review-panes" hidden={!showsList}>
         <div className="pane">
           <div className="pane-header">
             <input
@@ -101,7 +107,7 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
           <Narrowing filter={filter} onClear={() => setFilter({ outcome: filter.outcome, text: filter.text })} />
           <ConversationList rows={rows} showTrial={run.suites.some((suite) => suite.trials > 1)} />
         </div>
-        {showsResults ? null : rows.selectedId
+        {!showsList ? null : rows.selectedId
           ? <ConversationPanes run={run.id} id={rows.selectedId} rescoring={rescoring} />
           : <Loaded query={rows.page} what="the conversations">{() => rows.total === 0 && <NoConversations run={run} onShowAll={() => setFilter({})} />}</Loaded>}
       </div>

@@ -11,6 +11,7 @@ import { Placeholder, Spinner } from "../parts/Placeholder";
 import { useShortcuts } from "../shortcuts";
 import { percent } from "../wording";
 import { VerdictDetail } from "./Grades";
+import { CachedTag } from "./Messages";
 
 interface VerdictsProps {
   conversation: Conversation;
@@ -80,12 +81,12 @@ interface VerdictProps {
   onReply: (turn: number) => void;
 }
 
-function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw, detail, score, round }, isEarlier, onReply }: VerdictProps) {
+function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw, detail, score, round, cached }, isEarlier, onReply }: VerdictProps) {
   const title = checkTitle({ check, kind });
   const facts = [!title.startsWith(kindLabel(kind)) && kindLabel(kind), judge, round > 0 && `judged again, round ${round}`];
   return (
     <>
-      <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={title} /></div></div>
+      <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={title} /></div>{cached && <CachedTag />}</div>
       {isEarlier && <div><span className="tag">Earlier round, no longer counts</span></div>}
       {detail && <VerdictDetail detail={detail} score={score} onReply={onReply} />}
       {!detail && score !== null && score > 0 && score < 1 && <strong className="figures">Score {score}</strong>}

@@ -4,10 +4,10 @@ import { expect, test, vi } from "vitest";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith } from "../testing/backend";
-import { run, summary } from "../testing/records";
+import { forecast, run, summary } from "../testing/records";
 
 /** `picked` is what the system's file dialogs answer. */
-async function show(reviewed: string | undefined, answers: Answers, picked = "") {
+async function show(reviewed: string | undefined, answers: Answers, picked: string | string[] = "") {
   const dialogs = { "plugin:dialog|open": () => picked, "plugin:dialog|save": () => picked };
   await answerWith({
     ...dialogs,
@@ -35,7 +35,7 @@ test("rescoring sends only the settings that were moved, and stores nothing unti
 
 test("a file is judged by the criteria that were typed, once their forecast has come", async () => {
   const start = vi.fn(() => "run1");
-  const forecast_judging = () => ({ suites: [], conversations: 4, calls: 8, downloads: [], warnings: [], commands: [] });
+  const forecast_judging = () => forecast({ conversations: 4, calls: 8 });
   await show(undefined, { forecast_judging, start_judging: start }, "/logs.jsonl");
   await userEvent.click(screen.getByRole("button", { name: "Judge a file" }));
   await userEvent.type(await screen.findByLabelText("Criteria, one a line"), "Is polite{Enter}{Enter}Is brief");
@@ -52,4 +52,18 @@ test("an export goes to the file that was chosen", async () => {
   await userEvent.click(screen.getByRole("radio", { name: /AutoChain/ }));
   await userEvent.click(screen.getByRole("button", { name: "Save as…" }));
   await waitFor(() => expect(exported).toHaveBeenCalledWith({ run: "run1", format: "autochain", path: "/out.jsonl" }));
+});
+
+test("shards from the history and from files are merged, and the new run opens", async () => {
+  const merge = vi.fn(() => "whole");
+  const runs = () => ({ total: 1, items: [run({ name: "Shop (shard 1/3)" })] });
+  await show(undefined, { runs, merge, run: ({ run: id }) => run({ id, name: `Run ${id}` }) }, ["/two.json", "/three.json", "/other.json"]);
+  await screen.findByLabelText("Runs");
+  await userEvent.click(screen.getByRole("button", { name: "Merge shards" }));
+  await userEvent.selectOptions(screen.getByLabelText("Add a run"), "run1");
+  await userEvent.click(screen.getByRole("button", { name: "Add files" }));
+  await userEvent.click(await screen.findByRole("button", { name: "Leave out /other.json" }));
+  await userEvent.click(screen.getByRole("button", { name: "Merge" }));
+  await screen.findByText("Run whole");
+  expect(merge).toHaveBeenCalledWith({ sources: ["run1", "/two.json", "/three.json"] });
 });

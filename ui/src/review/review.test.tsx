@@ -95,14 +95,21 @@ test("an unreadable verdict is an error with its raw reply", async () => {
   expect(within(screen.getByLabelText("Verdicts")).getByRole("img", { name: "Error" })).toBeDefined();
 });
 
-test("a paused run says why, and resumes", async () => {
-  const resume = vi.fn(() => ["the suite was edited"]);
-  await review({ run: () => run({ status: "paused", pause_reason: "the worker died", planned: 12 }), resume_run: resume });
-  await screen.findByText("Paused, with 2 conversations to go");
-  await screen.findByText(/The worker died\./);
-  await userEvent.click(screen.getByRole("button", { name: "Resume" }));
-  await screen.findByText("the suite was edited");
-  expect(resume).toHaveBeenCalledWith({ run: "run1" });
+test("a reply shows its latency and first token, and what was replayed says so", async () => {
+  await showing({ messages: [{ role: "assistant", content: "Hi", latency_ms: 840, first_token_ms: 120, cached: true }], judgments: [judgment({ cached: true })] });
+  expect((await screen.findByText("Hi")).closest("li")?.textContent).toContain("840 ms · first token after 120 msCached");
+  expect(within(screen.getByLabelText("Verdicts")).getByText("Cached")).toBeDefined();
+});
+
+test("the ledger lists the hosts, and an unknown cost is not shown as none", async () => {
+  const spending = [{ model: "openai:big", calls: 3, cached: 2, usage: { input_tokens: 1200, output_tokens: 40 }, cost: null, seconds: 1.5 }];
+  const traffic = [{ host: "models.example", loopback: false, proxy: "gate.example", requests: 4, bytes_sent: 5200 }];
+  await review({ ledger: () => ({ spending, traffic, caps: { max_calls: null, max_cost: null } }) });
+  await userEvent.click(await screen.findByRole("button", { name: "Ledger" }));
+  const cells = async (name: string) => within(await screen.findByRole("region", { name })).getAllByRole("cell").map((cell) => cell.textContent);
+  expect(await cells("Calls and cost")).toEqual(["3", "2", "1,200", "40", "1.5 s", "Unknown"]);
+  expect(await cells("Hosts contacted")).toEqual(["4", "5 kB"]);
+  expect(screen.getByText("Through gate.example")).toBeDefined();
 });
 
 test("the open conversation streams in, then gives way to its stored form", async () => {

@@ -1,15 +1,16 @@
 /** What a person is told before anything is sent or started. */
 import { KeyRound } from "lucide-react";
-import type { CommandForecast, CommandPurpose, LocalModel, ModelRole, RoleForecast } from "../backend/types";
+import type { CommandForecast, LocalModel, ModelRole, RoleForecast } from "../backend/types";
 import { ModelSize, Whereabouts } from "../models/ModelTags";
-import { count } from "../wording";
+import { Fold } from "../parts/Fold";
+import { count, dollars } from "../wording";
 
 const ROLES: Record<ModelRole, string> = { target: "Chatbot", simulator: "Simulated users", judge: "Judge", generator: "Generator", tool: "Tool" };
 
 export function Roles({ roles, downloads }: { roles: RoleForecast[]; downloads: LocalModel[] }) {
   return (
     <ul className="rows">
-      {roles.map(({ role, model, host, on_this_computer, key_source, calls }, index) => {
+      {roles.map(({ role, model, host, on_this_computer, key_source, calls, cost, receives }, index) => {
         const download = downloads.find(({ name }) => `local:${name}` === model);
         return (
           <li key={index}>
@@ -19,8 +20,9 @@ export function Roles({ roles, downloads }: { roles: RoleForecast[]; downloads: 
               <Whereabouts host={host} onThisComputer={on_this_computer} />
               {key_source && <span className="tag"><KeyRound size={13} aria-hidden />Gets the key from {key_source}</span>}
               {download && <ModelSize model={download} />}
+              {host !== null && <p className="faint receives">It receives {receives}.</p>}
             </div>
-            {calls > 0 && <span className="faint figures">{count(calls, "call")}</span>}
+            {calls > 0 && <span className="faint figures role-calls">{count(calls, "call")}{cost !== 0 && <><br />{cost === null ? "Cost unknown" : dollars(cost)}</>}</span>}
           </li>
         );
       })}
@@ -28,38 +30,17 @@ export function Roles({ roles, downloads }: { roles: RoleForecast[]; downloads: 
   );
 }
 
-const PURPOSES: Record<CommandPurpose, string> = { tools: "Gives the chatbot tools", check: "Checks each conversation" };
-
-interface ProgramsProps {
-  programs: CommandForecast[];
-  /** The list that was allowed. Leave to start one list is not leave to start another. */
-  allowed: CommandForecast[];
-  onAllow: (programs: CommandForecast[]) => void;
-}
-
-export function Programs({ programs, allowed, onAllow }: ProgramsProps) {
+/** The programs that a job starts. `Consent` asks about those that are new. */
+export function Programs({ programs }: { programs: CommandForecast[] }) {
   if (programs.length === 0) return null;
-  const isAllowed = areAllowed(programs, allowed);
   return (
-    <section className="programs stack tight" aria-label="Programs">
-      <h3>This would start {programs.length === 1 ? "a program" : count(programs.length, "program")} on your computer</h3>
-      <p className="soft">A program can do whatever you can. Allow it only if you trust whoever wrote the suite.</p>
-      <ul className="stack tight">
-        {programs.map(({ command, purpose, folder }, index) => (
-          <li key={index}>
-            <div className="raw prose">{command.map((word) => (/^[\w./=:@+-]+$/.test(word) ? word : JSON.stringify(word))).join(" ")}</div>
-            <span className="soft prose">{PURPOSES[purpose]}, in {folder}</span>
-          </li>
-        ))}
-      </ul>
-      <label className="row">
-        <input type="checkbox" checked={isAllowed} onChange={() => onAllow(isAllowed ? [] : programs)} />
-        <strong>Allow {programs.length === 1 ? "this program" : "these programs"}</strong>
-      </label>
-    </section>
+    <Fold title={`Starts ${count(programs.length, "program")} on this computer`}>
+      {programs.map(({ command, folder }, index) => (
+        <div key={index}>
+          <div className="raw prose">{command.map((word) => (/^[\w./=:@+-]+$/.test(word) ? word : JSON.stringify(word))).join(" ")}</div>
+          <span className="faint prose">In {folder}</span>
+        </div>
+      ))}
+    </Fold>
   );
-}
-
-export function areAllowed(programs: CommandForecast[], allowed: CommandForecast[]): boolean {
-  return programs.length === 0 || JSON.stringify(programs) === JSON.stringify(allowed);
 }

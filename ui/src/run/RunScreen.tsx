@@ -13,7 +13,7 @@ import { ForecastPage } from "./ForecastPage";
 export function RunScreen() {
   const { run } = useStore(place);
   if (!run) return <Suites />;
-  if ("paths" in run) return <ForecastPage key={JSON.stringify(run.paths)} paths={run.paths} />;
+  if ("paths" in run) return <ForecastPage key={JSON.stringify(run)} {...run} />;
   return <RunPage key={run.id} id={run.id} back={{ label: "Run another suite", go: () => go.run(undefined) }} />;
 }
 

@@ -102,13 +102,17 @@ async function fetchChoices() {
 function FormPane({ draft, children }: { draft: SuiteDraft; children: ReactNode }) {
   const { document, diagnostics, readable, checkedText } = useStore(draft);
   const choices = useQuery([], fetchChoices, changesModels);
+  const save = async () => {
+    if (await draft.flush()) return draft.path;
+    throw new Error("The suite must be saved first, and it could not be.");
+  };
   return (
     <Loaded query={checkedText === undefined ? { ...choices, data: undefined } : choices} what="the form">
       {(choices) => (
         <>
           {!readable && <Notice tone="warning" title="The form is waiting for the YAML">Mend the problem in the YAML view to carry on here.</Notice>}
           <div inert={!readable}>
-            <FormContext value={{ ...choices, document, diagnostics: readable ? diagnostics : [], change: draft.change }}>{children}</FormContext>
+            <FormContext value={{ ...choices, document, diagnostics: readable ? diagnostics : [], change: draft.change, save }}>{children}</FormContext>
           </div>
         </>
       )}

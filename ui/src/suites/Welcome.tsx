@@ -8,6 +8,7 @@ import { ModelSize, Whereabouts } from "../models/ModelTags";
 import { go } from "../navigation";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
+import { NO_CAPS } from "../run/Caps";
 import { bytes } from "../wording";
 
 /** The way from the first launch to a first result. */
@@ -18,9 +19,10 @@ export function Welcome({ example }: { example: Example }) {
     const paths = [path];
     // Only a run that stays on this computer may skip the forecast, which says where data goes.
     if (!models.data) return go.run({ paths });
-    const { commands } = await call("forecast", { paths });
-    if (commands.length > 0) return go.run({ paths });
-    go.run({ id: await call("start_run", { paths }) });
+    const request = { paths, afresh: false, selection: { cases: [], failures_of: null, shard: null } };
+    const { consent } = await call("forecast", request);
+    if (consent.length > 0) return go.run({ paths });
+    go.run({ id: await call("start_run", { ...request, caps: NO_CAPS, agreed: [] }) });
   });
   const needsDownload = models.data?.some((model) => !model.ready && model.download_bytes !== 0);
   const failure = start.failure ?? models.failure;

@@ -5,7 +5,7 @@ import type { Diagnostic, Draft, Edit, JsonValue } from "../backend/types";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse } from "../testing/backend";
-import { localModel } from "../testing/records";
+import { forecast, localModel } from "../testing/records";
 import { append, at, removeItem, set } from "./document";
 import { SuiteDraft } from "./draft";
 import { chooseModel } from "./form/model";
@@ -98,13 +98,13 @@ test("the first launch offers one button, with the size of the download", async 
     examples: () => [{ id: "starter", name: "Bike shop", description: "" }],
     example_models: () => [localModel()],
     create_suite_from_example: () => fileOf({}),
-    forecast: () => ({ suites: [], conversations: 1, calls: 1, downloads: [], commands: [], warnings: [] }),
+    forecast: () => forecast(),
     start_run: start,
   });
   render(<Frame />);
   await screen.findByText("724 MB download");
   await userEvent.click(screen.getByRole("button", { name: "Download and run the example" }));
-  await waitFor(() => expect(start).toHaveBeenCalledWith({ paths: ["/suite.yaml"] }));
+  await waitFor(() => expect(start).toHaveBeenCalledWith(expect.objectContaining({ paths: ["/suite.yaml"], agreed: [] })));
 });
 
 test("a lone text becomes a list when it gains a neighbour, and a list goes with its last item", () => {

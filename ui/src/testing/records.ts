@@ -1,4 +1,4 @@
-import type { Conversation, ConversationRow, Judgment, LocalModel, RunView, Summary } from "../backend/types";
+import type { Conversation, ConversationRow, Forecast, Judgment, LocalModel, RoleForecast, RunView, Summary } from "../backend/types";
 
 export function summary(change: Partial<Summary> = {}): Summary {
   return {
@@ -30,7 +30,7 @@ export function conversation(number: number, change: Partial<Conversation> = {})
 export function judgment(change: Partial<Judgment> = {}): Judgment {
   return {
     check: "Is polite", kind: "criterion", judge: "local:small", fingerprint: null, outcome: "pass", score: 1,
-    probability: null, reason: "It is.", turn: null, raw: null, usage: null, detail: null, round: 0,
+    probability: null, reason: "It is.", turn: null, raw: null, usage: null, detail: null, round: 0, cached: false,
     ...change,
   };
 }
@@ -39,6 +39,22 @@ export function localModel(change: Partial<LocalModel> = {}): LocalModel {
   return {
     name: "small", description: "A small model.", origin: "catalog", source: "example/small", licence: "Apache-2.0", ready: false,
     download_bytes: 724e6, disk_bytes: null, memory_bytes: null, default: true, weak_judge: false, fingerprint: null,
+    ...change,
+  };
+}
+
+export function forecast(change: Partial<Forecast> = {}): Forecast {
+  return {
+    suites: [], conversations: 1, calls: 1, input_tokens: 0, output_tokens: 0, seconds: null, cost: 0, unpriced: [],
+    consent: [], downloads: [], commands: [], warnings: [],
+    ...change,
+  };
+}
+
+export function role(change: Partial<RoleForecast> = {}): RoleForecast {
+  return {
+    role: "target", model: "local:small", calls: 4, host: null, on_this_computer: true, key_source: null,
+    receives: "the messages", input_tokens: 0, output_tokens: 0, cost: 0,
     ...change,
   };
 }

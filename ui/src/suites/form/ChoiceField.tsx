@@ -4,7 +4,7 @@ import { problemsWithin, useForm } from "./context";
 
 interface ChoiceFieldProps extends Omit<FieldProps, "problems"> {
   path: Path;
-  /** Labels by value. The first holds while nothing is written. */
+  /** Labels by value. The first holds while nothing is written, and "" writes nothing. */
   options: Record<string, string>;
 }
 
@@ -14,7 +14,7 @@ export function ChoiceField({ path, options, ...field }: ChoiceFieldProps) {
   return (
     <Field {...field} problems={problemsWithin(form, path)}>
       {(control) => (
-        <select {...control} value={value} onChange={(event) => void form.change(set(path, event.target.value))}>
+        <select {...control} value={value} onChange={({ target: { value } }) => void form.change(value === "" ? remove(path) : set(path, value))}>
           {!Object.hasOwn(options, value) && <option>{value}</option>}
           {Object.entries(options).map(([value, label]) => <option key={value} value={value}>{label}</option>)}
         </select>

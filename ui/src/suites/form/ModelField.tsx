@@ -5,7 +5,7 @@ import { Fold } from "../../parts/Fold";
 import { bytes } from "../../wording";
 import { type Path, remove } from "../document";
 import { type Form, holds, problemsWithin, useForm } from "./context";
-import { chooseModel, isSameModel, type ModelAddress, modelPath, readModel } from "./model";
+import { chooseModel, isSameModel, type ModelAddress, modelPath, providerOf, readModel } from "./model";
 import { Shorthand } from "./Shorthand";
 import { TextField } from "./TextField";
 
@@ -89,7 +89,7 @@ export function ModelSettings({ role }: { role: ModelRole }) {
 }
 
 function About({ role, address, choice }: { role: ModelRole; address: ModelAddress; choice: Choice | undefined }) {
-  const isLocal = /^\s*local\s*:/i.test(address.model);
+  const isLocal = ["local", "command"].includes(providerOf(address));
   const host = choice?.connection?.host ?? (address.base_url || "its provider");
   return (
     <div className="row wrap">

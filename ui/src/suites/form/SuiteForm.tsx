@@ -9,13 +9,17 @@ import { CriteriaField } from "./ListField";
 import { ModelField, ModelSettings } from "./ModelField";
 import { PersonasField } from "./PersonasField";
 import { Shorthand } from "./Shorthand";
+import { TargetFields, targetKind } from "./TargetFields";
 import { TextField } from "./TextField";
 import { ToolsField } from "./ToolsField";
 import { VariablesField, VariationFields } from "./VariablesField";
 
+const CACHING = { testers: "The simulator, the judge and the generator", all: "Those, and the chatbot’s model", off: "Nobody" };
+
 export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
   const form = useForm();
   const has = (...keys: string[]) => holds(form, [], ...keys);
+  const isModel = targetKind(form.document) === "model";
   return (
     <div className="suite-form">
       <div className="stack tight">
@@ -24,19 +28,21 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
       </div>
 
       <Section title="The chatbot" about="What you are testing.">
-        <ModelField role="target" label="Chatbot model" />
-        <Shorthand path={["target"]} main="model">
-          <TextField
-            path={["target", "system"]}
-            label="System prompt"
-            example="You answer customers of {{ shop }}. Be brief and friendly."
-            hint={has("brand") ? "Leave it empty to have one built from the brand." : "The chatbot’s instructions, which users never see."}
-          />
-        </Shorthand>
-        <VariablesField path={["variables"]} hint="Values that the system prompt can use, by name in double braces." />
+        <TargetFields>
+          <ModelField role="target" label="Chatbot model" />
+          <Shorthand path={["target"]} main="model">
+            <TextField
+              path={["target", "system"]}
+              label="System prompt"
+              example="You answer customers of {{ shop }}. Be brief and friendly."
+              hint={has("brand") ? "Leave it empty to have one built from the brand." : "The chatbot’s instructions, which users never see."}
+            />
+          </Shorthand>
+        </TargetFields>
+        <VariablesField path={["variables"]} hint={`Values that the ${isModel ? "system prompt" : "chatbot’s fields and the cases"} can use, by name in double braces.`} />
         <div>
           <ModelSettings role="target" />
-          <Shorthand path={["target"]} main="model"><ToolsField /></Shorthand>
+          {isModel && <Shorthand path={["target"]} main="model"><ToolsField /></Shorthand>}
           <Fold title="Brand" about="Generate hard customers from your company’s principles" used={has("brand")}><BrandFields onPipeline={onPipeline} /></Fold>
         </div>
       </Section>
@@ -58,6 +64,9 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
           <Fold title="Pass rate and reasons" about="What a run must reach, and what the judge explains" used={has("min_pass_rate", "explain")}>
             <TextField path={["min_pass_rate"]} label="Lowest pass rate" shape="number" fallback="1" hint="The share of conversations that must pass, from 0 to 1." />
             <ChoiceField path={["explain"]} label="A local judge writes reasons for" options={{ failures: "Failures only", all: "Every verdict, which is slower" }} />
+          </Fold>
+          <Fold title="Cache" about="Which calls are replayed from earlier runs" used={has("cache")}>
+            <ChoiceField path={["cache"]} label="Replay the calls of" options={CACHING} hint="A chatbot that is not a model is always asked afresh." />
           </Fold>
         </div>
       </Section>

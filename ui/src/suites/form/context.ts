@@ -7,6 +7,8 @@ export interface Form {
   diagnostics: Diagnostic[];
   /** Settles once the document shows the change. One with a `field` replaces that field's waiting change. */
   change: (change: Change, field?: string) => Promise<void>;
+  /** Saves all that is waiting, and gives the suite's path. */
+  save: () => Promise<string>;
   localModels: LocalModel[];
   connections: Connection[];
   defaultModels: DefaultModels;

@@ -1,7 +1,8 @@
 import { render, screen, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import type { Diagnostic, Edit, JsonValue } from "../../backend/types";
+import { answerWith } from "../../testing/backend";
 import { remove, set } from "../document";
 import { type Form, FormContext } from "./context";
 import { throughShorthand } from "./Shorthand";
@@ -16,6 +17,7 @@ function show(document: JsonValue, diagnostics: Diagnostic[] = []): Edit[] {
     document, diagnostics, localModels: [], connections: [], builtInPersonas: [],
     defaultModels: { simulator: model, judge: model },
     builtInArchetypes: [{ name: "skeptic", description: "Doubts." }, { name: "critic", description: "Attacks." }],
+    save: () => Promise.resolve("/suite.yaml"),
     change: (change) => Promise.resolve(void edits.push(...change(document))),
   };
   render(<FormContext value={form}><SuiteForm onPipeline={() => undefined} /></FormContext>);
@@ -70,6 +72,44 @@ test("unticking one of the usual archetypes keeps the others", async () => {
   const edits = show({ brand: { company: "Spoke" } });
   await userEvent.click(screen.getByRole("checkbox", { name: /skeptic/ }));
   expect(edits).toEqual([{ op: "set", path: ["brand", "archetypes"], value: ["critic"] }]);
+});
+
+test("another kind of chatbot replaces a written one only after a question", async () => {
+  const edits = show({ target: { model: "local:small", system: "Be brief." } });
+  await userEvent.click(screen.getByRole("button", { name: "A WebSocket" }));
+  expect(edits).toEqual([]);
+  await userEvent.click(screen.getByRole("button", { name: "Replace" }));
+  expect(edits).toEqual([{ op: "set", path: ["target"], value: { websocket: { url: "" } } }]);
+});
+
+test("a curl command fills the form, and says which credentials are still to be set", async () => {
+  const filled: Edit[] = [{ op: "set", path: ["target"], value: { http: { url: "https://bot.example" } } }];
+  await answerWith({ curl_edits: () => ({ edits: filled, variables: [{ name: "BOT_KEY", saved: true }, { name: "BOT_COOKIE", saved: false }] }) });
+  const edits = show({ target: { http: { url: "" } } });
+  await userEvent.click(screen.getByRole("button", { name: "Paste a curl command" }));
+  await userEvent.type(screen.getByLabelText("The command"), "curl x");
+  await userEvent.click(screen.getByRole("button", { name: "Fill in the form" }));
+  await screen.findByText(/are read from BOT_KEY\./);
+  expect(screen.getByText("No value was saved for BOT_COOKIE")).toBeDefined();
+  expect(edits).toEqual(filled);
+});
+
+test("trying a chatbot waits for consent, and a click on its response picks the reply", async () => {
+  const fields = [{ path: "$.id", value: "s1" }, { path: "$.answer", value: "We open at nine." }];
+  const tried = vi.fn(() => ({ status: 200, raw: "<b>raw</b>", fields, reply: null, error: null, latency_ms: 12 }));
+  await answerWith({ try_consent: () => ["Send the secret in KEY to bot.example"], try_target: tried });
+  const edits = show({ target: { http: "https://bot.example" } });
+  await userEvent.click(screen.getByRole("button", { name: "Try it" }));
+  await screen.findByText("Send the secret in KEY to bot.example");
+  expect(tried).not.toHaveBeenCalled();
+  await userEvent.click(screen.getByRole("button", { name: "Allow" }));
+  await screen.findByText("<b>raw</b>");
+  expect(tried).toHaveBeenCalledWith({ path: "/suite.yaml", message: "Hello", agreed: ["Send the secret in KEY to bot.example"] });
+  await userEvent.click(screen.getByRole("button", { name: /We open at nine/ }));
+  expect(edits).toEqual([
+    { op: "set", path: ["target", "http"], value: { url: "https://bot.example" } },
+    { op: "set", path: ["target", "http", "reply"], value: "$.answer" },
+  ]);
 });
 
 test("emptying a short value keeps its check", () => {

@@ -9,6 +9,12 @@ export interface ModelAddress {
 }
 
 const SERVER_KEYS = ["base_url", "api_key_env"] as const;
+/** Settings that only some providers have. */
+const PROVIDER_KEYS = ["api", "api_version", "context_length", "command"];
+
+export function providerOf({ model }: ModelAddress): string {
+  return model.slice(0, model.indexOf(":")).trim().toLowerCase();
+}
 
 /** The bare model, or the map that holds `model`. A target may nest that map under its own `model`. */
 export function modelPath(document: Node, owner: Path): Path {
@@ -37,7 +43,8 @@ export function chooseModel(owner: Path, choice: ModelAddress): Change {
     }
     const unused = SERVER_KEYS.filter((key) => !choice[key]).map((key) => [...path, key]);
     const shadowed = path.length > 1 ? SERVER_KEYS.map((key) => [...owner, key]) : [];
-    const changes = [set([...path, "model"], choice.model), ...server.map(([key, value]) => set([...path, key], value)), remove(...unused, ...shadowed)];
+    const foreign = providerOf(readModel(document, owner)) === providerOf(choice) ? [] : PROVIDER_KEYS.map((key) => [...path, key]);
+    const changes = [set([...path, "model"], choice.model), ...server.map(([key, value]) => set([...path, key], value)), remove(...unused, ...shadowed, ...foreign)];
     return changes.flatMap((change) => change(document));
   };
 }
