@@ -1,3 +1,6 @@
+use std::sync::LazyLock;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rehearsal_core::{ModelError, ModelErrorKind};
 
 const MASK: &str = "[key removed]";
@@ -6,10 +9,13 @@ const MASK: &str = "[key removed]";
 /// change the very words that are being tested.
 const SHORTEST_IN_REPLIES: usize = 8;
 const SHORTEST_IN_ERRORS: usize = 4;
+const SHORTEST_IN_BASE64: usize = 16;
+const LONGEST_ESCAPE: usize = r"\\u0000".len();
 
 /// A key. It has no `Debug` or `Display`, so it cannot be printed by accident.
 pub(crate) struct Secret {
     key: String,
+    spellings: Vec<String>,
     /// Where it was found, in words for the user.
     pub source: String,
 }
@@ -24,7 +30,7 @@ impl Secret {
             );
             return Err(ModelError::new(ModelErrorKind::Unavailable, message));
         }
-        Ok(Self { key: key.to_owned(), source: source.to_owned() })
+        Ok(Self { key: key.to_owned(), spellings: spellings(key), source: source.to_owned() })
     }
 
     pub fn expose(&self) -> &str {
@@ -45,28 +51,95 @@ impl Secret {
 
     /// How many bytes at the end of `text` could turn out to be the start of the key.
     pub fn unfinished(&self, text: &str) -> usize {
+        let text = text.as_bytes();
         let longest = |spelling: &String| {
-            (1..spelling.len()).rev().find(|&length| text.ends_with(&spelling[..length]))
+            let most = text.len().min(spelling.len() * LONGEST_ESCAPE);
+            (1..=most).rev().find(|length| trace(spelling, &text[text.len() - length..]).runs_out)
         };
-        self.spellings().iter().filter_map(longest).max().unwrap_or(0)
+        self.spellings.iter().filter_map(longest).max().unwrap_or(0)
     }
 
     fn scrub(&self, text: &str) -> String {
-        let mask = |text: String, spelling: &String| text.replace(spelling, MASK);
-        self.spellings().iter().fold(text.to_owned(), mask)
-    }
-
-    /// The key as it is, and as a server would write it in JSON or in a URL.
-    fn spellings(&self) -> Vec<String> {
-        let mut spellings = vec![self.key.clone()];
-        let plain = |c: char| c.is_ascii_alphanumeric() || "-_.~".contains(c);
-        if !self.key.chars().all(plain) {
-            let json = self.key.replace('\\', "\\\\").replace('"', "\\\"");
-            let percent = |c| if plain(c) { c.to_string() } else { format!("%{:02X}", c as u32) };
-            spellings.extend([json.replace('/', "\\/"), json]);
-            spellings.push(self.key.chars().map(percent).collect());
-            spellings.dedup();
-        }
-        spellings
+        self.spellings.iter().fold(text.to_owned(), |text, spelling| mask(&text, spelling))
     }
 }
+
+/// The key, and its Base64 for each of the three places at which it can start in a longer text.
+fn spellings(key: &str) -> Vec<String> {
+    let encoded = (0..3).filter(|_| key.len() >= SHORTEST_IN_BASE64).map(|start| {
+        let rest = &key.as_bytes()[start..];
+        BASE64_STANDARD.encode(&rest[..rest.len() / 3 * 3])
+    });
+    std::iter::once(key.to_owned()).chain(encoded).collect()
+}
+
+fn mask(text: &str, spelling: &str) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for at in 0..text.len() {
+        if at >= copied
+            && let Some(length) = trace(spelling, &text.as_bytes()[at..]).length
+        {
+            masked.extend([&text[copied..at], MASK]);
+            copied = at + length;
+        }
+    }
+    masked + &text[copied..]
+}
+
+/// How a text starts, compared with a spelling.
+#[derive(Default)]
+struct Trace {
+    /// The bytes that hold all of the spelling, if they do.
+    length: Option<usize>,
+    /// The text ends part of the way through it.
+    runs_out: bool,
+}
+
+/// Encoders differ in which characters they escape, so each may be plain or escaped.
+fn trace(spelling: &str, text: &[u8]) -> Trace {
+    if !matches!(text[0], b'\\' | b'%' | b'&') && text[0] != spelling.as_bytes()[0] {
+        return Trace::default();
+    }
+    let (mut ends, mut runs_out) = (vec![0], false);
+    for byte in spelling.bytes() {
+        for at in std::mem::take(&mut ends) {
+            let rest = &text[at..];
+            ends.extend((rest.first() == Some(&byte)).then_some(at + 1));
+            for escape in &ESCAPES[usize::from(byte)] {
+                if rest.iter().zip(escape.as_bytes()).all(|(a, b)| a.eq_ignore_ascii_case(b)) {
+                    runs_out |= rest.len() < escape.len();
+                    ends.extend((rest.len() >= escape.len()).then_some(at + escape.len()));
+                }
+            }
+        }
+        if ends.is_empty() {
+            break;
+        }
+        ends.sort_unstable();
+        ends.dedup();
+    }
+    Trace { length: ends.last().copied(), runs_out }
+}
+
+/// Each ASCII character in a URL, in HTML, in JSON, and in JSON that is itself in a JSON string.
+static ESCAPES: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
+    let escapes = |code: u8| {
+        let mut escapes = vec![
+            format!("%{code:02x}"),
+            format!("&#{code};"),
+            format!("&#x{code:02x};"),
+            format!(r"\u{code:04x}"),
+            format!(r"\\u{code:04x}"),
+        ];
+        match char::from(code) {
+            c @ ('/' | '"' | '\\') => {
+                escapes.extend((1..=3).map(|n| format!("{}{c}", r"\".repeat(n))))
+            }
+            ' ' => escapes.push("+".to_owned()),
+            '&' => escapes.push("&amp;".to_owned()),
+            _ => {}
+        }
+        escapes
+    };
+    (0..128).map(escapes).collect()
+});

@@ -32,7 +32,12 @@ pub(crate) enum Place {
 
 pub(crate) fn is_credential(name: &str, value: &str, place: Place) -> bool {
     let value = value.trim();
-    !value.is_empty() && (names_credential(name, place) || looks_like_credential(value))
+    // Azure Functions takes its key as `code`, which elsewhere names a country or a coupon.
+    let is_function_key = place == Place::Envelope && name == "code" && value.len() >= 32;
+    !value.is_empty()
+        && (is_function_key && !value.contains(' ')
+            || names_credential(name, place)
+            || looks_like_credential(value))
 }
 
 /// Splits `Bearer abc` into `Bearer ` and `abc`. The first part is empty if there is no scheme.

@@ -174,3 +174,11 @@ fn no_cut_or_shuffle_of_a_command_panics() {
     });
     assert!(imported.count() > 500);
 }
+
+#[test]
+fn a_long_code_is_a_key_and_a_short_one_is_not() {
+    let url =
+        |code: &str| import(&format!("curl localhost/?code={code} -d q=hi")).http["url"].take();
+    assert_eq!(url(&"planted".repeat(6)), "http://localhost/?code={{ env.CHATBOT_CODE }}");
+    assert_eq!(url("de"), "http://localhost/?code=de");
+}
