@@ -12,7 +12,7 @@ use rehearsal_core::{
 use rehearsal_store::CacheKey;
 use tokio::sync::watch;
 
-use crate::prices::Rate;
+use crate::prices::{Rate, uncountable, unpriced};
 use crate::{App, Result, lock};
 
 pub(crate) struct Meter {
@@ -112,15 +112,15 @@ impl Account {
     fn refusal(&self) -> Option<String> {
         let ledger = &lock(&self.meter.books).ledger;
         let lost_count = |it: &Spending| it.model == self.name && it.cost.is_none();
-        let is_unknown = self.rate.is_none() || ledger.spending.iter().any(lost_count);
-        if ledger.caps.max_cost.is_some() && self.is_model && is_unknown {
-            return Some(format!(
-                "the price or the usage of {} is unknown, so the cap on cost cannot be kept; \
-                 set its price, or run again with a cap on calls",
-                self.name
-            ));
+        if ledger.caps.max_cost.is_some() && self.is_model {
+            if ledger.spending.iter().any(lost_count) {
+                return Some(uncountable(&self.name));
+            }
+            if self.rate.is_none() {
+                return Some(unpriced(&self.name));
+            }
         }
-        reached(ledger)
+        reached(ledger, self.is_model && self.rate != Some(Rate::FREE))
     }
 
     fn enter(&self, change: impl FnOnce(&mut Spending)) {
@@ -136,8 +136,8 @@ impl Account {
     }
 }
 
-/// Which of its caps a run has reached, in words.
-pub(crate) fn reached(ledger: &Ledger) -> Option<String> {
+/// Which of its caps a run has reached, in words. A cap of $0 still allows calls that are free.
+pub(crate) fn reached(ledger: &Ledger, next_costs: bool) -> Option<String> {
     let Caps { max_calls, max_cost } = ledger.caps;
     let calls: u64 = ledger.spending.iter().map(|it| it.calls).sum();
     let cost: f64 = ledger.spending.iter().filter_map(|it| it.cost).sum();
@@ -145,7 +145,7 @@ pub(crate) fn reached(ledger: &Ledger) -> Option<String> {
         .filter(|cap| calls >= *cap)
         .map(|cap| format!("it reached its cap of {cap} calls"));
     by_calls.or(max_cost
-        .filter(|cap| cost >= *cap && cost > 0.0)
+        .filter(|cap| cost >= *cap && (next_costs || cost > 0.0))
         .map(|cap| format!("it reached its cost cap of ${cap}")))
 }
 

@@ -3,22 +3,32 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use rehearsal_core::{Caps, Ledger, ModelSpec, Provider, RunId, Usage};
-use serde::{Deserialize, Serialize};
+use rehearsal_core::{Caps, Ledger, ModelSpec, Provider, RunId, TargetSpec, Usage};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use ts_rs::TS;
 
+use crate::casting::target_name;
 use crate::meter::reached;
 use crate::{App, Error, Result};
 
 /// US dollars for a million tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rate {
+    #[serde(deserialize_with = "dollars")]
     input: f64,
+    #[serde(deserialize_with = "dollars")]
     output: f64,
 }
 
+const NO_PRICE: &str = "a price is US dollars for a million tokens, 0 or more";
+
+/// Price lists write -1 for "unknown", which would count a run's cost backwards.
+fn dollars<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+    Some(f64::deserialize(from)?).filter(|it| *it >= 0.0).ok_or_else(|| de::Error::custom(NO_PRICE))
+}
+
 impl Rate {
-    const FREE: Self = Self { input: 0.0, output: 0.0 };
+    pub const FREE: Self = Self { input: 0.0, output: 0.0 };
 
     /// Unknown without the usage, unless the model is free.
     pub fn cost(self, usage: Option<Usage>) -> Option<f64> {
@@ -67,7 +77,7 @@ impl App {
                     settings.prices.insert(model, Rate { input, output });
                 })
             }
-            Some(_) => Err(Error::input("a price is US dollars for a million tokens, 0 or more")),
+            Some(_) => Err(Error::input(NO_PRICE)),
             None if !self.settings()?.prices.contains_key(&model) => Err(Error::input(format!(
                 "you have set no price for {model}, so none can be removed"
             ))),
@@ -98,14 +108,19 @@ impl App {
     pub(crate) fn renew_caps(&self, run: &RunId, given: Caps) -> Result<Option<String>> {
         check_caps(given, &[])?;
         let mut ledger = self.ledger(run)?;
+        let lost = self.model_of_unknown_cost(run, &ledger)?;
+        if let (Some(_), Some(model)) = (given.max_cost, &lost) {
+            return Err(Error::input(uncountable(model)));
+        }
         let Caps { max_calls, max_cost } = ledger.caps;
         let mut is_reached = |caps| {
             ledger.caps = caps;
-            reached(&ledger).is_some()
+            reached(&ledger, true).is_some()
         };
         let kept = Caps {
             max_calls: max_calls.filter(|_| !is_reached(Caps { max_calls, max_cost: None })),
-            max_cost: max_cost.filter(|_| !is_reached(Caps { max_calls: None, max_cost })),
+            max_cost: max_cost
+                .filter(|_| lost.is_none() && !is_reached(Caps { max_calls: None, max_cost })),
         };
         let caps = Caps {
             max_calls: given.max_calls.or(kept.max_calls),
@@ -114,7 +129,17 @@ impl App {
         self.set_caps(run, caps)?;
         let is_lifted = (max_calls.is_some() && caps.max_calls.is_none())
             || (max_cost.is_some() && caps.max_cost.is_none());
-        Ok(is_lifted.then(|| "The cap that this run had reached is lifted.".to_owned()))
+        Ok(is_lifted.then(|| "The cap that stopped this run is lifted.".to_owned()))
+    }
+
+    /// The user's own chatbot has no cost either, but caps leave it out.
+    fn model_of_unknown_cost(&self, run: &RunId, ledger: &Ledger) -> Result<Option<String>> {
+        let plans = self.store().plans(run)?;
+        let targets = plans.iter().map(|plan| &plan.target);
+        let own: Vec<_> =
+            targets.filter(|it| !matches!(it, TargetSpec::Model { .. })).map(target_name).collect();
+        let lost = ledger.spending.iter().find(|it| it.cost.is_none() && !own.contains(&it.model));
+        Ok(lost.map(|it| it.model.clone()))
     }
 
     /// Caps count from the start of the run, across all the times that it is resumed.
@@ -125,15 +150,26 @@ impl App {
 }
 
 /// Refuses caps that mean nothing, or that could not be kept.
-pub(crate) fn check_caps(caps: Caps, unpriced: &[String]) -> Result<()> {
-    match (caps.max_cost, unpriced) {
+pub(crate) fn check_caps(caps: Caps, without_price: &[String]) -> Result<()> {
+    match (caps.max_cost, without_price) {
         (Some(cost), _) if !(cost.is_finite() && cost >= 0.0) => {
             Err(Error::input("the cap on cost must be a number of US dollars, 0 or more"))
         }
-        (Some(_), [model, ..]) => Err(Error::input(format!(
-            "the price of {model} is unknown, so a cap on cost cannot be kept; set one with \
-             `rehearsal prices set {model} INPUT OUTPUT`, or cap the calls instead"
-        ))),
+        (Some(_), [model, ..]) => Err(Error::input(unpriced(model) + ", or cap the calls instead")),
         _ => Ok(()),
     }
+}
+
+pub(crate) fn unpriced(model: &str) -> String {
+    format!(
+        "the price of {model} is unknown, so a cap on cost cannot be kept; set one with \
+         `rehearsal prices set {model} INPUT OUTPUT`"
+    )
+}
+
+pub(crate) fn uncountable(model: &str) -> String {
+    format!(
+        "{model} has answered with no price or no usage, so a cap on cost cannot be kept; resume \
+         without one, or with a cap on calls"
+    )
 }
