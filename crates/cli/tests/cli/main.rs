@@ -16,6 +16,7 @@ mod history;
 mod judges;
 mod judging;
 mod local;
+mod mishaps;
 mod privacy;
 mod rules;
 mod sandbox;

@@ -7,7 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use async_trait::async_trait;
 use rehearsal_core::{
-    Case, CommandTarget, Message, Model, ModelError, ModelSpec, Reply, ReplyPaths, Request,
+    Case, CommandTarget, Finish, Message, Model, ModelError, ModelSpec, Reply, ReplyPaths, Request,
     TextSink, Usage,
 };
 use serde_json::{Value, json};
@@ -18,6 +18,7 @@ use super::template::Scope;
 use super::{Bot, Channel, rejected, time_limit};
 use crate::Environment;
 use crate::programs::{Launcher, Process};
+use crate::reasoning::ReasoningFilter;
 use crate::sse::without_bom;
 
 pub(super) fn paths() -> Result<Paths, ModelError> {
@@ -51,7 +52,8 @@ impl Channel for Program {
         let line = json!({ "messages": scope.messages(), "variables": self.variables });
         reading.restart();
         self.process.write(format!("{line}\n"));
-        read_answer(&mut self.process, bot.timeout, reading).await.map(drop)
+        let answer = read_answer(&mut self.process, bot.timeout, reading).await?;
+        reading.take_whole(answer.to_string().as_bytes())
     }
 }
 
@@ -82,7 +84,6 @@ async fn read_answer(
              anything else to standard error",
         ));
     };
-    reading.take_whole(&line)?;
     Ok(answer)
 }
 
@@ -135,8 +136,12 @@ impl Model for ProgramModel {
     }
 
     async fn generate(&self, request: Request, on_text: TextSink<'_>) -> Result<Reply, ModelError> {
-        let mut reading = Reading::new(&self.paths, self.launcher.secrets(), on_text);
-        self.ask(&request, &mut reading).await.map_err(|error| reading.explain(error))
+        let mut reading = Reading::new(&self.paths, self.launcher.secrets(), &|_| {});
+        let reply = self.ask(&request, &mut reading).await.map_err(|it| reading.explain(it))?;
+        if !reply.content.is_empty() {
+            on_text(&reply.content);
+        }
+        Ok(reply)
     }
 }
 
@@ -145,20 +150,31 @@ impl ProgramModel {
         let mut process = self.launcher.start(&self.command)?;
         process.write(format!("{}\n", question(request)));
         process.close_input();
-        let answer = read_answer(&mut process, self.timeout, reading).await?;
-        let mut reply =
-            Reply { usage: usage(&answer), latency_ms: reading.elapsed_ms(), ..Reply::default() };
+        let mut answer = read_answer(&mut process, self.timeout, reading).await?;
+        if request.schema.is_some() && answer["content"].is_object() {
+            answer["content"] = answer["content"].to_string().into();
+        }
+        reading.take_whole(answer.to_string().as_bytes())?;
+        let is_cut = answer["finish_reason"] == "length";
+        let mut reply = Reply {
+            usage: usage(&answer),
+            finish: if is_cut { Finish::Length } else { Finish::Complete },
+            latency_ms: reading.elapsed_ms(),
+            ..Reply::default()
+        };
         // What to do about an empty reply is for the model's role to decide.
         let is_blank = answer["content"].as_str().is_some_and(|text| text.trim().is_empty());
         if is_blank && answer["tool_calls"][0].is_null() {
             return Ok(reply);
         }
         let said = reading.finish(request.messages.len())?;
+        let mut text = ReasoningFilter::default();
         for said in said.into_iter().filter(|said| said.tool_call_id.is_none()) {
-            reply.content += &said.content;
+            text.push(&said.content);
             reply.tool_calls.extend(said.tool_calls);
         }
-        Ok(reply)
+        text.finish();
+        Ok(Reply { content: text.answer().to_owned(), ..reply })
     }
 }
 
@@ -178,8 +194,14 @@ fn question(request: &Request) -> Value {
     if !request.tools.is_empty() {
         line["tools"] = json!(request.tools);
     }
-    if let Some(schema) = &request.schema {
-        line["schema"] = schema.clone();
+    let settings = [
+        ("schema", json!(request.schema)),
+        ("temperature", json!(request.temperature)),
+        ("top_p", json!(request.top_p)),
+        ("max_tokens", json!(request.max_tokens)),
+    ];
+    for (name, value) in settings.into_iter().filter(|(_, value)| !value.is_null()) {
+        line[name] = value;
     }
     line
 }

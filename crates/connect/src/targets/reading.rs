@@ -119,6 +119,7 @@ impl<'a> Reading<'a> {
     pub fn take_whole(&mut self, body: &[u8]) -> Result<(), ModelError> {
         let body = String::from_utf8_lossy(without_bom(body));
         match serde_json::from_str(&body) {
+            Ok(json) if is_error(&json) => return Err(self.reported(&json.to_string())),
             // Some chatbots answer with several messages at once.
             Ok(json) => self.take_json(&json, "\n\n")?,
             Err(_) if self.paths.reply.is_some() => {
@@ -141,8 +142,13 @@ impl<'a> Reading<'a> {
             self.is_done = true;
             return Ok(());
         }
-        if let Ok(json) = serde_json::from_str(piece) {
-            self.take_json_piece(&json)?;
+        match serde_json::from_str(piece) {
+            Ok(json) => self.take_json_piece(&json)?,
+            // Passing over it would leave a hole in the reply.
+            Err(_) if self.paths.reply.is_some() && piece.starts_with('{') => {
+                return Err(self.malformed("a piece is not whole JSON; see the chatbot's logs"));
+            }
+            Err(_) => {}
         }
         if self.paths.reply.is_none() && !self.is_done {
             self.add_text(piece);
@@ -152,7 +158,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn take_json_piece(&mut self, json: &Value) -> Result<(), ModelError> {
-        if json["type"] == "error" || is_set(&json["error"]) {
+        if is_error(json) {
             return Err(self.reported(&json.to_string()));
         }
         self.take_json(json, "")?;
@@ -299,6 +305,11 @@ impl<'a> Reading<'a> {
 
 fn find<'v>(path: &Option<JsonPath>, json: &'v Value) -> Vec<&'v Value> {
     path.as_ref().map(|path| path.query(json).all()).unwrap_or_default()
+}
+
+/// Some APIs send an `error` with every answer, and give it the code 0 when all is well.
+fn is_error(json: &Value) -> bool {
+    json["type"] == "error" || (is_set(&json["error"]) && json["error"]["code"] != 0)
 }
 
 /// Servers have many ways to write "not yet" and "no error".

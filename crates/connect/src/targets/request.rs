@@ -3,7 +3,8 @@
 use rehearsal_core::{ModelError, RequestTemplate};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Request};
-use serde_json::Value;
+use serde::de::IgnoredAny;
+use serde_json::{Deserializer, Value};
 
 use super::template::{Escape, Scope, as_text, percent_encode, sole_expression};
 use super::{address, rejected};
@@ -48,7 +49,15 @@ pub(super) fn body(
         } else {
             (Escape::Plain, TEXT)
         };
-        return Ok((scope.render(text, escape)?, kind));
+        let filled = scope.render(text, escape)?;
+        let mut values = Deserializer::from_str(&filled).into_iter::<IgnoredAny>();
+        if escape == Escape::Json && values.any(|value| value.is_err()) {
+            return Err(rejected(
+                "the target's body is not JSON once it is filled in; put each text in quotes, as in \
+                 \"{{ message }}\", or write the body as a map",
+            ));
+        }
+        return Ok((filled, kind));
     }
     Ok(match scope.fill(template)? {
         Value::Object(fields) if says(FORM) => {
