@@ -53,7 +53,8 @@ fn of_case(case: &Case, role: ModelRole, reply: u64) -> Option<Usage> {
         target = target + call(system + so_far, reply);
         so_far += reply;
     }
-    let verdicts = rehearsal_eval::judge_calls(&case.checks);
+    // A local judge makes more calls, but reads the conversation once for them all.
+    let verdicts = rehearsal_eval::judge_calls(None, &case.checks, turns as u64);
     match role {
         ModelRole::Target => Some(target),
         ModelRole::Simulator => Some(simulator),

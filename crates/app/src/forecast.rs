@@ -119,7 +119,7 @@ pub enum ModelRole {
 impl ModelRole {
     fn receives(self) -> &'static str {
         match self {
-            Self::Target => "the system prompt, the variables and the users' messages",
+            Self::Target => "any system prompt, the variables and the users' messages",
             Self::Simulator => "the personas and the conversations, without tools or checks",
             Self::Judge => "the checks and the whole conversations, with tool calls and results",
             Self::Generator => "the brand, or the messages that it rewrites",

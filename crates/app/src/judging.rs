@@ -198,7 +198,12 @@ impl App {
             let tasks = briefs.tasks(round, &conversation.trial, &conversation.judgments);
             awaited.extend((!tasks.is_empty()).then(|| conversation.trial.id.clone()));
             for (seat, check) in tasks.iter().filter_map(|task| Some((task.seat?, &*task.check))) {
-                let calls = rehearsal_eval::judge_calls(std::slice::from_ref(check));
+                let replies = rehearsal_eval::replies(&conversation.transcript.messages);
+                let calls = rehearsal_eval::judge_calls(
+                    Some(seat.judge),
+                    std::slice::from_ref(check),
+                    replies,
+                );
                 match seats.iter_mut().find(|(known, _)| *known == seat) {
                     Some((_, so_far)) => *so_far += calls,
                     None => seats.push((seat, calls)),

@@ -5,6 +5,7 @@
 //! beside the code that fills them in.
 
 mod actor;
+mod calls;
 mod dialogue;
 mod generator;
 mod judge;
@@ -18,7 +19,8 @@ mod tools;
 mod trial;
 
 pub use actor::Actor;
+pub use calls::{Calls, judge_calls, most_calls, replies};
 pub use generator::{Generated, generate_challenges, generate_personas, without_near_duplicates};
 pub use judge::{Probe, explain, probes, rescore};
 pub use model_target::ModelTarget;
-pub use trial::{Calls, Cast, Grader, Progress, judge_calls, most_calls, run_trial};
+pub use trial::{Cast, Grader, Progress, run_trial};

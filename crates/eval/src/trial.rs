@@ -90,39 +90,3 @@ pub(crate) fn required<'a>(actor: Option<&'a Actor>, role: &str) -> Result<&'a A
     let missing = format!("the plan needs a {role} but names none; run the suite again");
     actor.ok_or_else(|| ModelError::new(ModelErrorKind::Unavailable, missing))
 }
-
-/// Calls to the model in each role.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Calls {
-    pub target: u64,
-    pub simulator: u64,
-    pub judge: u64,
-    pub generator: u64,
-}
-
-/// The calls that a plan makes if every conversation runs to its limit, no tool is called and
-/// nothing is retried.
-pub fn most_calls(plan: &Plan) -> Calls {
-    let mut calls = Calls::default();
-    let trials = u64::from(plan.trials);
-    for case in &plan.cases {
-        let scripted = case.inputs.len() as u64;
-        let exchanges = scripted.max(case.user.as_ref().map_or(0, |user| user.max_turns.into()));
-        calls.target += trials * exchanges;
-        let dictated =
-            case.user.iter().flat_map(|user| &user.script).filter(|it| it.verbatim).count();
-        calls.simulator += trials * (exchanges - scripted).saturating_sub(dictated as u64);
-        calls.judge += trials * judge_calls(&case.checks);
-        if case.augmenter.as_ref().is_some_and(|augmenter| augmenter.needs_generator()) {
-            calls.generator += trials * exchanges;
-        }
-    }
-    calls.judge += plan.judge_tests.iter().map(|test| judge_calls(&test.checks)).sum::<u64>();
-    calls
-}
-
-/// The calls that grading these takes. Role adherence takes a second one, for its summary.
-pub fn judge_calls(checks: &[Check]) -> u64 {
-    let judged = checks.iter().filter(|check| check.needs_judge());
-    judged.map(|check| 1 + u64::from(matches!(check, Check::RoleAdherence { .. }))).sum()
-}

@@ -1,3 +1,4 @@
+mod calls;
 mod duplicates;
 mod probes;
 mod scoring;

@@ -1,0 +1,76 @@
+//! How many calls a plan or a check takes at most, for a forecast.
+
+use rehearsal_core::{Check, Message, Metric, ModelSpec, Plan, Provider};
+
+use crate::judge::probes;
+
+/// Calls to the model in each role.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Calls {
+    pub target: u64,
+    pub simulator: u64,
+    pub judge: u64,
+    pub generator: u64,
+}
+
+/// The calls that a plan makes if every conversation runs to its limit, no tool is called and
+/// nothing is retried.
+pub fn most_calls(plan: &Plan) -> Calls {
+    let mut calls = Calls::default();
+    let (trials, judge) = (u64::from(plan.trials), plan.judge.as_ref());
+    for case in &plan.cases {
+        let scripted = case.inputs.len() as u64;
+        let exchanges = scripted.max(case.user.as_ref().map_or(0, |user| user.max_turns.into()));
+        calls.target += trials * exchanges;
+        let dictated =
+            case.user.iter().flat_map(|user| &user.script).filter(|it| it.verbatim).count();
+        let written = (exchanges - scripted).saturating_sub(dictated as u64);
+        // A local simulator is first asked whether it has finished.
+        calls.simulator += trials * written * if is_local(plan.simulator.as_ref()) { 2 } else { 1 };
+        calls.judge += trials * judge_calls(judge, &case.checks, exchanges);
+        if case.augmenter.as_ref().is_some_and(|augmenter| augmenter.needs_generator()) {
+            calls.generator += trials * exchanges;
+        }
+    }
+    for test in &plan.judge_tests {
+        calls.judge += judge_calls(judge, &test.checks, replies(&test.messages));
+    }
+    calls
+}
+
+pub fn replies(messages: &[Message]) -> u64 {
+    messages.iter().filter(|message| message.is_reply()).count() as u64
+}
+
+/// The calls that grading a conversation of this many replies takes.
+pub fn judge_calls(judge: Option<&ModelSpec>, checks: &[Check], replies: u64) -> u64 {
+    let calls = |check: &Check| match check {
+        _ if is_local(judge) => local_calls(check, replies),
+        // The second is for its summary.
+        Check::RoleAdherence { .. } => 2,
+        _ => 1,
+    };
+    checks.iter().filter(|check| check.needs_judge()).map(calls).sum()
+}
+
+/// A local judge takes a call for each plain question, and one for each reason.
+fn local_calls(check: &Check, replies: u64) -> u64 {
+    let questions = |statement: &String| probes(statement).len() as u64;
+    match check {
+        Check::Criterion { text }
+        | Check::ExpectedOutcome { text }
+        | Check::OutcomeRating { outcome: text, .. } => questions(text) + 1,
+        Check::Brand { principles, .. } => principles.iter().map(questions).sum::<u64>() + 1,
+        Check::RoleAdherence { .. } => 2 * replies,
+        Check::TaskSuccess { criteria, .. } if !criteria.is_empty() => {
+            criteria.iter().map(|criterion| questions(criterion) + 1).sum()
+        }
+        Check::Metric { metric: Metric::GoalAchievement, .. } => 2 + replies,
+        Check::Metric { metric: Metric::FailureHandling, .. } => 3,
+        _ => 2,
+    }
+}
+
+fn is_local(spec: Option<&ModelSpec>) -> bool {
+    spec.is_some_and(|spec| spec.provider == Provider::Local)
+}
