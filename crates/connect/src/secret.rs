@@ -97,11 +97,16 @@ struct Trace {
 
 /// Encoders differ in which characters they escape, so each may be plain or escaped.
 fn trace(spelling: &str, text: &[u8]) -> Trace {
-    if !matches!(text[0], b'\\' | b'%' | b'&') && text[0] != spelling.as_bytes()[0] {
-        return Trace::default();
+    let (spelling, mut plain) = (spelling.as_bytes(), 0);
+    // This runs at every byte of a reply, and nearly always ends here.
+    while plain < spelling.len() && !may_be_escape(&text[plain..]) {
+        if text[plain] != spelling[plain] {
+            return Trace::default();
+        }
+        plain += 1;
     }
-    let (mut ends, mut runs_out) = (vec![0], false);
-    for byte in spelling.bytes() {
+    let (mut ends, mut runs_out) = (vec![plain], false);
+    for &byte in &spelling[plain..] {
         for at in std::mem::take(&mut ends) {
             let rest = &text[at..];
             ends.extend((rest.first() == Some(&byte)).then_some(at + 1));
@@ -119,6 +124,16 @@ fn trace(spelling: &str, text: &[u8]) -> Trace {
         ends.dedup();
     }
     Trace { length: ends.last().copied(), runs_out }
+}
+
+fn may_be_escape(text: &[u8]) -> bool {
+    matches!(
+        text,
+        [] | [b'%' | b'&']
+            | [b'\\' | b'+', ..]
+            | [b'%', b'2'..=b'7', ..]
+            | [b'&', b'#' | b'a' | b'A', ..]
+    )
 }
 
 /// Each ASCII character in a URL, in HTML, in JSON, and in JSON that is itself in a JSON string.
