@@ -166,7 +166,9 @@ pub enum PricesCommand {
     Set {
         /// As PROVIDER:NAME
         model: String,
+        #[arg(value_parser = dollars)]
         input: f64,
+        #[arg(value_parser = dollars)]
         output: f64,
     },
     /// Remove a price that you set
@@ -182,7 +184,7 @@ pub enum Switch {
 #[derive(Args)]
 pub struct CapOptions {
     /// Pause once the run has cost this much
-    #[arg(long, value_name = "DOLLARS", allow_negative_numbers = true)]
+    #[arg(long, value_name = "DOLLARS", allow_negative_numbers = true, value_parser = dollars)]
     max_cost: Option<f64>,
     /// Pause once the run has made this many calls
     #[arg(long, value_name = "N")]
@@ -399,4 +401,9 @@ impl From<ServerOptions> for ConnectionDraft {
     fn from(ServerOptions { provider, base_url, api_key_env }: ServerOptions) -> Self {
         Self { provider, base_url: base_url.unwrap_or_default(), api_key_env, ..Self::default() }
     }
+}
+
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim().trim_start_matches('$').parse();
+    amount.map_err(|_| "write US dollars with a point and no commas, such as 2.50")
 }

@@ -145,3 +145,23 @@ fn a_program_is_a_model_like_any_other() {
         serde_json::from_slice(&std::fs::read(sandbox.path("asked")).unwrap()).unwrap();
     assert_eq!((&asked["temperature"], text(&asked["tools"][0]["name"])), (&json!(0.25), "look"));
 }
+
+#[test]
+fn a_login_page_is_no_reply() {
+    let bodies =
+        [("\n<!DOCTYPE html><form>Sign in</form>", [0, 0, 1]), ("<p>Hello</p>", [1, 0, 0])];
+    for (body, counts) in bodies {
+        let sandbox = Sandbox::new(move |_| Answer::status(200, body));
+        let http = json!({ "url": "SERVER", "body": "{{ message }}" });
+        assert_eq!(run(&sandbox, json!({ "target": { "http": http } })).counts(), counts, "{body}");
+    }
+}
+
+#[test]
+fn an_amount_may_have_a_dollar_sign_but_no_comma() {
+    let sandbox = Sandbox::new(|_| Answer::status(500, ""));
+    let set = |input| sandbox.rehearsal(&["prices", "set", "openai:judge", input, "10"]);
+    assert!(set("2,50").stderr.contains("such as 2.50"));
+    set("$2.75");
+    assert!(sandbox.rehearsal(&["prices"]).stdout.contains("2.75"));
+}

@@ -128,6 +128,12 @@ impl<'a> Reading<'a> {
                      out `reply` if the whole text is the reply",
                 ));
             }
+            Err(_) if is_web_page(&body) => {
+                return Err(self.malformed(
+                    "the answer is a whole web page, such as a login form; check the url and the \
+                     credentials",
+                ));
+            }
             Err(_) => {}
         }
         if self.paths.reply.is_none() {
@@ -322,4 +328,10 @@ fn is_set(value: &Value) -> bool {
         Value::Array(items) => !items.is_empty(),
         Value::Object(fields) => !fields.is_empty(),
     }
+}
+
+/// A reply may be marked up, but only a page opens like this.
+fn is_web_page(body: &str) -> bool {
+    let opening: String = body.trim_start().chars().take(14).flat_map(char::to_lowercase).collect();
+    opening == "<!doctype html" || opening.starts_with("<html")
 }
