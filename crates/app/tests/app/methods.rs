@@ -70,17 +70,24 @@ async fn cancelled_generation_keeps_what_was_made_as_edits_that_the_window_can_a
     let home = TempDir::new().unwrap();
     let (app, path) = (open(&home), home.path().join("suite.yaml"));
     let roles = ["target", "judge", "generator"].map(|name| role(name, &server)).concat();
-    let text = format!("cases: {BRAND}{roles}");
-    let request = GenerationRequest { preview: true, ..GenerationRequest::default() };
-    let prepared = app.prepare_generation(&path, &text, &request).await.unwrap();
-    assert_eq!(prepared.forecast.calls, 3);
-
-    let mut events = app.subscribe();
-    let cancel = async {
-        while !matches!(events.recv().await.unwrap(), Event::Generating { wanted: 6, .. }) {}
-        app.cancel_generation(&path);
+    let generate_and_cancel = async |text: &str| {
+        let request = GenerationRequest { preview: true, ..GenerationRequest::default() };
+        let prepared = app.prepare_generation(&path, text, &request).await.unwrap();
+        assert_eq!(prepared.forecast.calls, 3);
+        let mut events = app.subscribe();
+        let cancel = async {
+            while !matches!(events.recv().await.unwrap(), Event::Generating { wanted: 6, .. }) {}
+            app.cancel_generation(&path);
+        };
+        tokio::join!(app.generate(prepared), cancel).0
     };
-    let made = tokio::join!(app.generate(prepared), cancel).0.unwrap();
+    let with_a_challenge = format!("cases: {BRAND}{roles}");
+    let refusal = generate_and_cancel(&with_a_challenge).await.unwrap_err();
+    assert!(refusal.message.contains("keeps those it has"), "{refusal}");
+
+    let text =
+        with_a_challenge.replace("{ name: CRITIC_0_0, from: CRITIC_0, input: rivals }, ", "");
+    let made = generate_and_cancel(&text).await.unwrap();
     assert_eq!((made.personas.len(), made.challenges.len(), made.shortfalls.len()), (2, 0, 2));
     let sent: Vec<_> = serde_json::from_value(json!(made)["edits"].take()).unwrap();
     assert_eq!(app.draft_suite(&path, &text, &sent).await.unwrap().text, made.text);
