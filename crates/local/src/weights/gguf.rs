@@ -1,57 +1,84 @@
-//! Reads a prepared model.
+//! Reads a GGUF file: one that we prepared, or one from llama.cpp's converter.
 
-use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use candle_core::quantized::GgmlDType;
-use candle_core::quantized::gguf_file::Content;
+use anyhow::{Context, Result, bail, ensure};
 
-use super::convert::{is_quantised, stored_bytes};
-use super::metadata;
-use super::safetensors::Float;
+use super::chat_metadata;
+use super::family::Family;
+use super::header::{DAMAGED, Header, Listed};
+use super::metadata::{ARCHITECTURE, LLAMA_FACTORS, LONG_FACTORS, Metadata, SHORT_FACTORS, whole};
+use super::quantisation::stored_bytes;
+use super::tensor::{Tensor, Tensors};
 use crate::chat::ChatSetup;
-use crate::decoder::{Config, Matrix, Weights};
-use crate::kernels::Isa;
-use crate::kernels::q8::Q8Matrix;
+use crate::decoder::{Config, Stored, Weights};
 
 pub struct Gguf {
     pub chat: ChatSetup,
     config: Config,
-    file: File,
-    /// Each tensor's place in the file, and its shape.
-    tensors: HashMap<String, (u64, Vec<usize>)>,
+    tensors: Tensors,
 }
 
 impl Gguf {
+    /// Reads the header alone, and checks that every tensor lies within the file.
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
-        let content = Content::read(&mut Positioned { reader: BufReader::new(&file), at: 0 })?;
-        let tied = !content.tensor_infos.contains_key("output.weight");
-        let config = metadata::config(&content.metadata, tied)?;
-        let size = file.metadata()?.len();
-        let mut tensors = HashMap::new();
-        for (name, shape) in config.tensors() {
-            let info =
-                content.tensor_infos.get(&name).with_context(|| format!("it has no {name}"))?;
-            let kind = if is_quantised(&shape) { GgmlDType::Q8_0 } else { GgmlDType::F32 };
-            ensure!(
-                info.shape.dims() == shape && info.ggml_dtype == kind,
-                "{name} has the wrong shape or type"
-            );
-            let start = content.tensor_data_offset.saturating_add(info.offset);
-            ensure!(start.saturating_add(stored_bytes(&shape) as u64) <= size, "it is cut short");
-            tensors.insert(name, (start, shape));
-        }
-        Ok(Self { chat: metadata::chat(&content.metadata)?, config, file, tensors })
+        Self::read(path).with_context(|| format!("cannot use {}", path.display()))
     }
 
-    fn tensor(&self, name: &str) -> Result<(Section<'_>, &[usize])> {
-        let (start, shape) = self.tensors.get(name).with_context(|| format!("it has no {name}"))?;
-        let section = Section { file: &self.file, at: *start, left: stored_bytes(shape) };
-        Ok((section, shape))
+    fn read(path: &Path) -> Result<Self> {
+        let file = Arc::new(File::open(path)?);
+        let Header { metadata: entries, tensors: mut listed } = Header::read(&file)?;
+        let parts = entries.get("split.count").and_then(whole).unwrap_or(1);
+        ensure!(
+            parts <= 1,
+            "it is one of {parts} parts; join them with `llama-gguf-split --merge`, or use a \
+             model that comes as one file"
+        );
+        let architecture = entries.get(ARCHITECTURE).and_then(|value| value.to_string().ok());
+        let mut metadata = Metadata::new(Family::named(architecture.map_or("unnamed", |it| it))?);
+        let shape = entries.iter().filter(|(key, _)| !key.starts_with("tokenizer."));
+        metadata.entries.extend(shape.map(|(key, value)| (key.clone(), value.clone())));
+
+        let size = file.metadata()?.len();
+        let locate = |name: &str, listed: Listed| {
+            let kind = listed.kind()?;
+            let has_whole_blocks =
+                listed.shape.last().is_some_and(|it| it.is_multiple_of(kind.block_size()));
+            let end = listed.start.saturating_add(stored_bytes(kind, &listed.shape));
+            ensure!(has_whole_blocks && end <= size, "{DAMAGED} ({name} is incomplete)");
+            Ok(Tensor::new(&file, listed.start, kind, listed.shape))
+        };
+        for name in [LLAMA_FACTORS, SHORT_FACTORS, LONG_FACTORS] {
+            if let Some(factors) = listed.remove(name) {
+                ensure!(matches!(factors.shape[..], [1..=4096]), "{DAMAGED} ({name} is misshapen)");
+                metadata.factors.insert(name, locate(name, factors)?.floats(0..1)?);
+            }
+        }
+        let vocabulary = listed.get("token_embd.weight").and_then(|it| it.shape.first());
+        let vocabulary = *vocabulary.context("it has no token_embd.weight")?;
+        let config = metadata.config(vocabulary, !listed.contains_key("output.weight"))?;
+
+        let mut tensors = Tensors::default();
+        for slot in metadata.family.slots(&config) {
+            let (name, shape) = (&slot.name, &slot.shape);
+            let found = listed.remove(name).with_context(|| format!("it has no {name}"))?;
+            ensure!(
+                found.shape == *shape,
+                "{name} has the shape {:?}, but the metadata calls for {shape:?}",
+                found.shape
+            );
+            tensors.fill(&slot, &locate(name, found)?);
+        }
+        // Leaving out anything but a vision tower would silently change what the model says.
+        let is_for_text = |name: &&String| !name.starts_with("v.") && !name.starts_with("mm.");
+        if let Some(name) = listed.keys().filter(is_for_text).min() {
+            bail!(
+                "its tensor {name} belongs to a variant that is not supported; choose another model"
+            );
+        }
+        Ok(Self { chat: chat_metadata::chat(&entries)?, config, tensors })
     }
 }
 
@@ -61,60 +88,13 @@ impl Weights for Gguf {
     }
 
     fn vector(&self, name: &str) -> Result<Vec<f32>> {
-        let mut bytes = Vec::new();
-        self.tensor(name)?.0.read_to_end(&mut bytes)?;
-        Ok(Float::Single.decode(&bytes))
+        let values = self.tensors.get(name)?.floats(0..1)?;
+        let is_sound = values.iter().all(|value| value.is_finite());
+        ensure!(is_sound, "{DAMAGED} ({name} holds values that are not numbers)");
+        Ok(values)
     }
 
-    fn matrix(&self, names: &[String]) -> Result<Matrix> {
-        let mut source: Box<dyn Read + Send> = Box::new(io::empty());
-        let (mut rows, mut columns) = (0, 0);
-        for name in names {
-            let (section, shape) = self.tensor(name)?;
-            source = Box::new(source.chain(section));
-            (rows, columns) = (rows + shape[0], shape[1]);
-        }
-        Ok(Matrix::Q8(Q8Matrix::read(source, rows, columns, Isa::best())?))
-    }
-}
-
-/// One tensor's bytes. Sections of a file must be read one after another.
-struct Section<'a> {
-    file: &'a File,
-    at: u64,
-    left: usize,
-}
-
-impl Read for Section<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = buffer.len().min(self.left);
-        self.file.seek(SeekFrom::Start(self.at))?;
-        let read = self.file.read(&mut buffer[..wanted])?;
-        self.at += read as u64;
-        self.left -= read;
-        Ok(read)
-    }
-}
-
-/// candle asks for the position before each of a tokenizer's many strings; this answers without
-/// a system call.
-struct Positioned<R> {
-    reader: R,
-    at: u64,
-}
-
-impl<R: Read> Read for Positioned<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer).inspect(|&read| self.at += read as u64)
-    }
-}
-
-impl<R: Seek> Seek for Positioned<R> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.reader.seek(to).inspect(|&at| self.at = at)
-    }
-
-    fn stream_position(&mut self) -> io::Result<u64> {
-        Ok(self.at)
+    fn matrix(&self, name: &str) -> Result<Stored<'_>> {
+        Ok(self.tensors.get(name)?.rows())
     }
 }

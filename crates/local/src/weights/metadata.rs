@@ -1,148 +1,206 @@
-//! A model's shape and chat set-up as GGUF metadata, under llama.cpp's keys where it has them.
+//! A model's shape under llama.cpp's keys, and the decoder's [`Config`] that follows from it.
+//!
+//! A config.json is translated into these keys too, so both kinds of file share one reading.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use candle_core::quantized::gguf_file::Value;
+use rehearsal_kernels::attention::WIDEST_HEAD;
 
-use crate::chat::{ChatSetup, Vocabulary};
-use crate::decoder::{ARCHITECTURES, Config};
+use super::family::Family;
+use crate::decoder::{Activation, Config, LayerShape, Rotary};
 
-const ARCHITECTURE: &str = "general.architecture";
-const TEMPERATURE: &str = "general.sampling.temp";
-const TOP_P: &str = "general.sampling.top_p";
-const TOKENIZER: &str = "tokenizer.huggingface.json";
-const TEMPLATE: &str = "tokenizer.chat_template";
-const ROTARY_LAYERS: &str = "rehearsal.rotary_layers";
-const END_TOKENS: &str = "rehearsal.end_token_ids";
-const BOS_TOKEN: &str = "rehearsal.bos_token";
-const EOS_TOKEN: &str = "rehearsal.eos_token";
+pub const ARCHITECTURE: &str = "general.architecture";
+/// llama.cpp has no key for this.
+pub const ROTARY_LAYERS: &str = "rehearsal.rotary_layers";
+pub const LLAMA_FACTORS: &str = "rope_freqs.weight";
+pub const SHORT_FACTORS: &str = "rope_factors_short.weight";
+pub const LONG_FACTORS: &str = "rope_factors_long.weight";
+pub const MOST_LAYERS: usize = 1024;
 
-pub fn describe(config: &Config, chat: &ChatSetup) -> Result<Vec<(String, Value)>> {
-    const MOSTLY_Q8_0: u32 = 7;
-    let size = |size: usize| Value::U32(size as u32);
-    let shape = [
-        ("vocab_size", size(config.vocabulary)),
-        ("context_length", size(config.window)),
-        ("block_count", size(config.layers())),
-        ("embedding_length", size(config.width)),
-        ("feed_forward_length", size(config.feed_forward_width)),
-        ("attention.head_count", size(config.heads)),
-        ("attention.head_count_kv", size(config.key_value_heads)),
-        ("attention.key_length", size(config.head_width)),
-        ("attention.value_length", size(config.head_width)),
-        ("attention.layer_norm_rms_epsilon", Value::F32(config.norm_epsilon)),
-        ("rope.dimension_count", size(config.head_width)),
-        ("rope.freq_base", Value::F32(config.rotary_base)),
-    ];
-    let mut entries = vec![
-        (ARCHITECTURE, Value::String(config.architecture.clone())),
-        ("general.file_type", Value::U32(MOSTLY_Q8_0)),
-        ("general.quantization_version", Value::U32(2)),
-        (ROTARY_LAYERS, array(config.rotary_layers.iter().copied(), Value::Bool)),
-        (END_TOKENS, array(chat.end_tokens.iter().copied(), Value::U32)),
-        (TEMPLATE, Value::String(chat.template.clone())),
-        (TOKENIZER, Value::String(chat.tokenizer.clone())),
-    ];
-    entries.extend(chat.temperature.map(|value| (TEMPERATURE, Value::F32(value))));
-    entries.extend(chat.top_p.map(|value| (TOP_P, Value::F32(value))));
-    entries.extend(chat.bos_token.clone().map(|token| (BOS_TOKEN, Value::String(token))));
-    entries.extend(chat.eos_token.clone().map(|token| (EOS_TOKEN, Value::String(token))));
-    entries.extend(tokenizer_for_llama_cpp(config, chat)?);
-
-    let shape = shape.map(|(key, value)| (format!("{}.{key}", config.architecture), value));
-    Ok(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).chain(shape).collect())
+pub struct Metadata {
+    pub family: Family,
+    /// By their full keys.
+    pub entries: BTreeMap<String, Value>,
+    /// Divisors of the rotary's frequencies, which GGUF keeps as tensors.
+    pub factors: BTreeMap<&'static str, Vec<f32>>,
 }
 
-pub fn config(metadata: &HashMap<String, Value>, tied_embeddings: bool) -> Result<Config> {
-    let architecture = get(metadata, ARCHITECTURE)?.to_string()?;
-    ensure!(
-        ARCHITECTURES.contains(&architecture.as_str()),
-        "the architecture \"{architecture}\" is not supported"
-    );
-    let value = |key: &str| get(metadata, &format!("{architecture}.{key}"));
-    let size = |key: &str| anyhow::Ok(value(key)?.to_u32()? as usize);
-    let rotary_layers = get(metadata, ROTARY_LAYERS)?.to_vec()?.iter().map(Value::to_bool);
-    Config {
-        architecture: architecture.clone(),
-        vocabulary: size("vocab_size")?,
-        window: size("context_length")?,
-        width: size("embedding_length")?,
-        feed_forward_width: size("feed_forward_length")?,
-        heads: size("attention.head_count")?,
-        key_value_heads: size("attention.head_count_kv")?,
-        head_width: size("attention.key_length")?,
-        norm_epsilon: value("attention.layer_norm_rms_epsilon")?.to_f32()?,
-        rotary_base: value("rope.freq_base")?.to_f32()?,
-        rotary_layers: rotary_layers.collect::<Result<_, _>>()?,
-        tied_embeddings,
+impl Metadata {
+    pub fn new(family: Family) -> Self {
+        let entries = [(ARCHITECTURE.to_owned(), Value::String(family.name()))].into();
+        Self { family, entries, factors: BTreeMap::new() }
     }
-    .checked()
+
+    pub fn set(&mut self, key: &str, value: Value) {
+        self.entries.insert(self.full(key), value);
+    }
+
+    pub fn config(&self, vocabulary: usize, tied_embeddings: bool) -> Result<Config> {
+        for key in [
+            "expert_count",
+            "final_logit_softcapping",
+            "attn_logit_softcapping",
+            "rope.scaling.yarn_attn_factor",
+            "rope.scaling.yarn_ext_factor",
+            "rope.scaling.yarn_log_multiplier",
+        ] {
+            let is_unused = self.number(key)?.is_none_or(|value| value == 0.0);
+            ensure!(is_unused, unsupported(key));
+        }
+        let (family, width) = (self.family, self.required("embedding_length")?);
+        let heads = self.required("attention.head_count")?;
+        let head_width = self.size("attention.key_length")?.unwrap_or(width / heads.max(1));
+        let layers = self.layers()?;
+        let is_gemma = family == Family::Gemma3;
+        // Gemma 3 27B, known by its 62 layers, is the one model that scales by another size.
+        let scale = if is_gemma && layers.len() == 62 { width / heads.max(1) } else { head_width };
+        let mut window = self.required("context_length")?;
+        if self.factors.contains_key(SHORT_FACTORS) {
+            // Past this length every position turns by the long factors, which cached keys cannot.
+            window = window.min(self.required("rope.scaling.original_context_length")?);
+        }
+        let epsilon = "attention.layer_norm_rms_epsilon";
+        Config {
+            architecture: family.name(),
+            vocabulary,
+            window,
+            width,
+            feed_forward_width: self.required("feed_forward_length")?,
+            heads,
+            key_value_heads: self.size("attention.head_count_kv")?.unwrap_or(heads),
+            head_width,
+            norm_epsilon: self.number(epsilon)?.with_context(|| self.missing(epsilon))?,
+            layers,
+            rotaries: self.rotaries(head_width)?,
+            pairing: family.pairing(),
+            activation: if is_gemma { Activation::Gelu } else { Activation::Silu },
+            embedding_scale: if is_gemma { (width as f32).sqrt() } else { 1.0 },
+            attention_scale: self.number("attention.scale")?.unwrap_or((scale as f32).powf(-0.5)),
+            biases: family == Family::Qwen2,
+            head_norms: is_gemma || family == Family::Qwen3,
+            post_norms: is_gemma,
+            tied_embeddings,
+        }
+        .checked()
+    }
+
+    fn layers(&self) -> Result<Vec<LayerShape>> {
+        let (family, count) = (self.family, self.required("block_count")?);
+        ensure!(count <= MOST_LAYERS, "the model's number of layers cannot be {count}");
+        let window = self.size("attention.sliding_window")?.filter(|&window| window > 0);
+        let pattern = self.full("attention.sliding_window_pattern");
+        let layer = |layer| {
+            let slides = self.flag(&pattern, layer)?.unwrap_or(family.usually_slides(layer));
+            let rotates = self.flag(ROTARY_LAYERS, layer)?.unwrap_or(family.usually_rotates(layer));
+            let sliding_window = window.filter(|_| slides);
+            let is_local = family == Family::Gemma3 && sliding_window.is_some();
+            Ok(LayerShape { rotary: rotates.then_some(usize::from(is_local)), sliding_window })
+        };
+        (0..count).map(layer).collect()
+    }
+
+    /// Gemma has a second rotary, never scaled, for its sliding layers.
+    fn rotaries(&self, head_width: usize) -> Result<Vec<Rotary>> {
+        let dimensions = self.size("rope.dimension_count")?.unwrap_or(head_width);
+        ensure!(dimensions <= WIDEST_HEAD, "the model's head size cannot be {dimensions}");
+        let base =
+            self.number("rope.freq_base")?.with_context(|| self.missing("rope.freq_base"))?;
+        let mut rotary = Rotary::plain(base, dimensions);
+        if let Some(factors) = self.factors.get(LLAMA_FACTORS).or(self.factors.get(SHORT_FACTORS)) {
+            ensure!(factors.len() == dimensions / 2, "the model's rotary settings make no sense");
+            rotary.divisors.clone_from(factors);
+        }
+        rotary.gain = self.number("rope.scaling.attn_factor")?.unwrap_or(1.0);
+        let factor = self.number("rope.scaling.factor")?.filter(|&it| it != 0.0).unwrap_or(1.0);
+        let scaling = self.read("rope.scaling.type", |value| value.to_string().ok().cloned())?;
+        match scaling.as_deref().unwrap_or("linear") {
+            "none" | "longrope" => {}
+            "linear" => rotary.divisors.iter_mut().for_each(|divisor| *divisor *= factor),
+            "yarn" => self.stretch_by_yarn(&mut rotary, factor)?,
+            other => bail!(unsupported(&format!("rope_type \"{other}\""))),
+        }
+        let mut rotaries = vec![rotary];
+        if self.family == Family::Gemma3 {
+            let base = self.number("rope.freq_base_swa")?.unwrap_or(1e4);
+            rotaries.push(Rotary::plain(base, dimensions));
+        }
+        Ok(rotaries)
+    }
+
+    /// YaRN slows the pairs that turned seldom within the original length, spares those that
+    /// turned often, and blends those between.
+    fn stretch_by_yarn(&self, rotary: &mut Rotary, factor: f32) -> Result<()> {
+        let original = self.required("rope.scaling.original_context_length")? as f32;
+        let pairs = rotary.divisors.len() as f32;
+        let pair_turning = |turns: f32| pairs * (original / (turns * TAU)).ln() / rotary.base.ln();
+        let often = self.number("rope.scaling.yarn_beta_fast")?.unwrap_or(32.0);
+        let seldom = self.number("rope.scaling.yarn_beta_slow")?.unwrap_or(1.0);
+        let first = pair_turning(often).floor().max(0.0);
+        let last = pair_turning(seldom).ceil().min(2.0 * pairs - 1.0);
+        for (pair, divisor) in rotary.divisors.iter_mut().enumerate() {
+            let slowed = ((pair as f32 - first) / (last - first).max(1e-3)).clamp(0.0, 1.0);
+            *divisor /= slowed / factor + 1.0 - slowed;
+        }
+        rotary.gain *= 1.0 + 0.1 * factor.max(1.0).ln();
+        Ok(())
+    }
+
+    /// A layer's entry in a list of flags. A number n stands for all layers but every nth.
+    fn flag(&self, full_key: &str, layer: usize) -> Result<Option<bool>> {
+        let flag = |value: &Value| match value {
+            Value::Array(flags) => Some(whole(flags.get(layer)?)? != 0),
+            period => Some(!(layer + 1).is_multiple_of(whole(period)?)),
+        };
+        let value = self.entries.get(full_key);
+        value.map(|value| flag(value).with_context(|| senseless(full_key))).transpose()
+    }
+
+    fn required(&self, key: &str) -> Result<usize> {
+        self.size(key)?.with_context(|| self.missing(key))
+    }
+
+    fn size(&self, key: &str) -> Result<Option<usize>> {
+        self.read(key, whole)
+    }
+
+    fn number(&self, key: &str) -> Result<Option<f32>> {
+        let number = |value: &Value| match *value {
+            Value::F32(number) => Some(number),
+            Value::F64(number) => Some(number as f32),
+            _ => whole(value).map(|number| number as f32),
+        };
+        self.read(key, |value| number(value).filter(|it| it.is_finite() && *it >= 0.0))
+    }
+
+    fn read<T>(&self, key: &str, convert: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
+        let value = self.entries.get(&self.full(key));
+        value.map(|value| convert(value).with_context(|| senseless(key))).transpose()
+    }
+
+    fn missing(&self, key: &str) -> String {
+        format!("the model's metadata has no {}", self.full(key))
+    }
+
+    fn full(&self, key: &str) -> String {
+        format!("{}.{key}", self.family.name())
+    }
 }
 
-pub fn chat(metadata: &HashMap<String, Value>) -> Result<ChatSetup> {
-    let text = |key| metadata.get(key).map(|value| value.to_string().cloned()).transpose();
-    let number = |key| metadata.get(key).map(Value::to_f32).transpose();
-    let end_tokens = get(metadata, END_TOKENS)?.to_vec()?.iter().map(Value::to_u32);
-    Ok(ChatSetup {
-        tokenizer: get(metadata, TOKENIZER)?.to_string()?.clone(),
-        template: get(metadata, TEMPLATE)?.to_string()?.clone(),
-        bos_token: text(BOS_TOKEN)?,
-        eos_token: text(EOS_TOKEN)?,
-        end_tokens: end_tokens.collect::<Result<_, _>>()?,
-        temperature: number(TEMPERATURE)?,
-        top_p: number(TOP_P)?,
-    })
+pub fn whole(value: &Value) -> Option<usize> {
+    match *value {
+        Value::I32(number) => number.try_into().ok(),
+        Value::I64(number) => number.try_into().ok(),
+        _ => value.to_u64().ok()?.try_into().ok(),
+    }
 }
 
-/// We read the original tokenizer; these entries are for other programs that open the file.
-fn tokenizer_for_llama_cpp(
-    config: &Config,
-    chat: &ChatSetup,
-) -> Result<Vec<(&'static str, Value)>> {
-    use serde_json::Value as Json;
-    const NORMAL: i32 = 1;
-    const CONTROL: i32 = 3;
-    const USER_DEFINED: i32 = 4;
-    const UNUSED: i32 = 5;
-
-    let vocabulary = Vocabulary::new(&chat.tokenizer)?;
-    let (tokens, kinds): (Vec<_>, Vec<_>) = (0..config.vocabulary as u32)
-        .map(|id| match (vocabulary.marker(id), vocabulary.spelling(id)) {
-            (Some(marker), _) if marker.special => (marker.content.clone(), CONTROL),
-            (Some(marker), _) => (marker.content.clone(), USER_DEFINED),
-            (None, Some(token)) => (token, NORMAL),
-            (None, None) => (format!("[PAD{id}]"), UNUSED),
-        })
-        .unzip();
-    let json: Json = serde_json::from_str(&chat.tokenizer)?;
-    let merges = json["model"]["merges"].as_array().into_iter().flatten().filter_map(|merge| {
-        let pair = || Some(format!("{} {}", merge[0].as_str()?, merge[1].as_str()?));
-        merge.as_str().map(str::to_owned).or_else(pair)
-    });
-    let splitting = match json["pre_tokenizer"].to_string() {
-        rules if rules.contains("Digits") => "smollm",
-        rules if rules.contains("{1,3}") => "llama-bpe",
-        _ => "gpt-2",
-    };
-    let id = |token: &Option<String>| vocabulary.marker_named(token.as_deref()?).map(Value::U32);
-    let mut entries = vec![
-        ("tokenizer.ggml.model", Value::String("gpt2".into())),
-        ("tokenizer.ggml.pre", Value::String(splitting.into())),
-        ("tokenizer.ggml.tokens", array(tokens, Value::String)),
-        ("tokenizer.ggml.token_type", array(kinds, Value::I32)),
-        ("tokenizer.ggml.merges", array(merges, Value::String)),
-        ("tokenizer.ggml.add_bos_token", Value::Bool(false)),
-    ];
-    entries.extend(id(&chat.bos_token).map(|id| ("tokenizer.ggml.bos_token_id", id)));
-    entries.extend(id(&chat.eos_token).map(|id| ("tokenizer.ggml.eos_token_id", id)));
-    Ok(entries)
+pub fn unsupported(setting: &str) -> String {
+    format!("the model's {setting} setting is not supported; choose another model")
 }
 
-fn array<T>(items: impl IntoIterator<Item = T>, value: fn(T) -> Value) -> Value {
-    Value::Array(items.into_iter().map(value).collect())
-}
-
-fn get<'a>(metadata: &'a HashMap<String, Value>, key: &str) -> Result<&'a Value> {
-    metadata.get(key).with_context(|| format!("its metadata has no {key}"))
+fn senseless(key: &str) -> String {
+    format!("the model's {key} setting makes no sense")
 }

@@ -2,30 +2,28 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use half::f16;
+use candle_core::quantized::GgmlDType;
 use serde::Deserialize;
 use serde_json::Value;
+
+use super::quantisation::stored_bytes;
+use super::tensor::Tensor;
 
 /// The format's own limit.
 const LARGEST_HEADER: u64 = 100_000_000;
 
 pub struct Entry {
-    pub path: PathBuf,
-    pub shape: Vec<usize>,
+    file: Arc<File>,
+    path: PathBuf,
+    shape: Vec<usize>,
     kind: String,
     start: u64,
     bytes: u64,
-}
-
-#[derive(Clone, Copy)]
-pub enum Float {
-    Brain,
-    Half,
-    Single,
 }
 
 /// The tensors of a file, by name.
@@ -51,61 +49,33 @@ fn read_header(mut file: File, path: &Path) -> Result<HashMap<String, Entry>> {
     file.read_exact(&mut header)?;
     let mut header: HashMap<String, Value> = serde_json::from_slice(&header)?;
     header.remove("__metadata__");
+    let file = Arc::new(file);
     let entries = header.into_iter().map(|(name, value)| {
         let Described { dtype, shape, data_offsets: (start, end) } = serde_json::from_value(value)?;
         ensure!(start <= end && end <= size - 8 - length, "a tensor lies past its end");
         let (start, bytes) = (8 + length + start, end - start);
-        Ok((name, Entry { path: path.to_owned(), shape, kind: dtype, start, bytes }))
+        let (file, path) = (file.clone(), path.to_owned());
+        Ok((name, Entry { file, path, shape, kind: dtype, start, bytes }))
     });
     entries.collect()
 }
 
 impl Entry {
-    pub fn float(&self) -> Result<Float> {
-        let float = match self.kind.as_str() {
-            "BF16" => Float::Brain,
-            "F16" => Float::Half,
-            "F32" => Float::Single,
+    pub fn tensor(&self) -> Result<Tensor> {
+        let kind = match self.kind.as_str() {
+            "BF16" => GgmlDType::BF16,
+            "F16" => GgmlDType::F16,
+            "F32" => GgmlDType::F32,
             other => bail!(
                 "{} holds {other} weights; use the model's unquantised version (BF16, F16 or F32)",
                 self.path.display()
             ),
         };
-        let bytes = self.shape.iter().try_fold(float.bytes(), |bytes, &n| bytes.checked_mul(n));
         ensure!(
-            bytes.is_some_and(|bytes| bytes as u64 == self.bytes),
+            stored_bytes(kind, &self.shape) == self.bytes,
             "{} is corrupt: a tensor's size does not fit its shape",
             self.path.display()
         );
-        Ok(float)
-    }
-
-    pub fn read(&self) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.bytes as usize];
-        File::open(&self.path)
-            .and_then(|mut file| {
-                file.seek(SeekFrom::Start(self.start))?;
-                file.read_exact(&mut bytes)
-            })
-            .with_context(|| format!("cannot read {}", self.path.display()))?;
-        Ok(bytes)
-    }
-}
-
-impl Float {
-    pub fn bytes(self) -> usize {
-        match self {
-            Self::Brain | Self::Half => 2,
-            Self::Single => 4,
-        }
-    }
-
-    pub fn decode(self, bytes: &[u8]) -> Vec<f32> {
-        let halves = bytes.as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes));
-        match self {
-            Self::Brain => halves.map(|bits| f32::from_bits(u32::from(bits) << 16)).collect(),
-            Self::Half => halves.map(|bits| f16::from_bits(bits).to_f32()).collect(),
-            Self::Single => bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
-        }
+        Ok(Tensor::new(&self.file, self.start, kind, self.shape.clone()))
     }
 }

@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use proptest::prelude::ProptestConfig;
+use proptest::test_runner::RngSeed;
 use rehearsal_core::Message;
 use rehearsal_core::worker::Command;
 use rehearsal_local::decoder::{Cache, Decoder, Step};
-use rehearsal_local::weights::{Checkpoint, Gguf, write_gguf};
+use rehearsal_local::weights::{Checkpoint, Gguf, Quantisation, write_gguf};
 use serde::Deserialize;
 use serde_json::Value;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::worker::Worker;
 
@@ -69,9 +71,14 @@ pub fn prepared(model: &str) -> PathBuf {
     models_folder().join(format!("{model}.q8_0.gguf"))
 }
 
+pub fn written(checkpoint: &Checkpoint, quantisation: Quantisation) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    write_gguf(checkpoint, quantisation, &mut file, |_, _| Ok(())).unwrap();
+    file
+}
+
 pub fn quantised_tiny() -> Decoder {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    write_gguf(&checkpoint(TINY), &mut file, |_, _| Ok(())).unwrap();
+    let file = written(&checkpoint(TINY), Quantisation::Q8_0);
     Decoder::load(&Gguf::open(file.path()).unwrap()).unwrap()
 }
 
@@ -104,4 +111,17 @@ pub fn agreement(decoder: &Decoder, model: &str) -> (usize, usize) {
         positions += logits.len();
     }
     (agreed, positions)
+}
+
+pub fn seeded() -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(1);
+    ProptestConfig { cases: 48, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+#[track_caller]
+pub fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.iter().zip(expected) {
+        assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
+    }
 }

@@ -11,7 +11,6 @@ use rehearsal_local::decoder::{Cache, Decoder, Step};
 use rehearsal_local::weights::Gguf;
 
 use crate::fixtures::*;
-use crate::kernels::assert_close;
 
 fn assert_matches_transformers(model: &str) {
     let mut checkpoint = checkpoint(model);
@@ -25,7 +24,7 @@ fn assert_matches_transformers(model: &str) {
         );
     }
 
-    let decoder = Decoder::load(&checkpoint).unwrap();
+    let decoder = Decoder::load_onto(&Device::Cpu, &checkpoint).unwrap();
     let mut worst: f32 = 0.0;
     for Reference { tokens, logits: expected, state_after_two_layers, .. } in references(model) {
         let logits = all_logits(&decoder, &tokens);
