@@ -4,6 +4,7 @@ mod calls;
 mod hidden;
 mod python;
 mod reply;
+mod roles;
 mod template;
 mod tools;
 mod vocabulary;
@@ -21,16 +22,21 @@ use self::template::Template;
 pub use self::tools::RESULT as TOOL_RESULT;
 use self::tools::Turn;
 use self::vocabulary::Piece;
-pub use self::vocabulary::Vocabulary;
+pub use self::vocabulary::{Place, Scheme, TokenKind, TokenList, TokenizerSource, Vocabulary};
+
+/// What Mistral, Llama 3 and Phi-4-mini put around a call of their own, which is plain JSON.
+const CALL_MARKERS: [&str; 4] =
+    ["[TOOL_CALLS]", "<|python_tag|>", "<|tool_call|>", "<|/tool_call|>"];
 
 /// What a model's files say about talking to it.
 #[derive(Debug, Clone)]
 pub struct ChatSetup {
-    /// The text of tokenizer.json.
-    pub tokenizer: String,
+    pub tokenizer: TokenizerSource,
     pub template: String,
     pub bos_token: Option<String>,
     pub eos_token: Option<String>,
+    /// A prompt begins with `bos_token` even if the template does not write it.
+    pub adds_bos: bool,
     pub end_tokens: BTreeSet<u32>,
     pub temperature: Option<f32>,
     pub top_p: Option<f32>,
@@ -40,6 +46,13 @@ pub struct Chat {
     pub vocabulary: Vocabulary,
     template: Template,
     pub end_tokens: BTreeSet<u32>,
+    /// What the model expects every text to begin with, if anything.
+    pub opening_token: Option<u32>,
+    /// The token that the template writes after a reply.
+    pub end_of_turn: Option<u32>,
+    adds_bos: bool,
+    /// The template puts a space before a reply, which its prompt leaves for the model to write.
+    spaced_reply: bool,
 }
 
 pub struct Prompt {
@@ -57,15 +70,30 @@ impl Chat {
         // A template may end a turn with a token that the model does not declare.
         let exchange = [(Role::User, "Hello.".into()), (Role::Assistant, PROBE.into())];
         let rendered = template.render(&exchange, &[], false)?;
-        let after_reply = rendered.rsplit_once(PROBE).map_or("", |(_, after)| after);
+        let (before_reply, after_reply) = rendered.rsplit_once(PROBE).unwrap_or_default();
         let end_of_turn = vocabulary.split(after_reply).into_iter().find_map(|piece| match piece {
-            Piece::Marker(token) => Some(token),
-            Piece::Text(_) => None,
+            Piece::Marker(token) if !vocabulary.marker(token)?.is_blank() => Some(token),
+            _ => None,
         });
+        let asked = template.render(&exchange[..1], &[], true)?;
+        let spaced_reply = before_reply.strip_prefix(&asked) == Some(" ");
         let mut end_tokens = setup.end_tokens.clone();
         end_tokens.extend(end_of_turn);
         end_tokens.extend(setup.eos_token.as_ref().and_then(|eos| vocabulary.marker_named(eos)));
-        Ok(Self { vocabulary, template, end_tokens })
+        let adds_bos = setup.adds_bos;
+        let opening = setup.bos_token.as_ref().filter(|&bos| {
+            adds_bos || (setup.template.contains("bos_token") && asked.starts_with(bos))
+        });
+        let opening_token = opening.and_then(|bos| vocabulary.marker_named(bos));
+        Ok(Self {
+            vocabulary,
+            template,
+            end_tokens,
+            opening_token,
+            end_of_turn,
+            adds_bos,
+            spaced_reply,
+        })
     }
 
     /// The prompt for the next assistant message, which must leave it room in `window` tokens.
@@ -88,16 +116,25 @@ impl Chat {
         let signatures = Vec::from_iter(signatures.iter().map(|tool| hidden.hide_within(tool)));
         let mut text = self.render(tools::turns(messages, &mut hidden), &signatures)?;
         let reasoning = text.trim_end().ends_with(reply::THINK);
+        if self.spaced_reply && opening.starts_with(|first| first != ' ') {
+            text.push(' ');
+        }
         text += &hidden.hide(opening);
 
-        let mut tokens = Vec::new();
+        let (mut tokens, mut place) = (Vec::new(), Place::Start);
         for piece in self.vocabulary.split(&text) {
             match piece {
                 Piece::Marker(token) => tokens.push(token),
-                Piece::Text(text) => tokens.extend(self.vocabulary.encode(&hidden.restore(text))?),
+                Piece::Text(text) => {
+                    tokens.extend(self.vocabulary.encode_at(&hidden.restore(text), place)?);
+                }
             }
+            place = Place::AfterMarker;
         }
         ensure!(!tokens.is_empty(), "the model's chat template made an empty prompt");
+        if let Some(bos) = self.opening_token.filter(|&bos| self.adds_bos && tokens[0] != bos) {
+            tokens.insert(0, bos);
+        }
         if tokens.len() >= window {
             bail!(too_long(&(tokens.len() + 1).to_string(), window));
         }
@@ -106,17 +143,30 @@ impl Chat {
 
     /// The template lists the tools if it also teaches the form of call that we can read.
     fn render(&self, mut turns: Vec<Turn>, signatures: &[Value]) -> Result<String> {
-        let plain = self.template.render(&turns, &[], true)?;
+        let fitted = roles::fitted(&turns, &self.template);
+        let plain = self.template.render(&fitted, &[], true)?;
         if signatures.is_empty() {
             return Ok(plain);
         }
-        let tags = |text: &str| text.matches(tools::CALL).count();
-        let listed = self.template.render(&turns, signatures, true)?;
-        if tags(&listed) > tags(&plain) {
+        let teaches = |listed: &String| {
+            let adds = |tag: &str| listed.matches(tag).count() > plain.matches(tag).count();
+            // Some templates teach XML between the same tags.
+            adds(tools::CALL) && !adds("<function=")
+        };
+        if let Some(listed) = self.template.render(&fitted, signatures, true).ok().filter(teaches) {
             return Ok(listed);
         }
         tools::describe(signatures, &mut turns);
-        self.template.render(&turns, &[], true)
+        self.template.render(&roles::fitted(&turns, &self.template), &[], true)
+    }
+
+    /// What a token adds to a reply.
+    pub fn reply_bytes(&self, token: u32) -> Vec<u8> {
+        if self.frames_call(token) { Vec::new() } else { self.vocabulary.bytes(token) }
+    }
+
+    fn frames_call(&self, token: u32) -> bool {
+        self.vocabulary.marker(token).is_some_and(|it| CALL_MARKERS.contains(&it.content.as_str()))
     }
 
     /// Whether a reply ends at this token. Any special token but a reply's own tags ends it too:
@@ -127,7 +177,7 @@ impl Chat {
             .vocabulary
             .marker(token)
             .is_some_and(|marker| marker.special && !TAGS.contains(&marker.content.as_str()));
-        leaves_reply || self.end_tokens.contains(&token)
+        (leaves_reply && !self.frames_call(token)) || self.end_tokens.contains(&token)
     }
 
     /// For each answer, the first tokens of its spellings. A token that would count towards two

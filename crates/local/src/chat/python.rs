@@ -4,14 +4,22 @@ use serde_json::Value;
 
 use super::hidden;
 
+pub struct Layout<'a> {
+    pub comma: &'a str,
+    pub colon: &'a str,
+    pub indent: Option<usize>,
+}
+
+const ONE_LINE: Layout<'static> = Layout { comma: ", ", colon: ": ", indent: None };
+
 /// As `json.dumps` with `ensure_ascii=False`.
 pub fn dumps(value: &Value) -> String {
-    print(value, &Value::to_string)
+    ONE_LINE.dumps(value)
 }
 
 /// As `repr`.
 pub fn repr(value: &Value) -> String {
-    print(value, &|scalar| match scalar {
+    ONE_LINE.print(value, 0, &|scalar| match scalar {
         Value::Null => "None".into(),
         Value::Bool(true) => "True".into(),
         Value::Bool(false) => "False".into(),
@@ -20,19 +28,38 @@ pub fn repr(value: &Value) -> String {
     })
 }
 
-fn print(value: &Value, scalar: &dyn Fn(&Value) -> String) -> String {
-    match value {
-        Value::Array(items) => {
-            let items = items.iter().map(|item| print(item, scalar));
-            format!("[{}]", Vec::from_iter(items).join(", "))
-        }
-        Value::Object(fields) => {
-            let fields = fields.iter().map(|(key, value)| {
-                format!("{}: {}", scalar(&key.as_str().into()), print(value, scalar))
-            });
-            format!("{{{}}}", Vec::from_iter(fields).join(", "))
-        }
-        other => scalar(other),
+/// JSON as `ensure_ascii=True` leaves it.
+pub fn ascii_json(json: &str) -> String {
+    let characters = json.chars().map(|character| match character {
+        ..='~' | hidden::OPEN | hidden::CLOSE => character.to_string(),
+        _ => character.encode_utf16(&mut [0; 2]).iter().map(|it| format!("\\u{it:04x}")).collect(),
+    });
+    characters.collect()
+}
+
+impl Layout<'_> {
+    pub fn dumps(&self, value: &Value) -> String {
+        self.print(value, 0, &Value::to_string)
+    }
+
+    fn print(&self, value: &Value, depth: usize, scalar: &dyn Fn(&Value) -> String) -> String {
+        let inner = |value| self.print(value, depth + 1, scalar);
+        let (open, parts, close) = match value {
+            Value::Array(items) => ('[', Vec::from_iter(items.iter().map(inner)), ']'),
+            Value::Object(fields) => {
+                let fields = fields.iter().map(|(key, value)| {
+                    format!("{}{}{}", scalar(&key.as_str().into()), self.colon, inner(value))
+                });
+                ('{', fields.collect(), '}')
+            }
+            other => return scalar(other),
+        };
+        let line = |depth: usize| match self.indent {
+            Some(width) if !parts.is_empty() => format!("\n{}", " ".repeat(width * depth)),
+            _ => String::new(),
+        };
+        let joined = parts.join(&format!("{}{}", self.comma, line(depth + 1)));
+        format!("{open}{}{joined}{}{close}", line(depth + 1), line(depth))
     }
 }
 

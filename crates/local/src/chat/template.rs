@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::Serde;
+use minijinja::value::{Kwargs, Serde};
 use minijinja::{Environment, Error, ErrorKind};
 use serde_json::{Map, Value, json};
 
@@ -39,6 +39,7 @@ impl Template {
                 _ => value.to_string(),
             }
         });
+        environment.add_filter("tojson", to_json);
         environment
             .add_template_owned(NAME, without_generation_tags(&setup.template))
             .context("the model's chat template cannot be read")?;
@@ -64,6 +65,24 @@ impl Template {
         let rendered = self.environment.get_template(NAME)?.render(Serde(variables));
         rendered.context("the model's chat template refused these messages")
     }
+}
+
+/// transformers' filter is `json.dumps`, whereas Jinja's own escapes for HTML.
+fn to_json(value: minijinja::Value, options: Kwargs) -> Result<String, Error> {
+    let mut value = serde_json::to_value(&value)
+        .map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))?;
+    if options.get::<Option<bool>>("sort_keys")? == Some(true) {
+        value.sort_all_objects();
+    }
+    let indent: Option<u8> = options.get("indent")?;
+    let separators: Option<Vec<String>> = options.get("separators")?;
+    let (comma, colon) = match separators.as_deref() {
+        Some([comma, colon]) => (comma.as_str(), colon.as_str()),
+        _ => (if indent.is_some() { "," } else { ", " }, ": "),
+    };
+    let text = python::Layout { comma, colon, indent: indent.map(usize::from) }.dumps(&value);
+    let ascii = options.get::<Option<bool>>("ensure_ascii")? == Some(true);
+    Ok(if ascii { python::ascii_json(&text) } else { text })
 }
 
 /// `{% generation %}` only marks text for training. An `if` in its place trims white space alike.

@@ -1,5 +1,5 @@
 use rehearsal_core::{Message, Request, Role, ToolCall, ToolDescription};
-use rehearsal_local::chat::{CallReader, Chat};
+use rehearsal_local::chat::{CallReader, Chat, TokenizerSource};
 use rehearsal_local::weights::Gguf;
 use serde_json::{Value, json};
 
@@ -57,7 +57,8 @@ fn the_default_model_calls_a_tool_and_uses_its_result() {
 #[test]
 fn only_our_own_tags_become_markers_and_a_template_prints_tools_as_python_does() {
     let mut setup = checkpoint(TINY).chat;
-    setup.tokenizer = setup.tokenizer.replace("think>", "tool_call>");
+    let json = std::fs::read_to_string(fixture(TINY).join("tokenizer.json")).unwrap();
+    setup.tokenizer = TokenizerSource::Json(json.replace("think>", "tool_call>"));
     setup.template = "{% for tool in tools or [] %}{{ tool.function | string }}<tool_call>{% endfor %}\
                       {% for message in messages %}|{{ message.role }}:{{ message.content }}{% endfor %}"
         .into();
