@@ -199,8 +199,8 @@ fn answer<S: Simd, const R: usize>(
                 }
             }
         }
-        for index in 0..R {
-            weigh(simd, index, scores, &mut largest[index], &mut totals.0[index], answers);
+        for (index, (largest, totals)) in largest.iter_mut().zip(&mut totals.0).enumerate() {
+            weigh(simd, index, scores, largest, totals, answers);
         }
         for (index, weights) in (first..next).zip(&*scores) {
             let values = &pages[index].0[heads.slabs(head)][slices..];

@@ -24,7 +24,7 @@ impl Activation {
     /// Both activations are the gate times a sigmoid: of the gate, or of a cubic in it.
     #[inline(always)]
     fn gate_with<S: Simd>(self, simd: S, gates: &[f32], values: &mut [f32]) {
-        const GELU_SLOPE: f32 = 1.595_769_1;
+        const GELU_SLOPE: f32 = 1.595_769;
         for (gates, values) in gates.chunks_exact(S::WIDTH).zip(values.chunks_exact_mut(S::WIDTH)) {
             let gate = simd.floats(gates);
             let slope = match self {

@@ -1,16 +1,20 @@
 use std::sync::Arc;
 
+use candle_core::Tensor;
+use rehearsal_kernels::attention::{PAGE, Page};
+
 use super::Config;
-use crate::kernels::Lanes;
-use crate::kernels::attention::{self, PAGE};
 
 /// The tokens that a sequence has read, with their keys and values.
 ///
-/// Forks share their pages, and a page is copied only when one of them writes to it.
+/// Forks share their memory, and a page is copied only when one of them writes to it.
 #[derive(Clone, Default)]
 pub struct Cache {
-    tokens: Vec<u32>,
-    pages: Vec<Arc<Vec<Lanes>>>,
+    pub(super) tokens: Vec<u32>,
+    /// For our own kernels.
+    pub(super) pages: Vec<Page>,
+    /// For candle: each layer's keys and values, of which any past `tokens` are left over.
+    pub(super) tensors: Arc<Vec<[Tensor; 2]>>,
 }
 
 impl Cache {
@@ -37,50 +41,20 @@ impl Cache {
         common_prefix(&self.tokens, tokens)
     }
 
-    /// The identity and the size in bytes of each page, so that shared ones can be counted once.
-    pub fn pages(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.pages.iter().map(|page| (Arc::as_ptr(page).addr(), size_of_val(page.as_slice())))
+    /// The identity of each piece of its memory, so that shared ones can be counted once, and that
+    /// piece's size in units of [`Cache::bytes_per_token`].
+    pub fn pieces(&self) -> impl Iterator<Item = (usize, usize)> {
+        // candle's are 32-bit floats, which take twice the room.
+        let whole = self.tensors.first().map(|[keys, _]| 2 * keys.dims()[1]);
+        let whole = whole.map(|size| (Arc::as_ptr(&self.tensors).addr(), size));
+        self.pages.iter().map(|page| (page.identity(), PAGE)).chain(whole)
     }
 
     pub fn bytes_per_token(config: &Config) -> usize {
-        page_length(config) * size_of::<Lanes>() / PAGE
-    }
-
-    /// Makes room for more tokens, whose keys and values must then be stored.
-    pub(super) fn extend(&mut self, config: &Config, tokens: &[u32]) {
-        self.tokens.extend(tokens);
-        let blank = || Arc::new(vec![[0.0; PAGE]; page_length(config)]);
-        self.pages.resize_with(self.tokens.len().div_ceil(PAGE), blank);
-    }
-
-    /// Stores one token's keys and values for all the heads of a layer.
-    pub(super) fn store(
-        &mut self,
-        config: &Config,
-        layer: usize,
-        position: usize,
-        keys: &[f32],
-        values: &[f32],
-    ) {
-        let width = config.head_width;
-        let page = Arc::make_mut(&mut self.pages[position / PAGE]);
-        let heads = page.chunks_mut(2 * width).skip(layer * config.key_value_heads);
-        for (head, (key, value)) in heads.zip(keys.chunks(width).zip(values.chunks(width))) {
-            attention::store(head, position % PAGE, key, value);
-        }
-    }
-
-    pub(super) fn head_pages(&self, config: &Config, layer: usize, head: usize) -> Vec<&[Lanes]> {
-        let length = 2 * config.head_width;
-        let start = (layer * config.key_value_heads + head) * length;
-        self.pages.iter().map(|page| &page[start..start + length]).collect()
+        2 * config.layers.len() * config.key_width() * size_of::<half::f16>()
     }
 }
 
 pub fn common_prefix(a: &[u32], b: &[u32]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
-}
-
-fn page_length(config: &Config) -> usize {
-    config.layers() * config.key_value_heads * 2 * config.head_width
 }

@@ -1,32 +1,27 @@
 //! One transformer decoder for every supported family, set by the model's [`Config`].
 
-mod attention;
+mod angles;
 mod cache;
 mod config;
+mod native;
+mod network;
+mod stored;
+mod tensors;
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
-use candle_core::{Device, Tensor};
+use candle_core::Device;
+use rehearsal_kernels::Isa;
 
-use self::attention::{Place, self_attention};
 pub use self::cache::{Cache, common_prefix};
-pub use self::config::{ARCHITECTURES, Config};
-use crate::kernels::q8::Q8Matrix;
-use crate::kernels::rows::{add, rms_norm, swiglu};
-
-/// A source of tensors by their GGUF names, in the shapes of [`Config::tensors`].
-pub trait Weights {
-    fn config(&self) -> &Config;
-    fn vector(&self, name: &str) -> Result<Vec<f32>>;
-    /// The rows of several matrices, one under the other.
-    fn matrix(&self, names: &[String]) -> Result<Matrix>;
-}
-
-pub enum Matrix {
-    Q8(Q8Matrix),
-    Unquantised(Tensor),
-}
+pub use self::config::{Activation, Config, LayerShape, Pairing, Rotary};
+use self::native::Native;
+pub use self::native::format_for;
+use self::network::{Depth, Forward, Network};
+pub use self::stored::{Stored, Weights};
+use self::tensors::Tensors;
 
 /// One sequence's part in a batch.
 pub struct Step<'a> {
@@ -37,128 +32,84 @@ pub struct Step<'a> {
     pub rows: Range<usize>,
 }
 
-pub struct Decoder {
-    config: Config,
-    embeddings: Matrix,
-    layers: Vec<Layer>,
-    output_norm: Vec<f32>,
-    output: Option<Matrix>,
+impl Step<'_> {
+    /// Where its tokens stand in the sequence, once the cache lists them.
+    fn positions(&self) -> Range<usize> {
+        self.cache.tokens.len() - self.tokens.len()..self.cache.tokens.len()
+    }
 }
 
-struct Layer {
-    attention_norm: Vec<f32>,
-    query_key_value: Matrix,
-    attention_output: Matrix,
-    feed_forward_norm: Vec<f32>,
-    gate_and_up: Matrix,
-    down: Matrix,
+pub struct Decoder {
+    config: Config,
+    network: Mutex<Box<dyn Forward>>,
 }
 
 impl Decoder {
+    /// For the CPU, in our own kernels.
     pub fn load(weights: &impl Weights) -> Result<Self> {
+        Self::load_for(Isa::best(), weights)
+    }
+
+    pub fn load_for(isa: Isa, weights: &impl Weights) -> Result<Self> {
         let config = weights.config().clone();
-        let layers = (0..config.layers()).map(|layer| {
-            let name = |part: &&str| format!("blk.{layer}.{part}.weight");
-            let matrix = |parts: &[&str]| weights.matrix(&Vec::from_iter(parts.iter().map(name)));
-            Ok(Layer {
-                attention_norm: weights.vector(&name(&"attn_norm"))?,
-                query_key_value: matrix(&["attn_q", "attn_k", "attn_v"])?,
-                attention_output: matrix(&["attn_output"])?,
-                feed_forward_norm: weights.vector(&name(&"ffn_norm"))?,
-                gate_and_up: matrix(&["ffn_gate", "ffn_up"])?,
-                down: matrix(&["ffn_down"])?,
-            })
-        });
-        let output = || weights.matrix(&["output.weight".into()]);
-        Ok(Self {
-            embeddings: weights.matrix(&["token_embd.weight".into()])?,
-            layers: layers.collect::<Result<_>>()?,
-            output_norm: weights.vector("output_norm.weight")?,
-            output: (!config.tied_embeddings).then(output).transpose()?,
-            config,
-        })
+        let network = Network::load(Native::new(config.clone(), isa), weights)?;
+        Ok(Self { config, network: Mutex::new(Box::new(network)) })
+    }
+
+    /// In candle's kernels.
+    pub fn load_onto(device: &Device, weights: &impl Weights) -> Result<Self> {
+        let config = weights.config().clone();
+        let backend = Tensors { config: config.clone(), device: device.clone() };
+        Ok(Self { config, network: Mutex::new(Box::new(Network::load(backend, weights)?)) })
     }
 
     pub fn config(&self) -> &Config {
         &self.config
     }
 
-    /// Reads each step's tokens into its cache, and returns the logits of the chosen rows in order.
+    /// Reads each step's tokens into its cache, and leaves the chosen rows' logits in `logits`,
+    /// one after another.
+    pub fn read(&self, steps: &mut [Step<'_>], logits: &mut Vec<f32>) -> Result<()> {
+        self.forward(steps, Depth::Logits, logits)
+    }
+
+    /// The same, with a vector for each row.
     pub fn logits(&self, steps: &mut [Step<'_>]) -> Result<Vec<Vec<f32>>> {
-        let Some(states) = self.forward(steps, self.layers.len())? else { return Ok(Vec::new()) };
-        let states = rms_norm(&states, &self.output_norm, self.config.norm_epsilon)?;
-        Ok(self.output.as_ref().unwrap_or(&self.embeddings).apply(&states)?.to_vec2()?)
+        let mut logits = Vec::new();
+        self.read(steps, &mut logits)?;
+        Ok(logits.chunks(self.config.vocabulary).map(<[f32]>::to_vec).collect())
     }
 
     /// The chosen rows' states after `depth` layers. The deeper layers never see the tokens, so
     /// the caches are left as they were.
     pub fn hidden_states(&self, steps: &mut [Step<'_>], depth: usize) -> Result<Vec<Vec<f32>>> {
-        let layers = self.layers.len();
+        let (layers, mut states) = (self.config.layers.len(), Vec::new());
         ensure!((1..=layers).contains(&depth), "the depth must be from 1 to {layers}, not {depth}");
-        let states = self.forward(steps, depth)?;
+        self.forward(steps, Depth::Layers(depth), &mut states)?;
         for step in steps {
-            step.cache.cut(step.cache.tokens().len() - step.tokens.len());
+            step.cache.cut(step.positions().start);
         }
-        Ok(states.map(|states| states.to_vec2()).transpose()?.unwrap_or_default())
+        Ok(states.chunks(self.config.width).map(<[f32]>::to_vec).collect())
     }
 
-    fn forward(&self, steps: &mut [Step<'_>], depth: usize) -> Result<Option<Tensor>> {
-        let config = &self.config;
-        let (mut tokens, mut places, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, step) in steps.iter().enumerate() {
-            ensure!(step.rows.end <= step.tokens.len(), "a chosen row has no token");
-            chosen.extend(step.rows.clone().map(|row| (tokens.len() + row) as u32));
-            tokens.extend(step.tokens);
-            let positions = (step.cache.tokens().len()..).take(step.tokens.len());
-            places.extend(positions.map(|position| Place::new(config, index, position)));
-        }
-        ensure!(!tokens.is_empty(), "there is nothing to read");
+    fn forward(&self, steps: &mut [Step<'_>], depth: Depth, into: &mut Vec<f32>) -> Result<()> {
+        let mut tokens = steps.iter().flat_map(|step| step.tokens).peekable();
+        ensure!(tokens.peek().is_some(), "there is nothing to read");
         ensure!(
-            tokens.iter().all(|&token| (token as usize) < config.vocabulary),
+            tokens.all(|&token| (token as usize) < self.config.vocabulary),
             "the tokenizer has more tokens than the model's vocabulary"
         );
+        ensure!(steps.iter().all(|it| it.rows.end <= it.tokens.len()), "a chosen row has no token");
         for step in steps.iter_mut() {
-            step.cache.extend(config, step.tokens);
+            step.cache.tokens.extend(step.tokens);
         }
-
-        let mut states = self.embeddings.rows(&tokens, config.width)?;
-        for (index, layer) in self.layers[..depth].iter().enumerate() {
-            let normed = rms_norm(&states, &layer.attention_norm, config.norm_epsilon)?;
-            let projected = layer.query_key_value.apply(&normed)?;
-            let mut attended = self_attention(config, index, &projected, &places, steps)?;
-            // With the last keys and values stored, nothing needs the other rows.
-            if index + 1 == depth {
-                if chosen.is_empty() {
-                    return Ok(None);
-                }
-                let chosen = Tensor::new(chosen.as_slice(), &Device::Cpu)?;
-                states = states.index_select(&chosen, 0)?;
-                attended = attended.index_select(&chosen, 0)?;
-            }
-            states = add(&states, &layer.attention_output.apply(&attended)?)?;
-            let normed = rms_norm(&states, &layer.feed_forward_norm, config.norm_epsilon)?;
-            let activated = swiglu(&layer.gate_and_up.apply(&normed)?)?;
-            states = add(&states, &layer.down.apply(&activated)?)?;
-        }
-        Ok(Some(states))
+        self.network.lock().unwrap_or_else(PoisonError::into_inner).forward(steps, depth, into)
     }
 }
 
-impl Matrix {
-    fn apply(&self, rows: &Tensor) -> candle_core::Result<Tensor> {
-        match self {
-            Self::Q8(matrix) => rows.apply_op1_no_bwd(matrix),
-            Self::Unquantised(matrix) => rows.matmul(&matrix.t()?),
-        }
-    }
-
-    fn rows(&self, rows: &[u32], width: usize) -> candle_core::Result<Tensor> {
-        match self {
-            Self::Q8(matrix) => {
-                let values = rows.iter().flat_map(|&row| matrix.row(row as usize)).collect();
-                Tensor::from_vec(values, (rows.len(), width), &Device::Cpu)
-            }
-            Self::Unquantised(matrix) => matrix.index_select(&Tensor::new(rows, &Device::Cpu)?, 0),
-        }
-    }
+/// Their numbers in the whole batch.
+fn chosen_rows(steps: &[Step<'_>]) -> impl Iterator<Item = usize> {
+    let firsts =
+        steps.iter().scan(0, |next, it| Some(std::mem::replace(next, *next + it.tokens.len())));
+    firsts.zip(steps).flat_map(|(first, step)| first + step.rows.start..first + step.rows.end)
 }

@@ -5,11 +5,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use rehearsal_core::worker::Event;
-use rehearsal_core::{Finish, ModelErrorKind, Reading, Reply, Request, Usage};
+use rehearsal_core::{Finish, ModelErrorKind, Question, Reading, Reply, Request, Usage};
 
+use super::Model;
 use super::constraint::Constraint;
 use super::sampler::{Sampler, probabilities};
-use super::{Model, Task};
 use crate::chat::{CallReader, Prompt, ReplyText, TOOL_RESULT};
 use crate::decoder::Cache;
 use crate::responder::Responder;
@@ -46,22 +46,21 @@ struct Writing {
 }
 
 impl Job {
-    pub fn new(task: Task, model: &Model, responder: Arc<Responder>) -> Result<Self> {
-        let window = model.decoder.config().window;
-        let (tokens, goal) = match task {
-            Task::Generate(request) => {
-                let Request { messages, tools, opening, .. } = &request;
-                let prompt = model.chat.prompt(messages, tools, opening, window)?;
-                let writing = Writing::new(request, &prompt, model)?;
-                (prompt.tokens, Goal::Reply(Box::new(writing)))
-            }
-            Task::ReadAnswers(question) => {
-                let prompt =
-                    model.chat.prompt(&question.messages, &[], &question.opening, window)?;
-                (prompt.tokens, Goal::Answers(model.chat.answer_tokens(&question.answers)?))
-            }
-        };
-        Ok(Self {
+    pub fn writing(request: Request, model: &Model, responder: Arc<Responder>) -> Result<Self> {
+        let Request { messages, tools, opening, .. } = &request;
+        let prompt = model.chat.prompt(messages, tools, opening, model.decoder.config().window)?;
+        let writing = Writing::new(request, &prompt, model)?;
+        Ok(Self::new(prompt.tokens, Goal::Reply(Box::new(writing)), responder))
+    }
+
+    pub fn reading(question: &Question, model: &Model, responder: Arc<Responder>) -> Result<Self> {
+        let Question { messages, opening, answers } = question;
+        let prompt = model.chat.prompt(messages, &[], opening, model.decoder.config().window)?;
+        Ok(Self::new(prompt.tokens, Goal::Answers(model.chat.answer_tokens(answers)?), responder))
+    }
+
+    fn new(tokens: Vec<u32>, goal: Goal, responder: Arc<Responder>) -> Self {
+        Self {
             usage: Usage { input_tokens: tokens.len() as u64, output_tokens: 0 },
             tokens,
             cache: Cache::default(),
@@ -71,7 +70,7 @@ impl Job {
             started: Instant::now(),
             first_token_ms: None,
             finished: false,
-        })
+        }
     }
 
     /// Leaves the queue, with a cache that has read some of the prompt.
@@ -127,7 +126,7 @@ impl Job {
         self.first_token_ms.get_or_insert(self.started.elapsed().as_millis() as u64);
         let mut ended = model.chat.ends_reply(token);
         if !ended {
-            stream(writing.calls.push(&writing.text.push(&model.chat.vocabulary.bytes(token))));
+            stream(writing.calls.push(&writing.text.push(&model.chat.reply_bytes(token))));
             if let Some(constraint) = &mut writing.constraint {
                 ended = constraint.advance(token)?;
             }

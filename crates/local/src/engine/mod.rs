@@ -2,31 +2,33 @@
 
 mod constraint;
 mod job;
+mod measure;
+mod model;
 mod prefixes;
 mod sampler;
 mod scheduler;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use rehearsal_core::worker::{Bench, Event};
 use rehearsal_core::{ModelErrorKind, Question, Request};
 
-use self::constraint::Constraints;
 use self::job::Job;
+pub use self::model::{least_memory, memory_needed};
+use self::model::{Model, cache_budget};
 use self::scheduler::Scheduler;
-use crate::chat::Chat;
-use crate::decoder::Decoder;
 use crate::library::Prepared;
 use crate::responder::Responder;
-use crate::weights::Gguf;
 
 /// A model that nothing has used for this long gives its memory back.
 const KEEP_LOADED: Duration = Duration::from_secs(300);
+/// An answer usually brings another request for the same model within this time.
+const FOLLOW_UP: Duration = Duration::from_millis(250);
+/// After this long, a model that is waiting for memory stops the loaded ones from taking new work.
+const PATIENCE: Duration = Duration::from_secs(300);
 
 pub struct Order {
     pub model: Prepared,
@@ -37,90 +39,121 @@ pub struct Order {
 pub enum Task {
     Generate(Request),
     ReadAnswers(Question),
-}
-
-struct Model {
-    decoder: Decoder,
-    chat: Chat,
-    constraints: Constraints,
-    temperature: Option<f32>,
-    top_p: Option<f32>,
+    Bench(Bench),
 }
 
 struct Loaded {
+    fingerprint: String,
     model: Model,
     scheduler: Scheduler,
+    memory: u64,
     used: Instant,
 }
 
-/// Returns when the sender of the orders has gone.
-pub fn run(orders: &Receiver<Order>) {
-    let mut models: HashMap<String, Loaded> = HashMap::new();
+/// Models stay loaded side by side while they fit in `budget`. When they do not, those that are
+/// loaded do all the work that there is for them before another takes their place.
+struct Engine {
+    budget: u64,
+    loaded: Vec<Loaded>,
+    /// Orders that wait for their model's turn, and since when one has.
+    parked: VecDeque<Order>,
+    parked_at: Instant,
+}
+
+/// Returns when the sender of the orders has gone. `budget` is in bytes of memory.
+pub fn run(orders: &Receiver<Order>, budget: u64) {
+    let mut engine =
+        Engine { budget, loaded: Vec::new(), parked: VecDeque::new(), parked_at: Instant::now() };
     loop {
-        if models.values().all(|loaded| loaded.scheduler.is_idle()) {
-            match orders.recv_timeout(KEEP_LOADED / 10) {
-                Ok(order) => accept(order, &mut models),
-                Err(RecvTimeoutError::Timeout) => {}
+        if engine.loaded.iter().all(|loaded| loaded.scheduler.is_idle()) {
+            let wait = if engine.parked.is_empty() { KEEP_LOADED / 10 } else { FOLLOW_UP };
+            match orders.recv_timeout(wait) {
+                Ok(order) => engine.accept(order),
+                Err(RecvTimeoutError::Timeout) => engine.swap(),
                 Err(RecvTimeoutError::Disconnected) => return,
             }
         }
-        for order in orders.try_iter() {
-            accept(order, &mut models);
+        orders.try_iter().for_each(|order| engine.accept(order));
+        engine.step();
+    }
+}
+
+impl Engine {
+    fn accept(&mut self, order: Order) {
+        if order.responder.is_cancelled() {
+            return;
         }
-        for loaded in models.values_mut().filter(|loaded| !loaded.scheduler.is_idle()) {
+        if self.parked.is_empty() {
+            self.parked_at = Instant::now();
+        }
+        if self.parked_at.elapsed() > PATIENCE || !self.has_room_for(&order.model) {
+            return self.parked.push_back(order);
+        }
+        let Order { model, task, responder } = order;
+        let loaded = match self.load(&model) {
+            Ok(loaded) => loaded,
+            Err(error) => return responder.fail(ModelErrorKind::Unavailable, &error),
+        };
+        let (ready, to) = (&loaded.model, responder.clone());
+        let added = match task {
+            Task::Generate(request) => {
+                Job::writing(request, ready, to).map(|job| loaded.scheduler.add(job))
+            }
+            Task::ReadAnswers(question) => {
+                Job::reading(&question, ready, to).map(|job| loaded.scheduler.add(job))
+            }
+            Task::Bench(bench) => measure::speeds(&model, ready, &bench, &to)
+                .map(|speeds| to.send(Event::Speeds(speeds))),
+        };
+        if let Err(error) = added {
+            responder.fail(ModelErrorKind::Rejected, &error.context(model.name));
+        }
+    }
+
+    /// A model that is alone always has room: the system may yet find the memory.
+    fn has_room_for(&self, model: &Prepared) -> bool {
+        let taken: u64 = self.loaded.iter().map(|loaded| loaded.memory).sum();
+        self.position(model).is_some()
+            || taken == 0
+            || taken + memory_needed(model.bytes) <= self.budget
+    }
+
+    fn position(&self, model: &Prepared) -> Option<usize> {
+        self.loaded.iter().position(|loaded| loaded.fingerprint == model.fingerprint)
+    }
+
+    fn load(&mut self, prepared: &Prepared) -> anyhow::Result<&mut Loaded> {
+        if let Some(index) = self.position(prepared) {
+            return Ok(&mut self.loaded[index]);
+        }
+        // Running and finished sequences each get a share of what the weights leave.
+        let spare = self.budget.saturating_sub(prepared.bytes) / 2;
+        let model = Model::load(prepared)?;
+        Ok(self.loaded.push_mut(Loaded {
+            fingerprint: prepared.fingerprint.clone(),
+            scheduler: Scheduler::new(&model, cache_budget(prepared.bytes).min(spare)),
+            model,
+            memory: memory_needed(prepared.bytes),
+            used: Instant::now(),
+        }))
+    }
+
+    /// Makes room for the model that has waited longest. Every loaded one must be idle.
+    fn swap(&mut self) {
+        let mut parked = std::mem::take(&mut self.parked);
+        parked.retain(|order| !order.responder.is_cancelled());
+        self.loaded.sort_by_key(|loaded| std::cmp::Reverse(loaded.used));
+        while parked.front().is_some_and(|first| !self.has_room_for(&first.model)) {
+            self.loaded.pop();
+        }
+        parked.into_iter().for_each(|order| self.accept(order));
+    }
+
+    fn step(&mut self) {
+        for loaded in self.loaded.iter_mut().filter(|loaded| !loaded.scheduler.is_idle()) {
             loaded.scheduler.step(&loaded.model);
             loaded.used = Instant::now();
         }
-        models
-            .retain(|_, loaded| !loaded.scheduler.is_idle() || loaded.used.elapsed() < KEEP_LOADED);
+        self.loaded.retain(|it| !it.scheduler.is_idle() || it.used.elapsed() < KEEP_LOADED);
     }
-}
-
-fn accept(Order { model, task, responder }: Order, models: &mut HashMap<String, Loaded>) {
-    if responder.is_cancelled() {
-        return;
-    }
-    let loaded = match models.entry(model.fingerprint.clone()) {
-        Entry::Occupied(entry) => entry.into_mut(),
-        Entry::Vacant(entry) => match load(&model) {
-            Ok(loaded) => entry.insert(loaded),
-            Err(error) => return responder.fail(ModelErrorKind::Unavailable, &error),
-        },
-    };
-    match Job::new(task, &loaded.model, responder.clone()) {
-        Ok(job) => loaded.scheduler.add(job),
-        Err(error) => responder.fail(ModelErrorKind::Rejected, &error.context(model.name)),
-    }
-}
-
-fn load(prepared: &Prepared) -> Result<Loaded> {
-    let model = Gguf::open(&prepared.path).and_then(|file| {
-        let (chat, decoder) = thread::scope(|scope| {
-            let chat = scope.spawn(|| Chat::new(&file.chat));
-            let decoder = Decoder::load(&file);
-            (chat.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), decoder)
-        });
-        let (temperature, top_p) = (file.chat.temperature, file.chat.top_p);
-        Ok(Model {
-            decoder: decoder?,
-            chat: chat?,
-            constraints: Constraints::default(),
-            temperature,
-            top_p,
-        })
-    });
-    let model = model.with_context(|| {
-        format!(
-            "cannot load {} from {}; if memory is not short, remove the model and prepare it again",
-            prepared.name,
-            prepared.path.display()
-        )
-    })?;
-    let scheduler = Scheduler::new(cache_budget(prepared.bytes));
-    Ok(Loaded { model, scheduler, used: Instant::now() })
-}
-
-/// The most memory that a model of this size keeps finished sequences in.
-pub fn cache_budget(model_bytes: u64) -> usize {
-    (model_bytes / 2).clamp(512 << 20, 2 << 30) as usize
 }

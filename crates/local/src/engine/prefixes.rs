@@ -6,6 +6,7 @@ use crate::decoder::Cache;
 pub struct Prefixes {
     /// The least recently finished first. A cache that is used comes back as part of a newer one.
     caches: VecDeque<Cache>,
+    /// In tokens.
     budget: usize,
 }
 
@@ -25,14 +26,14 @@ impl Prefixes {
         self.caches.retain(|old| !cache.tokens().starts_with(old.tokens()));
         self.caches.push_back(cache);
         while self.caches.len() > Self::MOST_CACHES
-            || (self.caches.len() > 1 && self.bytes() > self.budget)
+            || (self.caches.len() > 1 && self.size() > self.budget)
         {
             self.caches.pop_front();
         }
     }
 
-    fn bytes(&self) -> usize {
-        let pages: HashMap<_, _> = self.caches.iter().flat_map(Cache::pages).collect();
+    fn size(&self) -> usize {
+        let pages: HashMap<_, _> = self.caches.iter().flat_map(Cache::pieces).collect();
         pages.values().sum()
     }
 }

@@ -11,7 +11,7 @@ use super::prefixes::Prefixes;
 use crate::decoder::{Cache, Step, common_prefix};
 
 /// Enough tokens to pay for fetching the weights, and few enough that replies keep flowing.
-const ROWS_PER_STEP: usize = 128;
+pub const ROWS_PER_STEP: usize = 128;
 const MOST_RUNNING: usize = 32;
 /// A job waits for another to read their common prefix only if that saves this many tokens.
 const WORTH_WAITING: usize = 8;
@@ -20,14 +20,16 @@ pub struct Scheduler {
     waiting: VecDeque<Job>,
     running: Vec<Job>,
     prefixes: Prefixes,
-    /// Bytes of cache for finished sequences, and as many again for running ones.
-    budget: usize,
+    /// Tokens of cache for finished sequences, and as many again for running ones.
+    room: usize,
+    logits: Vec<f32>,
 }
 
 impl Scheduler {
-    pub fn new(budget: usize) -> Self {
-        let prefixes = Prefixes::new(budget);
-        Self { waiting: VecDeque::new(), running: Vec::new(), prefixes, budget }
+    pub fn new(model: &Model, cache_bytes: u64) -> Self {
+        let room = cache_bytes as usize / Cache::bytes_per_token(model.decoder.config());
+        let prefixes = Prefixes::new(room);
+        Self { waiting: VecDeque::new(), running: Vec::new(), prefixes, room, logits: Vec::new() }
     }
 
     pub fn add(&mut self, job: Job) {
@@ -41,7 +43,7 @@ impl Scheduler {
     pub fn step(&mut self, model: &Model) {
         self.waiting.retain(|job| !job.is_over());
         self.retire();
-        self.admit(model);
+        self.admit();
         if let Err(error) = self.advance(model) {
             // The caches of a failed pass cannot be trusted, so they are not kept.
             for job in self.running.drain(..) {
@@ -58,8 +60,7 @@ impl Scheduler {
     }
 
     /// Starts waiting jobs in order, each from the longest prefix that has been read already.
-    fn admit(&mut self, model: &Model) {
-        let room = self.budget / Cache::bytes_per_token(model.decoder.config());
+    fn admit(&mut self) {
         let mut index = 0;
         while index < self.waiting.len() && self.has_spare_rows() {
             // The last token is always read, because its logits are wanted.
@@ -77,7 +78,7 @@ impl Scheduler {
                 continue;
             }
             let held: usize = self.running.iter().map(Job::own_tokens).sum();
-            if !self.running.is_empty() && held + tokens.len() - shared > room {
+            if !self.running.is_empty() && held + tokens.len() - shared > self.room {
                 return;
             }
             self.running.extend(self.waiting.remove(index).map(|job| job.start(cache)));
@@ -103,14 +104,16 @@ impl Scheduler {
             let rows = if count == unread.len() { count - 1..count } else { 0..0 };
             Step { cache: &mut job.cache, tokens: &unread[..count], rows }
         });
-        let logits = model.decoder.logits(&mut steps.collect::<Vec<_>>())?;
+        model.decoder.read(&mut steps.collect::<Vec<_>>(), &mut self.logits)?;
         anyhow::ensure!(
-            logits.iter().all(|row| row.iter().sum::<f32>().is_finite()),
+            // Folding without stopping early lets the loop be vectorised.
+            self.logits.iter().fold(true, |so_far, logit| so_far & logit.is_finite()),
             "the model's output is not a number, so its weights are corrupt; \
              remove the model and prepare it again"
         );
+        let logits = self.logits.chunks(model.decoder.config().vocabulary);
         for (job, logits) in self.running.iter_mut().filter(|job| job.unread() == 0).zip(logits) {
-            job.take(&logits, model);
+            job.take(logits, model);
         }
         Ok(())
     }
