@@ -11,7 +11,7 @@ use rehearsal_app::{
     GridRow, JudgingRequest, LiveConversation, LiveRow, Page, Pipeline, Price, Probe, RecentSuite,
     RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
 };
-use rehearsal_core::worker::LocalModel;
+use rehearsal_core::worker::{FoundModel, LocalModel, Machine, Speeds};
 use rehearsal_core::{
     Archetype, Caps, Conversation, ConversationId, Ledger, Persona, Provider, Run, RunId,
 };
@@ -141,6 +141,9 @@ commands! {
         tokio::task::block_in_place(|| app.export_to(&run.0, format, &path));
 
     local_models() -> Vec<LocalModel> => app.local_models().await;
+    found_models() -> Vec<FoundModel> => app.found_models().await;
+    machine() -> Machine => app.machine().await;
+    bench_model(name: String) -> Speeds => app.bench_model(&name, Default::default(), None).await;
     default_models() -> DefaultModels => app.default_models();
     pull_model(name: String) -> LocalModel => app.pull_model(&name).await;
     add_model(folder: PathBuf, name: Option<String>) -> LocalModel =>

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rehearsal_connect::Destination;
-use rehearsal_core::worker::LocalModel;
+use rehearsal_core::worker::{LocalModel, Processor};
 use rehearsal_core::{Check, ModelError, ModelSpec, Plan, Provider, TargetSpec, Usage};
 use serde::Serialize;
 use ts_rs::TS;
@@ -36,6 +36,8 @@ pub struct Forecast {
     pub consent: Vec<String>,
     /// The local models that must be made ready first.
     pub downloads: Vec<LocalModel>,
+    /// Nothing if no local model is used.
+    pub engine: Option<EngineForecast>,
     /// Every program that would be started. A suite is code, so show these before its first run.
     pub commands: Vec<CommandForecast>,
     pub warnings: Vec<String>,
@@ -43,6 +45,18 @@ pub struct Forecast {
     #[serde(skip)]
     #[ts(skip)]
     pub(crate) caveats: Vec<String>,
+}
+
+/// What the local models run on, and whether they fit.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct EngineForecast {
+    pub processor: Processor,
+    /// For all of them at once. Nothing if the size of one is not known yet.
+    pub memory_needed_bytes: Option<u64>,
+    pub memory_bytes: u64,
+    #[serde(skip)]
+    #[ts(skip)]
+    counted: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -331,7 +345,36 @@ impl App {
         if !described.ready && !forecast.downloads.contains(&described) {
             forecast.downloads.push(described.clone());
         }
+        self.forecast_engine(&described, forecast).await?;
         Ok(described)
+    }
+
+    async fn forecast_engine(&self, model: &LocalModel, forecast: &mut Forecast) -> Result<()> {
+        let engine = match &mut forecast.engine {
+            Some(engine) if engine.counted.contains(&model.name) => return Ok(()),
+            Some(engine) => engine,
+            none => {
+                let machine = self.machine().await?;
+                forecast.warnings.extend(machine.processor.fallback.clone());
+                none.insert(EngineForecast {
+                    processor: machine.processor,
+                    memory_needed_bytes: Some(0),
+                    memory_bytes: machine.memory_bytes,
+                    counted: Vec::new(),
+                })
+            }
+        };
+        engine.counted.push(model.name.clone());
+        let sizes = engine.memory_needed_bytes.zip(model.memory_bytes);
+        engine.memory_needed_bytes = sizes.map(|(others, own)| others + own);
+        if model.exceeds_memory {
+            forecast.warnings.push(format!(
+                "{} needs more memory than this computer has. Choose a smaller model or \
+                 quantisation.",
+                model.name
+            ));
+        }
+        Ok(())
     }
 
     /// What a reader of a local judge's verdicts should know.

@@ -53,7 +53,8 @@ pub use events::Event;
 pub use examples::Example;
 pub use exports::{ExportFormat, ExportedFile};
 pub use forecast::{
-    CommandForecast, CommandPurpose, Forecast, ModelRole, RoleForecast, SuiteForecast,
+    CommandForecast, CommandPurpose, EngineForecast, Forecast, ModelRole, RoleForecast,
+    SuiteForecast,
 };
 pub use generation::{
     Generation, GenerationRequest, GenerationStage, PreparedGeneration, Shortfall,

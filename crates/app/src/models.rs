@@ -3,7 +3,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rehearsal_connect::{Network, Worker};
-use rehearsal_core::worker::{DEFAULT_MODEL, LocalModel, ModelOrigin};
+use rehearsal_core::worker::{
+    Bench, DEFAULT_MODEL, FoundModel, LocalModel, Machine, Speeds, split_quantisation,
+};
 use rehearsal_core::{Model, ModelSpec, Provider};
 use tokio_util::sync::CancellationToken;
 
@@ -13,7 +15,7 @@ use crate::{App, Error, ErrorCode, Event, Result, lock};
 pub(crate) type Preparing = HashMap<String, CancellationToken>;
 
 enum Source<'a> {
-    Named(&'a str),
+    Named(&'a LocalModel, &'a str),
     /// With the name to keep it under.
     Folder(&'a Path, Option<&'a str>),
 }
@@ -24,20 +26,47 @@ impl App {
         Ok(self.worker()?.list().await?)
     }
 
+    /// The models in the Hugging Face cache and in Ollama's store.
+    pub async fn found_models(&self) -> Result<Vec<FoundModel>> {
+        Ok(self.worker()?.found().await?)
+    }
+
+    pub async fn machine(&self) -> Result<Machine> {
+        Ok(self.worker()?.machine().await?)
+    }
+
     /// Makes a model ready, sending [`Event::Preparing`] on the way.
     pub async fn pull_model(&self, name: &str) -> Result<LocalModel> {
         let name = name.strip_prefix("local:").unwrap_or(name);
         self.cancellable(name, self.ready_model(name)).await
     }
 
-    /// Prepares the model in a folder and keeps it under `name`, or else the folder's name.
+    /// Keeps a folder, a GGUF file or a found model under `name`, or else under its own.
     pub async fn add_model(&self, folder: &Path, name: Option<&str>) -> Result<LocalModel> {
-        let absolute = std::path::absolute(folder).map_err(Error::file("find", folder))?;
-        let add = self.prepare_model(Source::Folder(&absolute, name));
+        let add = self.prepare_model(Source::Folder(folder, name));
         self.cancellable(&folder.to_string_lossy(), add).await
     }
 
-    /// Calls off [`App::pull_model`] by its name, or [`App::add_model`] by its folder.
+    /// Times a model, made ready first if need be, and scores its perplexity on the file `text`.
+    pub async fn bench_model(
+        &self,
+        name: &str,
+        mut bench: Bench,
+        text: Option<&Path>,
+    ) -> Result<Speeds> {
+        let name = name.strip_prefix("local:").unwrap_or(name);
+        if let Some(path) = text {
+            bench.text = Some(std::fs::read_to_string(path).map_err(Error::file("read", path))?);
+        }
+        let measure = async {
+            self.ready_model(name).await?;
+            // A worker of its own holds up no run, and gives the model's memory back.
+            Ok(self.start_worker()?.bench(name, bench).await?)
+        };
+        self.cancellable(name, measure).await
+    }
+
+    /// Calls off [`App::pull_model`] or [`App::bench_model`] by its name, or [`App::add_model`] by its folder.
     pub fn cancel_preparation(&self, name_or_folder: &str) {
         if let Some(cancel) = lock(&self.shared.preparing).get(name_or_folder) {
             cancel.cancel();
@@ -62,7 +91,7 @@ impl App {
             network.record_download();
         }
         if !model.ready {
-            model = self.prepare_model(Source::Named(name)).await?;
+            model = self.prepare_model(Source::Named(&model, name)).await?;
         }
         Ok(self.worker()?.model(name, model.fingerprint.unwrap_or_default()))
     }
@@ -73,7 +102,7 @@ impl App {
         if needs_download(&model) && !self.network()?.allows_downloads() {
             return Err(Error::input(format!(
                 "{name} is not on this computer, and offline mode forbids downloading it; \
-                 run `rehearsal models pull {name}` online, or add a model from a folder"
+                 run `rehearsal models pull {name}` online, or add one that is on this computer"
             )));
         }
         Ok(model)
@@ -112,27 +141,29 @@ impl App {
     async fn ready_model(&self, name: &str) -> Result<LocalModel> {
         match self.obtainable_model(name).await? {
             model if model.ready => Ok(model),
-            _ => self.prepare_model(Source::Named(name)).await,
+            model => self.prepare_model(Source::Named(&model, name)).await,
         }
     }
 
     /// Preparing takes a worker of its own, so that calling it off ends the work at once.
     async fn prepare_model(&self, source: Source<'_>) -> Result<LocalModel> {
-        let worker = self.start_worker()?;
+        let worker = match source {
+            Source::Named(model, _) if needs_download(model) => {
+                let (config, environment) = (self.config(), self.environment(None)?);
+                Worker::start_for_downloads(&config.worker_program, &config.models, &environment)?
+            }
+            _ => self.start_worker()?,
+        };
         let report = |preparation| self.emit(Event::Preparing { preparation });
         let prepared = match source {
-            Source::Named(name) => worker.pull(name, &report).await,
+            Source::Named(_, name) => worker.pull(name, &report).await,
             Source::Folder(folder, name) => worker.add(folder, name, &report).await,
         };
         self.emit(Event::ModelsChanged);
         Ok(prepared?)
     }
 
-    async fn cancellable(
-        &self,
-        key: &str,
-        work: impl Future<Output = Result<LocalModel>>,
-    ) -> Result<LocalModel> {
+    async fn cancellable<T>(&self, key: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         let cancel = lock(&self.shared.preparing).entry(key.to_owned()).or_default().clone();
         let outcome = cancel.run_until_cancelled(work).await;
         lock(&self.shared.preparing).remove(key);
@@ -144,13 +175,14 @@ impl App {
 }
 
 fn needs_download(model: &LocalModel) -> bool {
-    !model.ready && model.origin != ModelOrigin::Folder && model.download_bytes != Some(0)
+    !model.ready && model.download_bytes != Some(0)
 }
 
 /// A local model's name, made absolute if it is a path, which counts from `folder`.
 pub(crate) fn locate(name: &str, folder: &Path) -> String {
     let beside = folder.join(name);
-    let is_path = name.contains(['/', '\\']) && beside.exists();
+    let exists = beside.exists() || folder.join(split_quantisation(name).0).exists();
+    let is_path = (name.contains(['/', '\\']) || name.ends_with(".gguf")) && exists;
     match std::path::absolute(beside) {
         Ok(path) if is_path => path.to_string_lossy().into_owned(),
         _ => name.to_owned(),

@@ -368,20 +368,39 @@ where
 pub enum ModelsCommand {
     /// List the catalog and the models that you added, or those that a server offers
     List(ServerOptions),
+    /// List the models in the Hugging Face cache and in Ollama's store
+    Found,
+    /// Show this computer's device and memory, and the models that suit it
+    Machine,
     /// Download a model and prepare it
     Pull {
-        /// A catalog name or a Hugging Face repository
+        /// A catalog name or a Hugging Face repository; NAME@q4_k chooses a quantisation
         model: String,
     },
-    /// Prepare a model from a folder of safetensors files
+    /// Add a model that is on this computer
     Add {
+        /// A folder of safetensors files, a GGUF file, or a name from `models found`
+        #[arg(value_name = "SOURCE")]
         folder: PathBuf,
-        /// What to call it, if not by the folder's name
+        /// What to call it, if not by its own name
         #[arg(long)]
         name: Option<String>,
     },
-    /// Delete a model's prepared files
+    /// Delete a model's prepared files, and any unfinished download
     Remove { model: String },
+    /// Measure how fast a model reads and writes on this computer
+    Bench {
+        model: String,
+        /// How many threads to use, if not the usual number
+        #[arg(long, value_name = "N")]
+        threads: Option<u32>,
+        /// The length of the prompt whose reading is timed, if not 256
+        #[arg(long, value_name = "N")]
+        prompt_tokens: Option<u32>,
+        /// Also score how well the model predicts this text
+        #[arg(long, value_name = "TEXT_FILE")]
+        perplexity: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]

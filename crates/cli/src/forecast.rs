@@ -98,6 +98,13 @@ fn needs(forecast: &Forecast) -> String {
             None => format!("{name} must be downloaded first.\n"),
         };
     }
+    if let Some(engine) = &forecast.engine {
+        let needed = engine.memory_needed_bytes.map(DecimalBytes);
+        let needed = needed.map_or("an unknown part".to_owned(), |it| format!("about {it}"));
+        let (processor, memory) = (&engine.processor.name, DecimalBytes(engine.memory_bytes));
+        text +=
+            &format!("Local models run on the {processor}, in {needed} of {memory} of memory.\n");
+    }
     forecast.warnings.iter().fold(text, |text, warning| text + &inert(warning) + "\n")
 }
 

@@ -1,6 +1,6 @@
 use indicatif::DecimalBytes;
 use rehearsal_app::{App, Result};
-use rehearsal_core::worker::LocalModel;
+use rehearsal_core::worker::{Bench, FoundModel, LocalModel, Machine, ModelStore, Speeds};
 
 use crate::arguments::{ModelsCommand, ServerOptions};
 use crate::output::{Exit, Output, inert, table};
@@ -20,10 +20,18 @@ pub async fn dispatch(app: &App, output: Output, command: ModelsCommand) -> Resu
             })
         }
         ModelsCommand::List(_) => {
-            let models = app.local_models().await?;
+            let (models, machine) = (app.local_models().await?, app.machine().await?);
             let rows: Vec<_> = models.iter().map(model_row).collect();
-            output
-                .print(&models, || table(["MODEL", "READY", "DOWNLOAD", "MEMORY", "ABOUT"], &rows))
+            let listed = table(["MODEL", "READY", "DOWNLOAD", "MEMORY", "ABOUT"], &rows);
+            output.print(&models, || format!("{listed}\n{}", machine_text(&machine)))
+        }
+        ModelsCommand::Found => {
+            let found = app.found_models().await?;
+            output.print(&found, || found_text(&found))
+        }
+        ModelsCommand::Machine => {
+            let machine = app.machine().await?;
+            output.print(&machine, || machine_text(&machine))
         }
         ModelsCommand::Pull { model } => {
             ready(progress::follow(app.subscribe(), app.pull_model(&model)).await?)
@@ -35,19 +43,88 @@ pub async fn dispatch(app: &App, output: Output, command: ModelsCommand) -> Resu
             let removed = app.remove_model(&model).await?;
             output.print(&removed, || format!("Removed {}.", inert(&removed.name)))
         }
+        ModelsCommand::Bench { model, threads, prompt_tokens, perplexity } => {
+            let bench = Bench { threads, prompt_tokens, text: None };
+            let measure = app.bench_model(&model, bench, perplexity.as_deref());
+            let speeds = progress::follow(app.subscribe(), measure).await?;
+            output.print(&speeds, || speeds_text(&speeds))
+        }
     })
 }
 
+fn speeds_text(speeds: &Speeds) -> String {
+    let rows = [
+        (format!("Reading a prompt of {} tokens", speeds.prompt_tokens), speeds.prefill),
+        ("Writing one sequence".to_owned(), speeds.decode),
+        ("Writing eight sequences".to_owned(), speeds.batch_decode),
+    ];
+    let rows = rows.map(|(work, rate)| [work, format!("{rate:.1}")]);
+    let rates = table(["WORK", "TOKENS A SECOND"], &rows);
+    let perplexity = speeds.perplexity.map(|score| format!("\n\nPerplexity: {score:.3}"));
+    let (model, perplexity) = (inert(&speeds.model), perplexity.unwrap_or_default());
+    format!("{model} on the {}\n\n{}{perplexity}", speeds.device, rates.trim_end())
+}
+
+fn machine_text(machine: &Machine) -> String {
+    let mut text = format!(
+        "Models run on the {}, with {} of memory ({} free).\n",
+        machine.processor.name,
+        DecimalBytes(machine.memory_bytes),
+        DecimalBytes(machine.available_memory_bytes)
+    );
+    text.extend(machine.processor.fallback.iter().map(|reason| inert(reason) + "\n"));
+    text += &match &machine.recommended {
+        Some(name) => format!("Recommended for this computer: {name}\n"),
+        None => "No model in the catalog fits in this much memory.\n".to_owned(),
+    };
+    let row = |model| {
+        let [name, _, _, memory, about] = model_row(model);
+        [name, memory, about]
+    };
+    let rows: Vec<_> = machine.suggested.iter().map(row).collect();
+    if !rows.is_empty() {
+        text += &format!("\n{}", table(["SUGGESTED", "MEMORY", "ABOUT"], &rows));
+    }
+    text
+}
+
+fn found_text(found: &[FoundModel]) -> String {
+    if found.is_empty() {
+        return "No other models are in the Hugging Face cache or in Ollama's store.".to_owned();
+    }
+    let row = |model: &FoundModel| {
+        let store = match model.store {
+            ModelStore::HuggingFace => "Hugging Face",
+            ModelStore::Ollama => "Ollama",
+        };
+        let usable = model.problem.as_ref().map_or("yes".to_owned(), |it| format!("no: {it}"));
+        [inert(&model.name), store.to_owned(), size(Some(model.bytes)), inert(&usable)]
+    };
+    let rows: Vec<_> = found.iter().map(row).collect();
+    table(["MODEL", "FROM", "SIZE", "USABLE"], &rows) + "\n`rehearsal models add MODEL` adds one."
+}
+
 fn model_row(model: &LocalModel) -> [String; 5] {
-    let size = |bytes: Option<u64>| match bytes {
+    let ready = match model.ready {
+        true => "yes",
+        false if model.partial_bytes > 0 => "partly",
+        false => "no",
+    };
+    let note = |applies, words| if applies { words } else { "" };
+    [
+        inert(&model.name) + note(model.default, " (default)"),
+        ready.to_owned(),
+        size(model.download_bytes),
+        size(model.memory_bytes) + note(model.exceeds_memory, " (too much)"),
+        inert(&model.description)
+            + note(model.untested, "; untested")
+            + note(model.gated && !model.ready, "; needs HF_TOKEN"),
+    ]
+}
+
+fn size(bytes: Option<u64>) -> String {
+    match bytes {
         None | Some(0) => "-".to_owned(),
         Some(bytes) => DecimalBytes(bytes).to_string(),
-    };
-    [
-        inert(&model.name) + if model.default { " (default)" } else { "" },
-        if model.ready { "yes" } else { "no" }.to_owned(),
-        size(model.download_bytes),
-        size(model.memory_bytes),
-        inert(&model.description),
-    ]
+    }
 }

@@ -54,6 +54,7 @@ impl Display {
                     PreparationStage::Downloading => "Downloading",
                     PreparationStage::Verifying => "Verifying",
                     PreparationStage::Quantising => "Quantising",
+                    PreparationStage::Copying => "Copying",
                 };
                 let task = format!("{verb} {}", inert(&preparation.model));
                 self.advance(task, BYTES, preparation.done, preparation.total);

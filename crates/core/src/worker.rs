@@ -18,6 +18,14 @@ pub const WORKER_ARGUMENT: &str = "worker";
 /// The catalog's default, known here so that a suite with hosted models alone starts no worker.
 pub const DEFAULT_MODEL: &str = "smollm3-3b";
 
+/// Splits `NAME@q4_k`. An `@` in a folder above the model, or in a GGUF file's name, is no split.
+pub fn split_quantisation(model: &str) -> (&str, Option<&str>) {
+    match model.rsplit_once('@') {
+        Some((name, suffix)) if !suffix.contains(['/', '\\', '.']) => (name, Some(suffix)),
+        _ => (model, None),
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Envelope<T> {
     /// Chosen by the sender of a command, and repeated on its events.
@@ -25,24 +33,31 @@ pub struct Envelope<T> {
     pub body: T,
 }
 
-/// A `model` is a catalog name, an added model's name, a Hugging Face repository or a folder.
+/// A `model` is a catalog name, an added model's name, a Hugging Face repository, a folder or a
+/// GGUF file. All but a GGUF file may end in a quantisation, as `@q4_k`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
     /// Ends with [`Event::Models`]: the catalog, then the added models.
     List,
+    /// Ends with [`Event::Found`]: what other programs have downloaded. It uses no network.
+    Found,
+    /// Ends with [`Event::Machine`].
+    Machine,
     /// Ends with [`Event::Model`]. It uses no network.
     Describe { model: String },
     /// Downloads and quantises the model unless it is ready. Ends with [`Event::Model`].
     Pull { model: String },
-    /// Quantises a folder's model and keeps it under a name. Ends with [`Event::Model`].
+    /// Keeps a folder, a GGUF file or a found model under a name. Ends with [`Event::Model`].
     Add { folder: PathBuf, name: Option<String> },
-    /// Deletes the prepared files. Ends with [`Event::Model`], as it was before.
+    /// Deletes the prepared files and any download. Ends with [`Event::Model`], as it was before.
     Remove { model: String },
     /// Needs a model that is ready. Ends with [`Event::Reply`].
     Generate { model: String, request: Request },
     /// Needs a model that is ready. Ends with [`Event::Reading`].
     ReadAnswers { model: String, question: Question },
+    /// Needs a model that is ready. Ends with [`Event::Speeds`].
+    Bench { model: String, bench: Bench },
     /// Drops the command that has this envelope's id.
     Cancel,
 }
@@ -54,8 +69,11 @@ pub enum Event {
     Text(String),
     Models(Vec<LocalModel>),
     Model(LocalModel),
+    Found(Vec<FoundModel>),
+    Machine(Machine),
     Reply(Reply),
     Reading(Reading),
+    Speeds(Speeds),
     Failed(ModelError),
 }
 
@@ -71,7 +89,7 @@ pub struct LocalModel {
     pub name: String,
     pub description: String,
     pub origin: ModelOrigin,
-    /// The repository or the folder that it comes from.
+    /// The repository, the folder or the file that it comes from.
     pub source: String,
     pub licence: Option<String>,
     /// Prepared, and usable with no network.
@@ -88,6 +106,18 @@ pub struct LocalModel {
     pub weak_judge: bool,
     /// Names the weights and their quantisation, once ready.
     pub fingerprint: Option<String>,
+    /// Bytes of an unfinished download, which the next attempt carries on from.
+    #[serde(default)]
+    pub partial_bytes: u64,
+    /// It needs more memory than this computer has.
+    #[serde(default)]
+    pub exceeds_memory: bool,
+    /// It is not in the catalog, so we have never run it.
+    #[serde(default)]
+    pub untested: bool,
+    /// Downloading it is known to need a Hugging Face token.
+    #[serde(default)]
+    pub gated: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -96,6 +126,40 @@ pub enum ModelOrigin {
     Catalog,
     Repository,
     Folder,
+    File,
+}
+
+/// A model that another program has downloaded, which can be added with no network.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct FoundModel {
+    /// What it is called once added, unless it is given another name.
+    pub name: String,
+    pub store: ModelStore,
+    pub path: PathBuf,
+    pub bytes: u64,
+    /// Why it cannot be added.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelStore {
+    HuggingFace,
+    Ollama,
+}
+
+/// What this computer offers local models.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Machine {
+    pub processor: Processor,
+    pub memory_bytes: u64,
+    pub available_memory_bytes: u64,
+    /// The best model of the catalog that fits, if any does.
+    pub recommended: Option<String>,
+    /// Well-known models that are not here yet, and that we have never run.
+    pub suggested: Vec<LocalModel>,
+    /// What may follow `@` in a model's name. The default is first.
+    pub quantisations: Vec<String>,
 }
 
 /// How far a model is from being ready.
@@ -114,4 +178,41 @@ pub enum PreparationStage {
     Downloading,
     Verifying,
     Quantising,
+    Copying,
+}
+
+/// What models run on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Processor {
+    pub name: String,
+    /// Why it is not the GPU, in a build that supports one.
+    pub fallback: Option<String>,
+}
+
+/// How to measure a model.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bench {
+    pub threads: Option<u32>,
+    /// The length of the prompt whose reading is timed, if not 256.
+    pub prompt_tokens: Option<u32>,
+    /// A text to score the model's perplexity on.
+    pub text: Option<String>,
+}
+
+/// The rates are in tokens a second.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Speeds {
+    pub model: String,
+    /// Its GGUF file.
+    pub file: PathBuf,
+    pub device: String,
+    pub threads: u32,
+    pub prompt_tokens: u32,
+    /// Reading a prompt.
+    pub prefill: f64,
+    /// Writing one sequence.
+    pub decode: f64,
+    /// Writing eight sequences, added up.
+    pub batch_decode: f64,
+    pub perplexity: Option<f64>,
 }

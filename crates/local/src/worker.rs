@@ -13,8 +13,9 @@ use rehearsal_core::ModelErrorKind;
 use rehearsal_core::worker::{Command, Envelope, Event};
 
 use crate::engine::{self, Order, Task};
-use crate::library::Library;
+use crate::library::{Library, found_models};
 use crate::responder::{Output, Responder};
+use crate::{device, machine};
 
 /// hf-hub's Xet transfers report to Hugging Face unless this variable is set.
 const NO_TELEMETRY: &str = "HF_HUB_DISABLE_TELEMETRY";
@@ -32,6 +33,7 @@ pub fn serve(models_folder: &Path) -> ExitCode {
             report(panic);
             process::exit(101);
         }));
+        device::heed_thread_count();
         serve_streams(models_folder, io::stdin().lock(), io::stdout())
     } else {
         restart_without_telemetry()
@@ -51,7 +53,9 @@ pub fn serve_streams(
     let library = Library::new(models_folder);
     let output: Output = Arc::new(Mutex::new(output));
     let (orders, inbox) = mpsc::channel();
-    thread::Builder::new().name("engine".into()).spawn(move || engine::run(&inbox))?;
+    thread::Builder::new()
+        .name("engine".into())
+        .spawn(move || engine::run(&inbox, machine::memory().available))?;
 
     let mut open: HashMap<u64, Weak<Responder>> = HashMap::new();
     for line in input.split(b'\n') {
@@ -97,7 +101,10 @@ fn dispatch(
     match command {
         Command::Generate { model, request } => order(&model, Task::Generate(request)),
         Command::ReadAnswers { model, question } => order(&model, Task::ReadAnswers(question)),
+        Command::Bench { model, bench } => order(&model, Task::Bench(bench)),
         Command::List => manage(Box::new(|library, _| Ok(Event::Models(library.list())))),
+        Command::Found => manage(Box::new(|_, _| Ok(Event::Found(found_models())))),
+        Command::Machine => manage(Box::new(|library, _| Ok(Event::Machine(library.machine())))),
         Command::Describe { model } => {
             manage(Box::new(move |library, _| library.describe(&model).map(Event::Model)));
         }

@@ -32,6 +32,10 @@ export function pickFolder(title: string): Promise<string | null> {
   return open({ title, directory: true });
 }
 
+export function pickModelFile(): Promise<string | null> {
+  return open({ title: "Choose a model", filters: [{ name: "GGUF", extensions: ["gguf"] }] });
+}
+
 export function pickRecordings(): Promise<string | null> {
   return open({ title: "Judge recorded conversations", filters: [{ name: "JSON Lines", extensions: ["jsonl", "ndjson", "json"] }] });
 }

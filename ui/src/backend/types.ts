@@ -51,6 +51,9 @@ export interface Commands {
   rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
   export_run: { input: { run: RunId; format: ExportFormat; path: string }; output: Array<string> };
   local_models: { input: undefined; output: Array<LocalModel> };
+  found_models: { input: undefined; output: Array<FoundModel> };
+  machine: { input: undefined; output: Machine };
+  bench_model: { input: { name: string }; output: Speeds };
   default_models: { input: undefined; output: DefaultModels };
   pull_model: { input: { name: string }; output: LocalModel };
   add_model: { input: { folder: string; name: string | null }; output: LocalModel };
@@ -422,6 +425,15 @@ export type Edit = { "op": "set", path: Array<Step>, value: JsonValue, } | { "op
 
 export type Ending = "inputs_done" | "user_done" | "max_turns" | "repeating" | "recorded" | "target_error" | "simulator_error";
 
+/**
+ * What the local models run on, and whether they fit.
+ */
+export type EngineForecast = { processor: Processor,
+/**
+ * For all of them at once. Nothing if the size of one is not known yet.
+ */
+memory_needed_bytes: number | null, memory_bytes: number, };
+
 export type ErrorCode = "bad_input" | "invalid_suite" | "not_found" | "conflict" | "cancelled" | "model" | "storage";
 
 /**
@@ -496,11 +508,28 @@ consent: Array<string>,
  */
 downloads: Array<LocalModel>,
 /**
+ * Nothing if no local model is used.
+ */
+engine: EngineForecast | null,
+/**
  * Every program that would be started. A suite is code, so show these before its first run.
  */
 commands: Array<CommandForecast>, warnings: Array<string>, };
 
 export type Formula = "power_mean" | "softmax";
+
+/**
+ * A model that another program has downloaded, which can be added with no network.
+ */
+export type FoundModel = {
+/**
+ * What it is called once added, unless it is given another name.
+ */
+name: string, store: ModelStore, path: string, bytes: number,
+/**
+ * Why it cannot be added.
+ */
+problem: string | null, };
 
 /**
  * What was generated. Nothing has been saved.
@@ -724,7 +753,7 @@ export type LocalModel = {
  */
 name: string, description: string, origin: ModelOrigin,
 /**
- * The repository or the folder that it comes from.
+ * The repository, the folder or the file that it comes from.
  */
 source: string, licence: string | null,
 /**
@@ -754,7 +783,40 @@ weak_judge: boolean,
 /**
  * Names the weights and their quantisation, once ready.
  */
-fingerprint: string | null, };
+fingerprint: string | null,
+/**
+ * Bytes of an unfinished download, which the next attempt carries on from.
+ */
+partial_bytes: number,
+/**
+ * It needs more memory than this computer has.
+ */
+exceeds_memory: boolean,
+/**
+ * It is not in the catalog, so we have never run it.
+ */
+untested: boolean,
+/**
+ * Downloading it is known to need a Hugging Face token.
+ */
+gated: boolean, };
+
+/**
+ * What this computer offers local models.
+ */
+export type Machine = { processor: Processor, memory_bytes: number, available_memory_bytes: number,
+/**
+ * The best model of the catalog that fits, if any does.
+ */
+recommended: string | null,
+/**
+ * Well-known models that are not here yet, and that we have never run.
+ */
+suggested: Array<LocalModel>,
+/**
+ * What may follow `@` in a model's name. The default is first.
+ */
+quantisations: Array<string>, };
 
 /**
  * One entry of a transcript or of a prompt.
@@ -786,7 +848,7 @@ truncated?: boolean, usage?: Usage, latency_ms?: number, first_token_ms?: number
  */
 cached?: boolean, };
 
-export type ModelOrigin = "catalog" | "repository" | "folder";
+export type ModelOrigin = "catalog" | "repository" | "folder" | "file";
 
 export type ModelRole = "target" | "simulator" | "judge" | "generator" | "tool";
 
@@ -818,6 +880,8 @@ context_length?: number,
  * For `command`, the program and its arguments. Without it, the name is split into words.
  */
 command?: Array<string>, };
+
+export type ModelStore = "hugging_face" | "ollama";
 
 export type Outcome = "pass" | "fail" | "error";
 
@@ -878,7 +942,7 @@ export type Preparation = { model: string, stage: PreparationStage,
  */
 done: number, total: number, };
 
-export type PreparationStage = "downloading" | "verifying" | "quantising";
+export type PreparationStage = "downloading" | "verifying" | "quantising" | "copying";
 
 /**
  * A row of the price table, in US dollars for a million tokens.
@@ -906,6 +970,15 @@ export type ProbeField = {
  * A JSONPath.
  */
 path: string, value: string, };
+
+/**
+ * What models run on.
+ */
+export type Processor = { name: string,
+/**
+ * Why it is not the GPU, in a build that supports one.
+ */
+fallback: string | null, };
 
 export type Provider = "local" | "openai" | "azure" | "anthropic" | "google" | "ollama" | "command";
 
@@ -1126,6 +1199,27 @@ pass_at_k: { [key in number]: number },
  * By k: how many cases had that many trials with a verdict. Each persona counts apart.
  */
 cases_at_k: { [key in number]: number }, };
+
+/**
+ * The rates are in tokens a second.
+ */
+export type Speeds = { model: string,
+/**
+ * Its GGUF file.
+ */
+file: string, device: string, threads: number, prompt_tokens: number,
+/**
+ * Reading a prompt.
+ */
+prefill: number,
+/**
+ * Writing one sequence.
+ */
+decode: number,
+/**
+ * Writing eight sequences, added up.
+ */
+batch_decode: number, perplexity: number | null, };
 
 /**
  * The calls to one model, or to a chatbot that is not a model.

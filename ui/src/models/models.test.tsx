@@ -1,13 +1,22 @@
-import { render, screen, waitFor } from "@testing-library/react";
+import { render, screen, waitFor, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
-import { expect, test, vi } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
+import type { Machine } from "../backend/types";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse, send } from "../testing/backend";
 import { localModel } from "../testing/records";
+import { preparations } from "./preparations";
+
+const MACHINE: Machine = {
+  processor: { name: "CPU (AVX2, 4 threads)", fallback: null }, memory_bytes: 8e9, available_memory_bytes: 5e9,
+  recommended: "small", suggested: [], quantisations: ["q8_0", "q4_k"],
+};
+
+beforeEach(() => preparations.update({ progress: [], requests: [], speeds: [] }));
 
 async function openModels(answers: Answers) {
-  await answerWith({ local_models: () => [localModel()], connections: () => [], usual_address: ({ provider }) => (provider === "azure" ? null : `https://${provider}.example`), ...answers });
+  await answerWith({ local_models: () => [localModel()], machine: () => MACHINE, connections: () => [], usual_address: ({ provider }) => (provider === "azure" ? null : `https://${provider}.example`), ...answers });
   go.screen("models");
   render(<Frame />);
 }
@@ -32,6 +41,65 @@ test("a failed download says why and can be tried again", async () => {
   await userEvent.click(await screen.findByRole("button", { name: "Download" }));
   await screen.findByText("the disk is full");
   expect(screen.getByRole("button", { name: "Try again" })).toBeDefined();
+});
+
+test("the device, its fallback, the recommendation and untested suggestions are shown", async () => {
+  const large = localModel({ name: "someone/large", default: false, untested: true, gated: true, exceeds_memory: true });
+  await openModels({ machine: () => ({ ...MACHINE, processor: { ...MACHINE.processor, fallback: "No GPU can be used." }, suggested: [large] }) });
+  await screen.findByText("CPU (AVX2, 4 threads) · 8.0 GB of memory, 5.0 GB free");
+  screen.getByText("No GPU can be used.");
+  within(await screen.findByRole("listitem", { name: "small" })).getByText("Recommended for this computer");
+  await userEvent.click(screen.getByRole("button", { name: /Stronger models/ }));
+  expect(screen.getByRole("listitem", { name: large.name }).textContent).toMatch(/Untested.*Needs a token.*Too large/);
+});
+
+test("an unfinished download can be resumed or removed", async () => {
+  await openModels({ local_models: () => [localModel({ partial_bytes: 200e6 })] });
+  await screen.findByRole("button", { name: "Resume" });
+  await userEvent.click(screen.getByRole("button", { name: "Remove small" }));
+  expect(screen.getByRole("dialog").textContent).toContain("Its unfinished download is deleted");
+});
+
+test("a ready model's speed is measured", async () => {
+  const speeds = { model: "small", file: "small.gguf", device: "CPU", threads: 4, prompt_tokens: 256, prefill: 300, decode: 41.24, batch_decode: 200, perplexity: null };
+  await openModels({ local_models: () => [localModel({ ready: true })], bench_model: () => speeds });
+  await userEvent.click(await screen.findByRole("button", { name: "Measure speed" }));
+  expect((await screen.findByText(/Tokens a second/)).textContent).toContain("300.0 reading, 41.2 writing one reply, 200.0 writing eight");
+});
+
+test("a quantisation goes with a name but not with a GGUF file, and a refusal is shown", async () => {
+  const [pull, add] = [vi.fn(() => refuse("model", "it needs a token")), vi.fn(() => localModel())];
+  await openModels({ pull_model: pull, add_model: add });
+  const fill = async () => {
+    await userEvent.click(screen.getByRole("button", { name: "Add a model" }));
+    await userEvent.selectOptions(screen.getByLabelText("Quantisation"), await screen.findByRole("option", { name: "Q4_K" }));
+  };
+  await fill();
+  await userEvent.type(screen.getByLabelText("Model"), "a/b{Enter}");
+  await screen.findByText("it needs a token");
+  expect(pull).toHaveBeenCalledWith({ name: "a/b@q4_k" });
+  await fill();
+  await userEvent.selectOptions(screen.getByLabelText("From"), "file");
+  await userEvent.type(screen.getByLabelText("File"), "m.gguf{Enter}");
+  await waitFor(() => expect(add).toHaveBeenCalledWith({ folder: "m.gguf", name: null }));
+});
+
+test("a found model is added unless it has a problem", async () => {
+  const add = vi.fn(() => localModel());
+  const found = { name: "good", store: "ollama", path: "blob", bytes: 2e9, problem: null } as const;
+  await openModels({ add_model: add, found_models: () => [found, { ...found, name: "bare", problem: "it has no chat template" }] });
+  await userEvent.click(screen.getByRole("button", { name: /Already on this computer/ }));
+  await screen.findByText(/it has no chat template/);
+  await userEvent.click(screen.getByRole("button", { name: "Add" }));
+  expect(add).toHaveBeenCalledWith({ folder: "blob", name: "good" });
+});
+
+test("a token goes to the keychain", async () => {
+  const save = vi.fn(() => null);
+  await openModels({ save_secret: save });
+  await userEvent.click(screen.getByRole("button", { name: "Token" }));
+  await userEvent.type(screen.getByLabelText("Token"), "hf_x{Enter}");
+  await waitFor(() => expect(save).toHaveBeenCalledWith({ variable: "HF_TOKEN", value: "hf_x" }));
 });
 
 test("a key that was typed is not saved once a variable is chosen instead", async () => {

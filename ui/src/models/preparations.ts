@@ -1,18 +1,18 @@
 import { call, onEvent } from "../backend/bridge";
 import { asFailure, type Failure } from "../backend/failure";
-import type { Preparation } from "../backend/types";
+import type { Preparation, Speeds } from "../backend/types";
 import { Store } from "../store";
 
-/** A download or an addition that was asked for on the Models screen. */
+/** A download, an addition or a measurement that was asked for on the Models screen. */
 export interface Request {
-  kind: "pull" | "add";
-  /** The model's name, or the folder that it is added from. */
+  kind: "pull" | "add" | "bench";
+  /** The model's name, or the folder or file that it is added from. */
   source: string;
   failure?: Failure;
 }
 
 /** Models being made ready. The work carries on while other screens are shown, so its state lives here. */
-export const preparations = new Store<{ progress: Preparation[]; requests: Request[] }>({ progress: [], requests: [] });
+export const preparations = new Store<{ progress: Preparation[]; requests: Request[]; speeds: Speeds[] }>({ progress: [], requests: [], speeds: [] });
 
 onEvent((event) => {
   // Any that is still going reappears with its next report.
@@ -29,6 +29,11 @@ export function pullModel(name: string) {
 
 export function addModel(folder: string, name: string) {
   follow({ kind: "add", source: folder }, call("add_model", { folder, name: name.trim() || null }));
+}
+
+export function benchModel(name: string) {
+  const keep = (speeds: Speeds) => preparations.update({ speeds: [speeds, ...preparations.state.speeds.filter(({ model }) => model !== name)] });
+  follow({ kind: "bench", source: name }, call("bench_model", { name }).then(keep));
 }
 
 export function dismiss(source: string) {

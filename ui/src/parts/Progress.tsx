@@ -14,6 +14,7 @@ const STAGES: Record<PreparationStage, string> = {
   downloading: "Downloading",
   verifying: "Verifying",
   quantising: "Preparing",
+  copying: "Copying",
 };
 
 export function PreparationProgress({ preparation: { model, stage, done, total } }: { preparation: Preparation }) {

@@ -1,9 +1,9 @@
 /** What a person is told before anything is sent or started. */
 import { KeyRound } from "lucide-react";
-import type { CommandForecast, LocalModel, ModelRole, RoleForecast } from "../backend/types";
+import type { CommandForecast, EngineForecast, LocalModel, ModelRole, RoleForecast } from "../backend/types";
 import { ModelSize, Whereabouts } from "../models/ModelTags";
 import { Fold } from "../parts/Fold";
-import { count, dollars } from "../wording";
+import { bytes, count, dollars } from "../wording";
 
 const ROLES: Record<ModelRole, string> = { target: "Chatbot", simulator: "Simulated users", judge: "Judge", generator: "Generator", tool: "Tool" };
 
@@ -28,6 +28,11 @@ export function Roles({ roles, downloads }: { roles: RoleForecast[]; downloads: 
       })}
     </ul>
   );
+}
+
+export function Engine({ engine: { processor, memory_needed_bytes, memory_bytes } }: { engine: EngineForecast }) {
+  const needed = memory_needed_bytes === null ? "an unknown part" : `about ${bytes(memory_needed_bytes)}`;
+  return <p className="soft">Local models run on the {processor.name}, in {needed} of {bytes(memory_bytes)} of memory.</p>;
 }
 
 /** The programs that a job starts. `Consent` asks about those that are new. */

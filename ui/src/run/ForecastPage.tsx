@@ -16,7 +16,7 @@ import { PriceDialog } from "../settings/Prices";
 import { bytes, count, dollars, roughly } from "../wording";
 import { useCaps } from "./Caps";
 import { Consent, isAgreed } from "./Consent";
-import { Programs, Roles } from "./Disclosure";
+import { Engine, Programs, Roles } from "./Disclosure";
 
 /** What a run would do and where its data would go, before anything is sent. */
 export function ForecastPage({ paths, failuresOf }: Planned) {
@@ -68,6 +68,7 @@ export function ForecastPage({ paths, failuresOf }: Planned) {
                         <Roles roles={suite.roles} downloads={forecast.downloads} />
                       </div>
                     ))}
+                    {forecast.engine && <Engine engine={forecast.engine} />}
                     {forecast.warnings.map((warning, index) => <Notice key={index} tone="warning">{warning}</Notice>)}
                   </section>
                 </>

@@ -39,6 +39,7 @@ export function localModel(change: Partial<LocalModel> = {}): LocalModel {
   return {
     name: "small", description: "A small model.", origin: "catalog", source: "example/small", licence: "Apache-2.0", ready: false,
     download_bytes: 724e6, disk_bytes: null, memory_bytes: null, default: true, weak_judge: false, fingerprint: null,
+    partial_bytes: 0, exceeds_memory: false, untested: false, gated: false,
     ...change,
   };
 }
@@ -46,7 +47,7 @@ export function localModel(change: Partial<LocalModel> = {}): LocalModel {
 export function forecast(change: Partial<Forecast> = {}): Forecast {
   return {
     suites: [], conversations: 1, calls: 1, input_tokens: 0, output_tokens: 0, seconds: null, cost: 0, unpriced: [],
-    consent: [], downloads: [], commands: [], warnings: [],
+    consent: [], downloads: [], engine: null, commands: [], warnings: [],
     ...change,
   };
 }

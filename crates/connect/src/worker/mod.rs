@@ -7,12 +7,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use rehearsal_core::worker::{Command, Event, LocalModel, Preparation};
+use rehearsal_core::worker::{
+    Bench, Command, Event, FoundModel, LocalModel, Machine, Preparation, Speeds,
+};
 use rehearsal_core::{
     Model, ModelError, ModelErrorKind, Question, Reading, Reply, Request, TextSink,
 };
 
 use self::process::Process;
+use crate::Environment;
+use crate::secret::Secret;
+
+/// The variable that holds a Hugging Face token.
+const HUB_TOKEN: &str = "HF_TOKEN";
 
 /// A running worker. It is killed when the last clone, and the last of its models, is dropped.
 ///
@@ -26,7 +33,17 @@ pub struct Worker {
 impl Worker {
     /// Starts `program` as a worker. It needs no async runtime.
     pub fn start(program: &Path, models_folder: &Path) -> Result<Self, ModelError> {
-        Ok(Self { process: Arc::new(Process::start(program, models_folder)?) })
+        Ok(Self { process: Arc::new(Process::start(program, models_folder, None)?) })
+    }
+
+    /// As [`Worker::start`], with the Hugging Face token of a `.env` file or the keychain.
+    pub fn start_for_downloads(
+        program: &Path,
+        models_folder: &Path,
+        environment: &Environment,
+    ) -> Result<Self, ModelError> {
+        let token = environment.get(HUB_TOKEN).map(|it| Secret::new(it, HUB_TOKEN)).transpose()?;
+        Ok(Self { process: Arc::new(Process::start(program, models_folder, token.as_ref())?) })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -36,6 +53,20 @@ impl Worker {
     pub async fn list(&self) -> Result<Vec<LocalModel>, ModelError> {
         match self.run(Command::List, |_| {}).await? {
             Event::Models(models) => Ok(models),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    pub async fn found(&self) -> Result<Vec<FoundModel>, ModelError> {
+        match self.run(Command::Found, |_| {}).await? {
+            Event::Found(models) => Ok(models),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    pub async fn machine(&self) -> Result<Machine, ModelError> {
+        match self.run(Command::Machine, |_| {}).await? {
+            Event::Machine(machine) => Ok(machine),
             _ => Err(out_of_step()),
         }
     }
@@ -64,6 +95,13 @@ impl Worker {
 
     pub async fn remove(&self, model: &str) -> Result<LocalModel, ModelError> {
         self.run_for_model(Command::Remove { model: model.to_owned() }, &|_| {}).await
+    }
+
+    pub async fn bench(&self, model: &str, bench: Bench) -> Result<Speeds, ModelError> {
+        match self.run(Command::Bench { model: model.to_owned(), bench }, |_| {}).await? {
+            Event::Speeds(speeds) => Ok(speeds),
+            _ => Err(out_of_step()),
+        }
     }
 
     /// A model that is ready, with the fingerprint from its [`LocalModel`].

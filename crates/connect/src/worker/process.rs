@@ -13,8 +13,9 @@ use rehearsal_core::{ModelError, ModelErrorKind};
 use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use super::out_of_step;
+use super::{HUB_TOKEN, out_of_step};
 use crate::child::{LogTail, shield_from_ctrl_c};
+use crate::secret::Secret;
 
 /// How long a worker whose output has closed gets to exit and to finish its last words.
 const GRACE: Duration = Duration::from_secs(2);
@@ -39,9 +40,14 @@ struct Calls {
 }
 
 impl Process {
-    pub fn start(program: &Path, models_folder: &Path) -> Result<Self, ModelError> {
+    pub fn start(
+        program: &Path,
+        models_folder: &Path,
+        token: Option<&Secret>,
+    ) -> Result<Self, ModelError> {
         let mut command = process::Command::new(program);
         command.arg(WORKER_ARGUMENT).arg(models_folder);
+        command.envs(token.map(|token| (HUB_TOKEN, token.expose())));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         shield_from_ctrl_c(&mut command);
         let mut child = command.spawn().map_err(|error| {

@@ -3,12 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use rehearsal_core::worker::split_quantisation;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::catalog::{self, CATALOG};
+use super::disk::{hex, names_in};
+use super::found;
 use super::hub::is_plain;
-use super::store::{Store, hex, names_in};
+use super::store::Store;
+use crate::weights::Quantisation;
+
+/// The form of a GGUF file, which keeps whatever quantisation it came in.
+const AS_GIVEN: &str = "given";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,32 +29,116 @@ pub enum Source {
         name: String,
         folder: PathBuf,
     },
+    /// A GGUF file named by its path, which is used where it lies.
+    File(PathBuf),
+    /// A hard link to a GGUF file, or else a copy of it.
+    AddedFile {
+        name: String,
+        file: PathBuf,
+    },
+}
+
+/// A model in one quantisation: `NAME`, or `NAME@q4_k`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    pub source: Source,
+    #[serde(default)]
+    pub quantisation: Quantisation,
+}
+
+impl From<Source> for Variant {
+    fn from(source: Source) -> Self {
+        Self { source, quantisation: Quantisation::default() }
+    }
+}
+
+impl Variant {
+    pub fn named(name: &str, store: &Store) -> Result<Self> {
+        let known = store.variants();
+        if let Some(variant) = known.iter().find(|variant| variant.name() == name) {
+            return Ok(variant.clone());
+        }
+        let known = Vec::from_iter(known.into_iter().map(|variant| variant.source));
+        let (name, quantisation) = split_unless_path(name);
+        Self::new(Source::named(name, &known)?, quantisation)
+    }
+
+    /// A folder, a file or a found model, to be kept under `name` or else one made from its own.
+    pub fn added(path: &Path, name: Option<&str>) -> Result<Self> {
+        let typed = path.to_string_lossy();
+        let (typed, of_path) = split_unless_path(&typed);
+        let (name, of_name) = match name.map(split_quantisation) {
+            Some(("", quantisation @ Some(_))) => (None, quantisation),
+            Some((name, quantisation)) => (Some(name), quantisation),
+            None => (None, None),
+        };
+        let path = expand_home(Path::new(typed));
+        let (path, own_name) = found::find(&path).unwrap_or_else(|| {
+            let whole = path.canonicalize().ok().filter(|path| path.is_dir());
+            let own = whole.as_deref().map_or(path.file_stem(), Path::file_name);
+            (path.clone(), slug(&own.unwrap_or_default().to_string_lossy()))
+        });
+        let (path, name) = (model_path(&path)?, name.map_or(own_name, str::to_owned));
+        ensure!(
+            is_plain(&name),
+            "\"{name}\" cannot be a model's name; give one of up to 96 letters and digits, \
+             with single dots, dashes or underscores between them"
+        );
+        ensure!(catalog::find(&name).is_none(), "\"{name}\" is in the catalog; give another name");
+        let source = match path.is_dir() {
+            true => Source::Added { name, folder: path },
+            false => Source::AddedFile { name, file: path },
+        };
+        Self::new(source, of_name.or(of_path))
+    }
+
+    fn new(source: Source, quantisation: Option<&str>) -> Result<Self> {
+        let Some(quantisation) = quantisation else { return Ok(source.into()) };
+        ensure!(
+            source.file().is_none(),
+            "{} is a GGUF file, which keeps its own quantisation; leave out @{quantisation}",
+            source.name()
+        );
+        Ok(Self { source, quantisation: quantisation.parse()? })
+    }
+
+    pub fn name(&self) -> String {
+        match self.quantisation {
+            usual if usual == Quantisation::default() => self.source.name(),
+            other => format!("{}@{other}", self.source.name()),
+        }
+    }
+
+    /// Tells a model's files apart in the models folder.
+    pub fn form(&self) -> String {
+        self.source.file().map_or(self.quantisation.to_string(), |_| AS_GIVEN.to_owned())
+    }
 }
 
 impl Source {
-    pub fn named(name: &str, store: &Store) -> Result<Self> {
+    fn named(name: &str, known: &[Self]) -> Result<Self> {
         if let Some(listing) = catalog::find(name) {
             return Ok(Self::Catalog(listing.name.clone()));
         }
-        let known: Vec<Self> = store.records().into_iter().map(|record| record.source).collect();
         let is_named = |source: &&Self| match source {
-            Self::Folder(folder) => folder == Path::new(name),
+            Self::Folder(path) | Self::File(path) => path == Path::new(name),
             other => other.name().eq_ignore_ascii_case(name),
         };
         if let Some(source) = known.iter().find(is_named) {
             return Ok(source.clone());
         }
         let path = expand_home(Path::new(name));
-        if path.is_absolute() || name.starts_with('.') || path.exists() {
-            return model_folder(&path).map(Self::Folder);
+        if path.is_absolute() || name.starts_with('.') || name.ends_with(".gguf") || path.exists() {
+            let path = model_path(&path)?;
+            return Ok(if path.is_dir() { Self::Folder(path) } else { Self::File(path) });
         }
         if name.split_once('/').is_some_and(|(owner, name)| is_plain(owner) && is_plain(name)) {
             return Ok(Self::Repository(name.to_owned()));
         }
 
-        let listed = CATALOG.iter().map(|listing| listing.name.clone());
-        let added = known.iter().filter(|source| !matches!(source, Self::Catalog(_)));
-        let names: Vec<String> = listed.chain(added.map(Self::name)).collect();
+        let mut names = Vec::from_iter(CATALOG.iter().map(|listing| listing.name.clone()));
+        names.extend(known.iter().filter(|it| !matches!(it, Self::Catalog(_))).map(Self::name));
+        names.dedup();
         let typed: String = name.to_lowercase().chars().take(100).collect();
         let likeness = |known: &&String| strsim::jaro_winkler(&typed, &known.to_lowercase());
         match names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
@@ -56,69 +147,75 @@ impl Source {
             }
             _ => bail!(
                 "no local model \"{name}\"; use one of {}, a Hugging Face repository \
-                 (owner/name) or a folder",
+                 (owner/name), a folder or a GGUF file",
                 names.join(", ")
             ),
         }
     }
 
-    /// A folder that is to be kept under `name`, or else under one made from the folder's own.
-    pub fn added(folder: &Path, name: Option<String>) -> Result<Self> {
-        let folder = model_folder(&expand_home(folder))?;
-        let name = name.unwrap_or_else(|| {
-            let own = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let words = own.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
-            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
-        });
-        ensure!(
-            is_plain(&name),
-            "\"{name}\" cannot be a model's name; give one of up to 96 letters and digits, \
-             with single dots, dashes or underscores between them"
-        );
-        ensure!(catalog::find(&name).is_none(), "\"{name}\" is in the catalog; give another name");
-        Ok(Self::Added { name, folder })
-    }
-
     pub fn name(&self) -> String {
         match self {
-            Self::Catalog(name) | Self::Repository(name) | Self::Added { name, .. } => name.clone(),
-            Self::Folder(folder) => folder.display().to_string(),
+            Self::Catalog(name) | Self::Repository(name) => name.clone(),
+            Self::Added { name, .. } | Self::AddedFile { name, .. } => name.clone(),
+            Self::Folder(path) | Self::File(path) => path.display().to_string(),
         }
     }
 
     /// Names its files in the models folder. Only a made-up key has a double dash.
     pub fn key(&self) -> String {
         match self {
-            Self::Catalog(name) | Self::Added { name, .. } if is_plain(name) => name.to_lowercase(),
             Self::Repository(name) => format!("hub--{}", short_hash(&name.to_lowercase())),
+            Self::File(_) => format!("file--{}", short_hash(&self.name())),
+            _ if is_plain(&self.name()) => self.name().to_lowercase(),
             _ => format!("folder--{}", short_hash(&self.name())),
         }
     }
 
-    /// Changes when a file that the model is made from does.
-    pub fn stamp(&self) -> Option<String> {
-        let Self::Folder(folder) = self else { return None };
+    /// Changes when a file that the model is made from does. A hard link changes with its original.
+    pub fn stamp(&self, weights: &Path) -> Option<String> {
+        let Self::Folder(folder) = self else { return self.file().and_then(|_| facts(weights)) };
         let files = [".safetensors", ".json", ".jinja"]
             .into_iter()
             .flat_map(|ending| names_in(folder, ending).into_iter().map(move |stem| stem + ending));
-        let facts = files.filter(|name| !name.contains(".q8_0.")).filter_map(|name| {
-            let file = folder.join(&name).metadata().ok()?;
-            let changed = file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
-            Some(format!("{name} {} {}\n", file.len(), changed.as_nanos()))
-        });
-        Some(short_hash(&facts.collect::<String>()))
+        let lines = (files.filter(|name| !is_record(name)))
+            .filter_map(|name| Some(format!("{name} {}\n", facts(&folder.join(&name))?)));
+        Some(short_hash(&lines.collect::<String>()))
+    }
+
+    fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(file) | Self::AddedFile { file, .. } => Some(file),
+            _ => None,
+        }
     }
 }
 
-fn model_folder(path: &Path) -> Result<PathBuf> {
+/// Whether a file in the models folder is named as a model's record is.
+pub fn is_record(name: &str) -> bool {
+    let form = name.strip_suffix(".json").and_then(|stem| stem.rsplit_once('.'));
+    form.is_some_and(|(_, form)| form == AS_GIVEN || form.parse::<Quantisation>().is_ok())
+}
+
+/// Makes a model's name of any text.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+fn split_unless_path(name: &str) -> (&str, Option<&str>) {
+    if expand_home(Path::new(name)).exists() { (name, None) } else { split_quantisation(name) }
+}
+
+fn model_path(path: &Path) -> Result<PathBuf> {
     let shown = path.display();
-    let folder = path.canonicalize().ok().with_context(|| format!("there is no folder {shown}"))?;
+    let path = path.canonicalize().ok();
+    let path = path.with_context(|| format!("there is no folder or file {shown}"))?;
     ensure!(
-        folder.join("config.json").is_file(),
+        path.is_file() || path.join("config.json").is_file(),
         "{shown} is not a model's folder; choose one with config.json, tokenizer.json and \
-         safetensors weights"
+         safetensors weights, or a GGUF file"
     );
-    Ok(folder)
+    Ok(path)
 }
 
 fn expand_home(path: &Path) -> PathBuf {
@@ -126,6 +223,13 @@ fn expand_home(path: &Path) -> PathBuf {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
     }
+}
+
+/// A file's size and time of change.
+fn facts(path: &Path) -> Option<String> {
+    let file = path.metadata().ok()?;
+    let changed = file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("{} {}", file.len(), changed.as_nanos()))
 }
 
 fn short_hash(text: &str) -> String {

@@ -1,20 +1,25 @@
 //! The models folder.
 //!
-//! A model is `KEY.q8_0.gguf` and its record, `KEY.q8_0.json`. The record is written last and
-//! deleted first, so a model is whole or absent. Work in progress is in `.preparing`.
+//! A model is `KEY.FORM.gguf` and its record, `KEY.FORM.json`. The record is written last and
+//! deleted first, so a model is whole or absent. Work in progress is in `.preparing`: `KEY.files`
+//! lasts as long as a claim, and `KEY.download` until its model is ready or removed.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::disk::{files_under, length, names_in};
 use super::progress::Progress;
-use super::source::Source;
+use super::source::{Source, Variant, is_record};
 
-const WEIGHTS: &str = ".q8_0.gguf";
-const RECORD: &str = ".q8_0.json";
 const PREPARING: &str = ".preparing";
+const SCRATCH: &str = ".files";
+const DOWNLOAD: &str = ".download";
+/// Says what a download is for, so that an unfinished one can be listed and removed.
+const LABEL: &str = ".variant.json";
 
 #[derive(Clone)]
 pub struct Store {
@@ -23,17 +28,19 @@ pub struct Store {
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
-    pub source: Source,
+    #[serde(flatten)]
+    pub variant: Variant,
     pub fingerprint: String,
     pub bytes: u64,
-    /// For a folder, tells whether its files have changed since.
+    /// Tells whether files that others can change have changed since.
     pub stamp: Option<String>,
 }
 
-/// The sole right, among all processes, to change one model. Dropping it deletes its scratch folder.
+/// The sole right, among all processes, to change one model in any of its quantisations.
 pub struct Claim<'a> {
     store: &'a Store,
-    key: String,
+    pub variant: &'a Variant,
+    /// Deleted when the claim is dropped.
     pub scratch: PathBuf,
     _lock: File,
 }
@@ -43,92 +50,125 @@ impl Store {
         Self { folder: folder.to_owned() }
     }
 
-    pub fn weights(&self, key: &str) -> PathBuf {
-        self.folder.join(format!("{key}{WEIGHTS}"))
+    /// The file to load, which may be the user's own.
+    pub fn weights(&self, variant: &Variant) -> PathBuf {
+        match &variant.source {
+            Source::File(file) => file.clone(),
+            _ => self.path(variant, "gguf"),
+        }
     }
 
-    pub fn record(&self, key: &str) -> Option<Record> {
-        serde_json::from_slice(&fs::read(self.record_path(key)).ok()?).ok()
+    pub fn record(&self, variant: &Variant) -> Option<Record> {
+        read(&self.path(variant, "json"))
     }
 
-    pub fn records(&self) -> Vec<Record> {
-        names_in(&self.folder, RECORD).iter().filter_map(|key| self.record(key)).collect()
+    /// Those that were prepared, then those whose download is unfinished.
+    pub fn variants(&self) -> Vec<Variant> {
+        let records = names_in(&self.folder, "").into_iter().filter(|name| is_record(name));
+        let downloads = names_in(&self.folder.join(PREPARING), DOWNLOAD).into_iter();
+        let labels = downloads.map(|key| self.preparing(&key, DOWNLOAD).join(LABEL));
+        let paths = records.map(|name| self.folder.join(name)).chain(labels);
+        paths.filter_map(|path| read(&path)).collect()
+    }
+
+    pub fn download(&self, source: &Source) -> PathBuf {
+        self.preparing(&source.key(), DOWNLOAD)
+    }
+
+    pub fn downloaded_bytes(&self, source: &Source) -> u64 {
+        let files = files_under(&self.download(source), 1).into_iter();
+        files.filter(|path| !path.ends_with(LABEL)).map(|path| length(&path)).sum()
     }
 
     /// Waits for whoever else is changing the model.
-    pub fn claim(&self, key: &str, progress: &Progress<'_>) -> Result<Claim<'_>> {
-        // Claiming and dropping clears away what a killed process left behind.
-        for key in names_in(&self.folder.join(PREPARING), ".files") {
-            drop(self.try_claim(&key));
+    pub fn claim<'a>(&'a self, variant: &'a Variant, progress: &Progress<'_>) -> Result<Claim<'a>> {
+        // Locking clears away what a killed process left behind.
+        for key in names_in(&self.folder.join(PREPARING), SCRATCH) {
+            drop(self.try_lock(&key));
         }
+        let key = variant.source.key();
+        let unwritable = || format!("cannot write to the models folder {}", self.folder.display());
         loop {
-            let claim = self.try_claim(key).with_context(|| {
-                format!("cannot write to the models folder {}", self.folder.display())
-            })?;
-            if let Some(claim) = claim {
-                return Ok(claim);
+            if let Some(lock) = self.try_lock(&key).with_context(unwritable)? {
+                let scratch = self.preparing(&key, SCRATCH);
+                fs::create_dir(&scratch).with_context(unwritable)?;
+                return Ok(Claim { store: self, variant, scratch, _lock: lock });
             }
             progress.go_on()?;
             std::thread::sleep(Progress::INTERVAL);
         }
     }
 
-    fn try_claim(&self, key: &str) -> Result<Option<Claim<'_>>> {
-        let preparing = self.folder.join(PREPARING);
-        fs::create_dir_all(&preparing)?;
-        let lock = File::create(preparing.join(format!("{key}.lock")))?;
+    fn try_lock(&self, key: &str) -> Result<Option<File>> {
+        fs::create_dir_all(self.folder.join(PREPARING))?;
+        let lock = File::create(self.preparing(key, ".lock"))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(None),
             locked => locked?,
         }
-        let scratch = preparing.join(format!("{key}.files"));
-        if scratch.exists() {
-            fs::remove_dir_all(&scratch)?;
-        }
-        fs::create_dir(&scratch)?;
-        Ok(Some(Claim { store: self, key: key.to_owned(), scratch, _lock: lock }))
+        delete_folder(&self.preparing(key, SCRATCH))?;
+        Ok(Some(lock))
     }
 
-    fn record_path(&self, key: &str) -> PathBuf {
-        self.folder.join(format!("{key}{RECORD}"))
+    fn path(&self, variant: &Variant, extension: &str) -> PathBuf {
+        self.folder.join(format!("{}.{}.{extension}", variant.source.key(), variant.form()))
+    }
+
+    fn preparing(&self, key: &str, ending: &str) -> PathBuf {
+        self.folder.join(PREPARING).join(format!("{key}{ending}"))
     }
 }
 
 impl Claim<'_> {
-    /// Moves finished weights into place.
-    pub fn commit(&self, weights: &Path, record: &Record) -> Result<()> {
-        let draft = self.scratch.join(RECORD);
+    /// Moves finished weights into place. A file that is used where it lies has none to move.
+    pub fn commit(&self, weights: Option<&Path>, record: &Record) -> Result<()> {
+        let draft = self.scratch.join("record");
         fs::write(&draft, serde_json::to_vec_pretty(record)?)?;
         self.remove()?;
-        fs::rename(weights, self.store.weights(&self.key))?;
-        Ok(fs::rename(draft, self.store.record_path(&self.key))?)
+        if let Some(weights) = weights {
+            fs::rename(weights, self.store.path(self.variant, "gguf"))?;
+        }
+        Ok(fs::rename(draft, self.store.path(self.variant, "json"))?)
     }
 
     pub fn remove(&self) -> Result<()> {
-        let paths = [self.store.record_path(&self.key), self.store.weights(&self.key)];
+        let paths = ["json", "gguf"].map(|extension| self.store.path(self.variant, extension));
         paths.iter().filter(|path| path.exists()).try_for_each(|path| {
             fs::remove_file(path).with_context(|| format!("cannot delete {}", path.display()))
         })
+    }
+
+    /// The folder to download into, with whatever an earlier attempt left in it.
+    pub fn open_download(&self) -> Result<PathBuf> {
+        let folder = self.store.download(&self.variant.source);
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(LABEL), serde_json::to_vec(self.variant)?)?;
+        Ok(folder)
+    }
+
+    pub fn discard_download(&self) -> Result<()> {
+        delete_folder(&self.store.download(&self.variant.source))
     }
 }
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        // If this fails, the next claim tries again.
-        let _ = fs::remove_dir_all(&self.scratch);
+        // If either fails, the next claim tries again.
+        let _ = delete_folder(&self.scratch);
+        if self.store.downloaded_bytes(&self.variant.source) == 0 {
+            let _ = self.discard_download();
+        }
     }
 }
 
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+pub fn delete_folder(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)
+            .with_context(|| format!("cannot delete {}", folder.display()))?;
+    }
+    Ok(())
 }
 
-/// The names in a folder that have this ending, sorted and without it.
-pub fn names_in(folder: &Path, ending: &str) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries
-        .filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(ending)?.to_owned()))
-        .collect();
-    names.sort();
-    names
+fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }

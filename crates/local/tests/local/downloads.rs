@@ -21,11 +21,12 @@ fn a_download_of_the_right_size_and_the_wrong_hash_is_refused_and_deleted() {
         let models = TempDir::new().unwrap();
         let mut worker = Worker::start(models.path());
         let error = worker.failure(Command::Pull { model: SMALL.into() });
-        let damaged = format!("{} arrived damaged", first["name"].as_str().unwrap());
+        let damaged = format!(": {}, ", first["name"].as_str().unwrap());
         assert!(
             error.kind == ModelErrorKind::Transport && error.message.contains(&damaged),
             "{error}"
         );
+        assert!(error.message.contains("arrived damaged"), "{error}");
         assert!(!worker.model(Command::Describe { model: SMALL.into() }).ready);
         assert_eq!(bytes_in(models.path()), 0);
         return;

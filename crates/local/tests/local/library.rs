@@ -18,9 +18,10 @@ fn add(folder: &Path, name: &str) -> Command {
     Command::Add { folder: folder.into(), name: Some(name.into()) }
 }
 
+/// Those outside the catalog.
 fn names(worker: &mut Worker) -> Vec<String> {
     let Event::Models(models) = worker.call(Command::List) else { panic!("expected models") };
-    models.into_iter().map(|model| model.name).collect()
+    models.into_iter().filter(|model| model.untested).map(|model| model.name).collect()
 }
 
 /// The bytes of all the files under a folder.
@@ -46,7 +47,7 @@ fn the_catalog_has_one_default_and_it_is_the_only_fit_judge() {
     let Event::Models(models) = start().0.call(Command::List) else { panic!("expected models") };
     let facts = models.iter().map(|model| (model.name.as_str(), model.default, model.weak_judge));
     assert_eq!(
-        Vec::from_iter(facts),
+        Vec::from_iter(facts.filter(|(name, ..)| !name.contains('@'))),
         [
             ("smollm2-135m", false, true),
             ("smollm2-360m", false, true),
@@ -90,7 +91,7 @@ fn an_added_model_outlives_its_folder_and_removal_spares_the_source() {
 
     worker.model(add(source.path(), "Mine"));
     drop(source);
-    assert_eq!(names(&mut worker)[4..], ["Mine"]);
+    assert_eq!(names(&mut worker), ["Mine"]);
     assert_eq!(worker.generate("mine", greedy("hi", 1)).usage.unwrap().output_tokens, 1);
 }
 
@@ -123,7 +124,7 @@ fn a_bad_folder_is_explained_and_leaves_nothing_behind() {
         damage(&source.path().join(file));
         let error = worker.failure(add(source.path(), "bad"));
         assert!(error.message.contains(message), "{error}");
-        assert_eq!(names(&mut worker).len(), 4);
+        assert_eq!(names(&mut worker).len(), 0);
         assert_eq!(bytes_in(models.path()), 0);
     };
     let delete = |path: &Path| fs::remove_file(path).unwrap();
@@ -137,10 +138,10 @@ fn a_bad_folder_is_explained_and_leaves_nothing_behind() {
     );
     check("config.json", &|path| replace(path, ": 96", ": 128"), "config.json calls for");
     check("config.json", &|path| replace(path, "heads\": 1", "heads\": 0"), "cannot be 0");
-    check("config.json", &|path| replace(path, "\"default\"", "\"yarn\""), "rope_type");
+    check("config.json", &|path| replace(path, "\"default\"", "\"dynamic\""), "rope_type");
     check("chat_template.jinja", &delete, "no chat template");
     check("chat_template.jinja", &|path| replace(path, "endfor", "end"), "template cannot be read");
-    check("tokenizer.json", &cut, "tokenizer.json cannot be read");
+    check("tokenizer.json", &cut, "tokenizer.json cannot be used");
     check(SHARD, &delete, "is missing");
     check(SHARD, &cut, "cut short or corrupt");
     check(SHARD, &|path| edit(path, |bytes| bytes[..8].fill(0xff)), "cut short or corrupt");

@@ -1,0 +1,140 @@
+//! Models that are already on the computer, with offline mode on.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Ran;
+use crate::shelf::{Shelf, sha256};
+
+/// The tiny model as a GGUF file.
+fn gguf() -> Vec<u8> {
+    let shelf = Shelf::offline();
+    shelf.write_tiny("tiny");
+    shelf.models(&["add", "tiny"]);
+    fs::read(shelf.sandbox.path("models/tiny.q8_0.gguf")).unwrap()
+}
+
+fn run(shelf: &Shelf, model: &str) -> Ran {
+    let target = format!("target: {{ model: \"local:{model}\", max_tokens: 4 }}");
+    let cases = "cases:\n  - name: hello\n    input: hi\n    checks: [{ not_contains: zebra }]";
+    shelf.write("suites/suite.yaml", format!("{target}\n{cases}\n"));
+    Ran::from(shelf.command(&["run", "suites/suite.yaml"]).output().unwrap())
+}
+
+#[test]
+fn quantisations_of_a_model_live_side_by_side() {
+    let shelf = Shelf::offline();
+    shelf.write_tiny("tiny");
+    let (usual, small) = (shelf.models(&["add", "tiny"]), shelf.models(&["pull", "tiny@Q4_0"]));
+    assert_eq!(small["name"], "tiny@q4_0");
+    assert!(small["fingerprint"].as_str().unwrap().starts_with("q4_0-"));
+    assert!(small["disk_bytes"].as_u64() < usual["disk_bytes"].as_u64());
+    assert_eq!(shelf.models(&["pull", "tiny@q8_0"]), usual);
+    assert_eq!(shelf.models(&["add", "tiny", "--name", "@f16"])["name"], "tiny@f16");
+    shelf.refuses(&["pull", "tiny@q3"], "use one of q8_0");
+
+    shelf.models(&["remove", "tiny@q4_0"]);
+    assert_eq!((shelf.listed("tiny@q4_0"), shelf.listed("tiny")), (None, Some(usual)));
+}
+
+#[test]
+fn a_suite_names_a_gguf_file_or_a_quantised_folder_beside_it() {
+    let (shelf, bytes) = (Shelf::offline(), gguf());
+    shelf.write("suites/my@model.gguf", &bytes);
+    let ran = run(&shelf, "my@model.gguf");
+    assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+    assert!(ran.stderr.contains("Local models run on the CPU"), "{}", ran.stderr);
+    assert!(shelf.bytes() < 1000);
+    shelf.models(&["remove", "suites/my@model.gguf"]);
+    assert_eq!(fs::read(shelf.sandbox.path("suites/my@model.gguf")).unwrap(), bytes);
+    shelf.refuses(&["pull", "suites/my@model.gguf@q4_0"], "keeps its own quantisation");
+
+    shelf.write_tiny("suites/tiny");
+    assert_eq!(run(&shelf, "./tiny@q4_0").code, 0);
+}
+
+#[test]
+fn an_added_file_outlives_its_original_and_is_never_run_half_overwritten() {
+    let (shelf, bytes) = (Shelf::offline(), gguf());
+    shelf.write("My Model.gguf", &bytes);
+    let added = shelf.models(&["add", "My Model.gguf"]);
+    assert_eq!((&added["name"], &added["origin"]), (&json!("my-model"), &json!("file")));
+    shelf.write("My Model.gguf", vec![0; bytes.len()]);
+    assert_eq!(shelf.listed("my-model").unwrap()["ready"], false);
+
+    shelf.write("My Model.gguf", &bytes);
+    assert_eq!(shelf.models(&["pull", "my-model"]), added);
+    fs::remove_file(shelf.sandbox.path("My Model.gguf")).unwrap();
+    let speeds = shelf.models(&["bench", "my-model", "--threads", "1", "--prompt-tokens", "16"]);
+    assert_eq!((&speeds["threads"], &speeds["prompt_tokens"]), (&json!(1), &json!(16)));
+    assert!(["prefill", "decode", "batch_decode"].iter().all(|it| speeds[it].as_f64() > Some(0.0)));
+}
+
+#[test]
+fn a_bad_file_or_too_little_memory_leaves_nothing_behind() {
+    let (shelf, bytes) = (Shelf::offline(), gguf());
+    for bad in [&bytes[..bytes.len() - 100], &bytes[..100], &bytes[1..], b""] {
+        shelf.write("bad.gguf", bad);
+        shelf.refuses(&["add", "bad.gguf"], "bad.gguf cannot be used");
+    }
+    shelf.write("good.gguf", bytes);
+    shelf.write_tiny("tiny");
+    for source in ["good.gguf", "tiny"] {
+        let ran = shelf.models_with(&[("REHEARSAL_MEMORY_GB", "0.01")], &["add", source]);
+        assert!(ran.stderr.contains("choose a smaller model"), "{}", ran.stderr);
+    }
+    assert_eq!(shelf.bytes(), 0);
+}
+
+#[test]
+fn models_of_other_programs_are_found_and_added() {
+    let (shelf, bytes) = (Shelf::offline(), gguf());
+    assert_eq!(shelf.models(&["found"]), json!([]));
+    let in_ollama = |name: &str, hash: &str, blob: &[u8]| {
+        let layer = |kind, hash| json!({ "mediaType": format!("application/vnd.ollama.image.{kind}"), "digest": format!("sha256:{hash}") });
+        let manifest = json!({ "layers": [layer("template", "00"), layer("model", hash)] });
+        shelf.write(&format!("ollama/manifests/registry.ollama.ai/{name}"), manifest.to_string());
+        shelf.write(&format!("ollama/blobs/sha256-{hash}"), blob);
+    };
+    let mut untemplated = bytes.clone();
+    let key = b"tokenizer.chat_template";
+    untemplated[bytes.windows(key.len()).position(|it| it == key).unwrap()] = b'x';
+    in_ollama("library/bare/latest", &sha256(&untemplated), &untemplated);
+    in_ollama("library/tiny/1b", &sha256(&bytes), &bytes);
+    in_ollama("someone/rotten/latest", &sha256(b"other"), &bytes);
+    shelf.write("ollama/manifests/registry.ollama.ai/library/broken/latest", "{");
+    shelf.write_tiny("hf/hub/models--someone--Tiny/snapshots/abc");
+    shelf.write("hf/hub/models--someone--Tiny-GGUF/snapshots/abc/Tiny-Q8_0.gguf", &bytes);
+
+    let found = shelf.models(&["found"]);
+    let names = Vec::from_iter(found.as_array().unwrap().iter().map(|model| &model["name"]));
+    let expected = ["someone-tiny", "tiny-q8_0", "tiny-1b", "someone-rotten-latest", "bare-latest"];
+    assert_eq!(names, expected);
+    assert!(found[4]["problem"].as_str().unwrap().contains("no chat template"));
+
+    assert_eq!(shelf.models(&["add", "tiny:1b"])["name"], "tiny-1b");
+    assert_eq!(shelf.models(&["add", "someone/Tiny"])["ready"], true);
+    assert_eq!(shelf.models(&["add", found[1]["path"].as_str().unwrap()])["name"], "tiny-q8_0");
+    shelf.refuses(&["add", "someone-rotten-latest"], "does not match the hash");
+    shelf.models(&["remove", "tiny-1b"]);
+    assert_eq!(shelf.models(&["found"]), found);
+}
+
+#[test]
+fn the_recommendation_and_the_warnings_follow_the_memory() {
+    let shelf = Shelf::offline();
+    let with = |gigabytes, command| {
+        shelf.models_with(&[("REHEARSAL_MEMORY_GB", gigabytes)], &[command, "--json"]).json()
+    };
+    assert_eq!(with("0.1", "machine")["recommended"], Value::Null);
+    assert_eq!(with("3.5", "machine")["recommended"], "smollm3-3b@q4_k");
+    let machine = with("2", "machine");
+    assert_eq!(machine["recommended"], "smollm2-360m");
+    let suggested = machine["suggested"].as_array().unwrap();
+    assert_eq!(suggested.len(), 5);
+    assert!(suggested.iter().all(|it| it["untested"] == true && it["exceeds_memory"] == true));
+    let listed = with("2", "list");
+    let too_large = listed.as_array().unwrap().iter().map(|model| &model["exceeds_memory"]);
+    assert_eq!(Vec::from_iter(too_large), [false, false, true, true]);
+}
