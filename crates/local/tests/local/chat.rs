@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use rehearsal_core::Message;
 use rehearsal_local::chat::{Chat, ReplyText};
 
+use crate::fixtures::seeded;
 use crate::fixtures::{SMALL, TINY, checkpoint};
-use crate::kernels::seeded;
 
 pub fn chat(model: &str) -> Chat {
     Chat::new(&checkpoint(model).chat).unwrap()

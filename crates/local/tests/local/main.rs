@@ -3,12 +3,14 @@
 mod chat;
 mod decoder;
 mod downloads;
+mod families;
 mod fixtures;
 mod generation;
-mod kernels;
 mod library;
 mod measurements;
 mod parity;
 mod schemas;
+mod tokenizers;
 mod tools;
+mod weights;
 mod worker;
