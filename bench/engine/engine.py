@@ -178,8 +178,12 @@ def perplexities(text: Path) -> tuple[Callable[[Setup], Figures], ...]:
 
     def theirs(setup: Setup) -> Figures:
         command = setup.llama_command("llama-perplexity", "-c", "512", "-b", "512", "-f", str(text))
-        log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        return {"Perplexity": float(re.findall(r"Final estimate: PPL = ([\d.]+)", log)[0])}
+        # It sometimes exits before its log has been written out.
+        for _ in range(3):
+            log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+            for figure in re.findall(r"Final estimate: PPL = ([\d.]+)", log):
+                return {"Perplexity": float(figure)}
+        sys.exit(f"llama-perplexity gave no result:\n{log[-2000:]}")
 
     return ours, theirs
 
