@@ -6,7 +6,7 @@ use rehearsal_connect::{Network, Worker};
 use rehearsal_core::worker::{
     Bench, DEFAULT_MODEL, FoundModel, LocalModel, Machine, Speeds, split_quantisation,
 };
-use rehearsal_core::{Model, ModelSpec, Provider};
+use rehearsal_core::{Model, ModelSpec, Provider, Undecodable, decode_text};
 use tokio_util::sync::CancellationToken;
 
 use crate::{App, Error, ErrorCode, Event, Result, lock};
@@ -56,7 +56,11 @@ impl App {
     ) -> Result<Speeds> {
         let name = name.strip_prefix("local:").unwrap_or(name);
         if let Some(path) = text {
-            bench.text = Some(std::fs::read_to_string(path).map_err(Error::file("read", path))?);
+            let bytes = std::fs::read(path).map_err(Error::file("read", path))?;
+            let text = decode_text(&bytes).map_err(|Undecodable { line, message, .. }| {
+                Error::input(format!("{}:{line}: {message}", path.display()))
+            })?;
+            bench.text = Some(text.replace("\r\n", "\n"));
         }
         let measure = async {
             self.ready_model(name).await?;

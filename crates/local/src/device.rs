@@ -1,8 +1,9 @@
 //! Where models run: on a GPU if this build supports one and it works, and otherwise on the CPU.
 
+use std::panic;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use candle_core::Device;
 use rehearsal_core::worker::Processor;
 use rehearsal_kernels::{Isa, threads};
@@ -16,7 +17,8 @@ static GPU: LazyLock<Result<Option<Device>, String>> = LazyLock::new(|| {
     let found = match std::env::var(VARIABLE) {
         Ok(wish) if wish.eq_ignore_ascii_case("cpu") => return Ok(None),
         _ if cfg!(feature = "cuda") => Device::new_cuda(0),
-        _ if cfg!(feature = "metal") => Device::new_metal(0),
+        _ if cfg!(feature = "metal") => panic::catch_unwind(|| Device::new_metal(0))
+            .unwrap_or_else(|_| Err(candle_core::Error::msg("this Mac offers no Metal device"))),
         _ => return Ok(None),
     };
     found
@@ -25,6 +27,14 @@ static GPU: LazyLock<Result<Option<Device>, String>> = LazyLock::new(|| {
 });
 /// Why the latest model that was loaded is not on the GPU.
 static SETBACK: Mutex<Option<String>> = Mutex::new(None);
+
+/// candle panics on a Mac without Metal, such as a virtual one, so this must come before panics are
+/// made to end the process.
+pub fn look_for_metal() {
+    if cfg!(feature = "metal") {
+        LazyLock::force(&GPU);
+    }
+}
 
 pub fn heed_thread_count() {
     let chosen = std::env::var("REHEARSAL_THREADS").ok().and_then(|it| it.trim().parse().ok());
@@ -56,10 +66,14 @@ pub fn load(name: &str, weights: &impl Weights) -> Result<(Decoder, String)> {
     Ok((Decoder::load(weights)?, cpu_name()))
 }
 
-/// A driver that is too old shows only when a kernel first runs.
+/// A driver that is too old shows only when a kernel first runs, and candle has one kernel for many
+/// rows and another for few.
 fn load_and_try(gpu: &Device, weights: &impl Weights) -> Result<Decoder> {
-    let decoder = Decoder::load_onto(gpu, weights)?;
-    decoder.logits(&mut [Step { cache: &mut Cache::default(), tokens: &[0, 0], rows: 1..2 }])?;
+    let (decoder, cache) = (Decoder::load_onto(gpu, weights)?, &mut Cache::default());
+    for tokens in [&[0; 16][..], &[0]] {
+        let logits = decoder.logits(&mut [Step { cache, tokens, rows: 0..1 }])?;
+        ensure!(logits.iter().flatten().all(|it| it.is_finite()), "its output is not a number");
+    }
     Ok(decoder)
 }
 

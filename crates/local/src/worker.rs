@@ -27,6 +27,7 @@ const GRACE: Duration = Duration::from_secs(2);
 /// Unless `HF_HUB_DISABLE_TELEMETRY` is `1`, the process first starts itself again with it set.
 pub fn serve(models_folder: &Path) -> ExitCode {
     let outcome = if env::var_os(NO_TELEMETRY).is_some_and(|value| value == "1") {
+        device::look_for_metal();
         // A thread that died alone would leave its commands unanswered for ever.
         let report = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {

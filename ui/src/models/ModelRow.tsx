@@ -30,6 +30,8 @@ export function ModelRow({ model, recommended, request, progress }: Work & { mod
   const speeds = useStore(preparations).speeds.find((one) => one.model === name);
   const isBusy = (request !== undefined && !request.failure) || progress !== undefined;
   const isPartial = !ready && !isBusy && partial_bytes > 0;
+  // One from this computer is listed only while the models folder holds something of it.
+  const isKept = ready || model.origin === "folder" || model.origin === "file";
   const facts = [isPartial && `${bytes(partial_bytes)} downloaded so far`, disk_bytes && `${bytes(disk_bytes)} on disk`, memory_bytes && `about ${bytes(memory_bytes)} of memory`, licence, source !== name && source];
   const verb = request ? "Try again" : isPartial ? "Resume" : model.download_bytes === 0 ? "Prepare" : "Download";
   return (
@@ -53,10 +55,10 @@ export function ModelRow({ model, recommended, request, progress }: Work & { mod
       {request && !request.failure && <Cancel request={request} />}
       {!ready && !isBusy && <Button icon={Download} onClick={() => pullModel(name)}>{verb}</Button>}
       {ready && !isBusy && <Button icon={Gauge} onClick={() => benchModel(name)}>Measure speed</Button>}
-      {(ready || isPartial) && !isBusy && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />}
+      {(isKept || isPartial) && !isBusy && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />}
       {removing && (
         <FormDialog title={`Remove ${name}?`} verb="Remove" destructive onSubmit={() => call("remove_model", { name }).then(() => dismiss(name))} onClose={() => setRemoving(false)}>
-          <p>{ready ? "Its prepared files are" : "Its unfinished download is"} deleted. {AFTER_REMOVAL[model.origin]}</p>
+          <p>{isKept ? "Its prepared files are" : "Its unfinished download is"} deleted. {AFTER_REMOVAL[model.origin]}</p>
         </FormDialog>
       )}
     </li>

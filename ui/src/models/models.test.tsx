@@ -60,6 +60,12 @@ test("an unfinished download can be resumed or removed", async () => {
   expect(screen.getByRole("dialog").textContent).toContain("Its unfinished download is deleted");
 });
 
+test("a model whose file has gone can still be removed", async () => {
+  await openModels({ local_models: () => [localModel({ origin: "file", download_bytes: 0 })] });
+  await userEvent.click(await screen.findByRole("button", { name: "Remove small" }));
+  expect(screen.getByRole("dialog").textContent).toContain("Its prepared files are deleted");
+});
+
 test("a ready model's speed is measured", async () => {
   const speeds = { model: "small", file: "small.gguf", device: "CPU", threads: 4, prompt_tokens: 256, prefill: 300, decode: 41.24, batch_decode: 200, perplexity: null };
   await openModels({ local_models: () => [localModel({ ready: true })], bench_model: () => speeds });

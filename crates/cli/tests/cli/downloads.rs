@@ -1,7 +1,9 @@
-//! Downloads from a loopback hub that serves the tiny model.
+//! Downloads from a loopback hub that serves the tiny model. As on Hugging Face, a small file
+//! redirects to its commit, and the first shard to a store that knows nothing of commits or hashes.
+//! The second shard is served at once, as by a plain mirror.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
@@ -80,12 +82,9 @@ fn shard_bytes(shelf: &Shelf) -> u64 {
 }
 
 fn answer(mut stream: TcpStream, files: &HashMap<String, Vec<u8>>, state: &mut State) {
-    let mut reader = BufReader::new(&stream);
-    let lines = reader.by_ref().lines().map_while(Result::ok);
+    let lines = BufReader::new(&stream).lines().map_while(Result::ok);
     let lines = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
     let header = |name: &str| lines.iter().find_map(|line| line.strip_prefix(name));
-    let sent = header("content-length: ").map_or(0, |length| length.parse().unwrap());
-    reader.read_exact(&mut vec![0; sent]).ok();
     let mut words = lines.first().map_or("", String::as_str).split(' ');
     let (method, path) = (words.next().unwrap(), words.next().unwrap_or_default());
     let (name, token) = (path.rsplit('/').next().unwrap(), header("authorization: Bearer "));
@@ -93,17 +92,22 @@ fn answer(mut stream: TcpStream, files: &HashMap<String, Vec<u8>>, state: &mut S
     let (mut status, mut body) = match files.get(name) {
         _ if state.fault == Fault::Gated && token.is_none() => (401, Vec::new()),
         _ if state.fault == Fault::Gated && token != Some(TOKEN) => (403, lines.concat().into()),
-        _ if method == "POST" => {
-            let size = files[SHARD].len();
-            let lfs = json!({ "size": size, "sha256": sha256(&files[SHARD]), "oid": sha256(&files[SHARD]), "pointerSize": 1 });
-            let entry =
-                json!({ "type": "file", "oid": "1", "size": size, "path": SHARD, "lfs": lfs });
-            (200, json!([entry]).to_string().into())
-        }
         Some(file) => (200, file.clone()),
         None => (404, Vec::new()),
     };
     let fault = if name == SHARD { state.fault } else { Fault::None };
+    let mut headers = format!("X-Repo-Commit: {:040}\r\n", state.commit);
+    if path.starts_with("/store/") {
+        headers.clear();
+    } else if status == 200 && (name == SHARD || name.ends_with(".json")) {
+        headers += &format!("Location: /store/{name}\r\n");
+        if name == SHARD {
+            let size = if fault == Fault::ClaimsAPetabyte { 1 << 50 } else { body.len() as u64 };
+            headers +=
+                &format!("X-Linked-Size: {size}\r\nX-Linked-ETag: \"{}\"\r\n", sha256(&body));
+        }
+        (status, body) = (302, b"Found".to_vec());
+    }
     if name == SHARD && method == "GET" && status == 200 {
         let range = header("range: bytes=").filter(|_| fault != Fault::IgnoresRanges);
         let start = range.map_or(0, |range| range.split('-').next().unwrap().parse().unwrap());
@@ -111,7 +115,7 @@ fn answer(mut stream: TcpStream, files: &HashMap<String, Vec<u8>>, state: &mut S
         body[PIECE] ^= u8::from(fault == Fault::Corrupts);
         (status, body) = (if start > 0 { 206 } else { 200 }, body.split_off(start));
     }
-    let length = if fault == Fault::ClaimsAPetabyte { 1 << 50 } else { body.len() as u64 };
+    let length = body.len();
     match fault {
         _ if method == "HEAD" => body.clear(),
         Fault::Breaks | Fault::Stalls => body.truncate(PIECE),
@@ -119,8 +123,7 @@ fn answer(mut stream: TcpStream, files: &HashMap<String, Vec<u8>>, state: &mut S
     }
     let head = format!(
         "HTTP/1.1 {status} Status\r\nContent-Length: {length}\r\nETag: \"a\"\r\n\
-         X-Repo-Commit: {:040}\r\nConnection: close\r\n\r\n",
-        state.commit
+         {headers}Connection: close\r\n\r\n"
     );
     stream.write_all(&[head.as_bytes(), &body].concat()).ok();
     if fault == Fault::Stalls {
@@ -213,4 +216,23 @@ fn processes_that_pull_one_model_together_download_it_once() {
     assert!(first["ready"] == true && first["fingerprint"] == second["fingerprint"], "{first}");
     assert_eq!(hub.state().starts, [0]);
     assert_pulled_whole(&shelf);
+}
+
+#[test]
+fn hugging_faces_own_offline_switch_holds() {
+    let (hub, shelf) = Hub::start(Fault::None);
+    let ran = shelf.models_with(&[("HF_HUB_OFFLINE", "1")], &["pull", MODEL]);
+    assert!(ran.stderr.contains("HF_HUB_OFFLINE forbids"), "{}", ran.stderr);
+    assert_eq!((shelf.bytes(), hub.state().starts.len()), (0, 0));
+}
+
+#[test]
+fn removing_one_quantisation_spares_the_download_of_another() {
+    let (hub, shelf) = Hub::start(Fault::None);
+    let small = format!("{MODEL}@q4_0");
+    shelf.models(&["pull", &small]);
+    hub.state().fault = Fault::Stalls;
+    kill_a_download(&shelf);
+    shelf.models(&["remove", &small]);
+    assert_eq!(shard_bytes(&shelf), PIECE as u64);
 }

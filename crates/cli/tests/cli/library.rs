@@ -76,7 +76,7 @@ fn a_bad_file_or_too_little_memory_leaves_nothing_behind() {
     let (shelf, bytes) = (Shelf::offline(), gguf());
     for bad in [&bytes[..bytes.len() - 100], &bytes[..100], &bytes[1..], b""] {
         shelf.write("bad.gguf", bad);
-        shelf.refuses(&["add", "bad.gguf"], "bad.gguf cannot be used");
+        shelf.refuses(&["add", "bad.gguf"], "cannot prepare bad: cannot use");
     }
     shelf.write("good.gguf", bytes);
     shelf.write_tiny("tiny");
@@ -85,6 +85,59 @@ fn a_bad_file_or_too_little_memory_leaves_nothing_behind() {
         assert!(ran.stderr.contains("choose a smaller model"), "{}", ran.stderr);
     }
     assert_eq!(shelf.bytes(), 0);
+}
+
+#[test]
+fn a_file_of_the_users_in_the_models_folder_is_neither_replaced_nor_removed() {
+    let shelf = Shelf::offline();
+    shelf.write_tiny("tiny");
+    for name in ["tiny", "smollm2-135m"] {
+        shelf.write(&format!("models/{name}.q8_0.gguf"), "mine");
+    }
+    shelf.refuses(&["add", "tiny"], "tiny.q8_0.gguf is in the way");
+    shelf.refuses(&["remove", "smollm2-135m"], "nothing to remove");
+    assert_eq!(shelf.bytes(), 8);
+}
+
+#[test]
+fn an_added_file_still_works_in_a_copy_of_the_models_folder() {
+    let (first, second) = (Shelf::offline(), Shelf::offline());
+    first.write("mine.gguf", gguf());
+    let added = first.models(&["add", "mine.gguf"]);
+    for name in ["models/mine.given.gguf", "models/mine.given.json"] {
+        second.write(name, fs::read(first.sandbox.path(name)).unwrap());
+    }
+    fs::remove_file(first.sandbox.path("mine.gguf")).unwrap();
+    assert_eq!(second.models(&["pull", "mine"]), added);
+}
+
+#[test]
+fn any_file_name_makes_a_name_that_can_be_used() {
+    let (shelf, bytes) = (Shelf::offline(), gguf());
+    let long = "a".repeat(120);
+    for (file, name) in [
+        ("_My Model (v1..2).Q8_0", "my-model-v1.2-q8_0"),
+        ("SmolLM2 135M", "my-smollm2-135m"),
+        (&long, &long[..96]),
+    ] {
+        shelf.write(&format!("{file}.gguf"), &bytes);
+        assert_eq!(shelf.models(&["add", &format!("{file}.gguf")])["name"], name);
+    }
+}
+
+#[test]
+fn a_prompt_that_memory_cannot_hold_is_refused() {
+    let shelf = Shelf::offline();
+    shelf.write_tiny("tiny");
+    shelf.models(&["add", "tiny"]);
+    let case = |name, input| json!({ "name": name, "input": input, "checks": [{ "not_contains": "zebra" }] });
+    let cases = [case("short", "hi".to_owned()), case("long", "~".repeat(1900))];
+    let suite = json!({ "target": { "model": "local:tiny", "max_tokens": 1 }, "cases": cases });
+    shelf.write("suite.yaml", suite.to_string());
+    let mut command = shelf.command(&["run", "suite.yaml"]);
+    let ran = Ran::from(command.env("REHEARSAL_MEMORY_GB", "0.158").output().unwrap());
+    assert_eq!(ran.code, 3, "{}{}", ran.stdout, ran.stderr);
+    assert!(ran.stdout.contains("with a prompt of 19"), "{}", ran.stdout);
 }
 
 #[test]
@@ -102,6 +155,9 @@ fn models_of_other_programs_are_found_and_added() {
     untemplated[bytes.windows(key.len()).position(|it| it == key).unwrap()] = b'x';
     in_ollama("library/bare/latest", &sha256(&untemplated), &untemplated);
     in_ollama("library/tiny/1b", &sha256(&bytes), &bytes);
+    let mut unreadable = bytes.clone();
+    unreadable[bytes.windows(6).position(|it| it == b"endfor").unwrap()] = b'x';
+    in_ollama("library/smollm2/135m", &sha256(&unreadable), &unreadable);
     in_ollama("someone/rotten/latest", &sha256(b"other"), &bytes);
     shelf.write("ollama/manifests/registry.ollama.ai/library/broken/latest", "{");
     shelf.write_tiny("hf/hub/models--someone--Tiny/snapshots/abc");
@@ -110,7 +166,9 @@ fn models_of_other_programs_are_found_and_added() {
     let found = shelf.models(&["found"]);
     let names = Vec::from_iter(found.as_array().unwrap().iter().map(|model| &model["name"]));
     let expected = ["someone-tiny", "tiny-q8_0", "tiny-1b", "someone-rotten-latest", "bare-latest"];
-    assert_eq!(names, expected);
+    assert_eq!(names[..5], expected);
+    assert_eq!(names[5..], ["my-smollm2-135m"]);
+    assert!(found[5]["problem"].as_str().unwrap().contains("template cannot be read"));
     assert!(found[4]["problem"].as_str().unwrap().contains("no chat template"));
 
     assert_eq!(shelf.models(&["add", "tiny:1b"])["name"], "tiny-1b");
@@ -128,7 +186,10 @@ fn the_recommendation_and_the_warnings_follow_the_memory() {
         shelf.models_with(&[("REHEARSAL_MEMORY_GB", gigabytes)], &[command, "--json"]).json()
     };
     assert_eq!(with("0.1", "machine")["recommended"], Value::Null);
-    assert_eq!(with("3.5", "machine")["recommended"], "smollm3-3b@q4_k");
+    shelf.write_tiny("tiny");
+    let ran = shelf.models_with(&[("REHEARSAL_MEMORY_GB", "lots")], &["add", "tiny"]);
+    assert!(ran.stderr.contains("a number of gigabytes"), "{}", ran.stderr);
+    assert_eq!(with("3,5 GB", "machine")["recommended"], "smollm3-3b@q4_k");
     let machine = with("2", "machine");
     assert_eq!(machine["recommended"], "smollm2-360m");
     let suggested = machine["suggested"].as_array().unwrap();
@@ -137,4 +198,20 @@ fn the_recommendation_and_the_warnings_follow_the_memory() {
     let listed = with("2", "list");
     let too_large = listed.as_array().unwrap().iter().map(|model| &model["exceeds_memory"]);
     assert_eq!(Vec::from_iter(too_large), [false, false, true, true]);
+}
+
+#[test]
+fn perplexity_is_the_same_however_the_text_was_saved() {
+    let shelf = Shelf::offline();
+    shelf.write_tiny("tiny");
+    let score = |bytes: Vec<u8>| {
+        shelf.write("text.txt", bytes);
+        shelf.models(&["bench", "./tiny", "--perplexity", "text.txt"])["perplexity"]
+            .as_f64()
+            .unwrap()
+    };
+    let text = "A caf\u{e9} by the sea.\n".repeat(80);
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let windows = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(score(windows), score(text.into_bytes()));
 }

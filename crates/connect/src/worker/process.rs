@@ -48,6 +48,8 @@ impl Process {
         let mut command = process::Command::new(program);
         command.arg(WORKER_ARGUMENT).arg(models_folder);
         command.envs(token.map(|token| (HUB_TOKEN, token.expose())));
+        // hf-hub finds its cache and token file by this variable alone, which Windows does not set.
+        command.envs(std::env::home_dir().map(|home| ("HOME", home)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         shield_from_ctrl_c(&mut command);
         let mut child = command.spawn().map_err(|error| {

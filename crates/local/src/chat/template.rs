@@ -40,8 +40,10 @@ impl Template {
             }
         });
         environment.add_filter("tojson", to_json);
+        // Jinja reads every line ending as one, and git on Windows checks a template out with CRLF.
+        let source = setup.template.replace("\r\n", "\n").replace('\r', "\n");
         environment
-            .add_template_owned(NAME, without_generation_tags(&setup.template))
+            .add_template_owned(NAME, without_generation_tags(&source))
             .context("the model's chat template cannot be read")?;
 
         let tokens = [("bos_token", &setup.bos_token), ("eos_token", &setup.eos_token)];

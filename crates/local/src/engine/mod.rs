@@ -17,8 +17,8 @@ use rehearsal_core::worker::{Bench, Event};
 use rehearsal_core::{ModelErrorKind, Question, Request};
 
 use self::job::Job;
-pub use self::model::{least_memory, memory_needed};
 use self::model::{Model, cache_budget};
+pub use self::model::{least_memory, memory_needed};
 use self::scheduler::Scheduler;
 use crate::library::Prepared;
 use crate::responder::Responder;
@@ -95,13 +95,14 @@ impl Engine {
             Err(error) => return responder.fail(ModelErrorKind::Unavailable, &error),
         };
         let (ready, to) = (&loaded.model, responder.clone());
+        let mut queue = |job: Job| {
+            ready.require_memory_for(job.tokens.len(), model.bytes)?;
+            loaded.scheduler.add(job);
+            Ok(())
+        };
         let added = match task {
-            Task::Generate(request) => {
-                Job::writing(request, ready, to).map(|job| loaded.scheduler.add(job))
-            }
-            Task::ReadAnswers(question) => {
-                Job::reading(&question, ready, to).map(|job| loaded.scheduler.add(job))
-            }
+            Task::Generate(request) => Job::writing(request, ready, to).and_then(&mut queue),
+            Task::ReadAnswers(question) => Job::reading(&question, ready, to).and_then(&mut queue),
             Task::Bench(bench) => measure::speeds(&model, ready, &bench, &to)
                 .map(|speeds| to.send(Event::Speeds(speeds))),
         };

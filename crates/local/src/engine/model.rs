@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::constraint::Constraints;
 use crate::chat::Chat;
-use crate::decoder::Decoder;
+use crate::decoder::{Cache, Decoder};
 use crate::library::Prepared;
 use crate::weights::Gguf;
 use crate::{device, machine};
@@ -44,6 +44,14 @@ impl Model {
                 prepared.path.display()
             )
         })
+    }
+
+    /// A prompt that the window takes may still be more than the memory does, and the system would
+    /// then end the worker with all its other requests.
+    pub fn require_memory_for(&self, tokens: usize, weights: u64) -> Result<()> {
+        let cache = tokens as u64 * Cache::bytes_per_token(self.decoder.config()) as u64;
+        let what = format!("with a prompt of {tokens} tokens, it");
+        machine::require_memory(&what, least_memory(weights) + cache)
     }
 }
 

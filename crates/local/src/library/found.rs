@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use rehearsal_core::worker::{FoundModel, ModelStore};
+use rehearsal_kernels::threads;
 use serde::Deserialize;
 
 use super::catalog;
 use super::disk::{files_under, length, names_in};
 use super::snapshot::{cache_of, main_snapshot};
 use super::source::slug;
+use crate::chat::Chat;
 use crate::weights::{Checkpoint, Gguf};
 
 /// Where Ollama's Linux service keeps its models.
@@ -31,13 +33,14 @@ struct Layer {
 /// Those that can be used come first.
 pub fn found_models() -> Vec<FoundModel> {
     let mut models = unopened();
-    for FoundModel { path, problem, .. } in &mut models {
-        let error = match path.is_dir() {
-            true => Checkpoint::open(&|name| path.join(name)).err(),
-            false => Gguf::open(path).err(),
+    threads::for_each(models.iter_mut(), |FoundModel { path, problem, .. }| {
+        let chat = match path.is_dir() {
+            true => Checkpoint::open(&|name| path.join(name)).map(|it| it.chat),
+            false => Gguf::open(path).map(|it| it.chat),
         };
+        let error = chat.and_then(|setup| Chat::new(&setup)).err();
         *problem = error.map(|error| format!("{error:#}"));
-    }
+    });
     models.sort_by_key(|model| model.problem.is_some());
     models
 }

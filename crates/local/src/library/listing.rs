@@ -9,12 +9,15 @@ use super::Library;
 use super::catalog::{self, CATALOG, SUGGESTED};
 use super::snapshot::cached_checkpoint;
 use super::source::{Source, Variant};
+use super::store::Record;
 use crate::engine::memory_needed;
 use crate::weights::{Checkpoint, Quantisation};
 use crate::{device, machine};
 
 impl Library {
     pub fn list(&self) -> Vec<LocalModel> {
+        // Cancelling a preparation kills its worker, and the window then asks for this list.
+        self.store.sweep();
         let listed = CATALOG.iter().map(|listing| Source::Catalog(listing.name.clone()).into());
         let recommended = recommended(machine::memory().total);
         let mut variants: Vec<Variant> = listed.collect();
@@ -42,6 +45,7 @@ impl Library {
 
     pub(super) fn view(&self, variant: &Variant) -> LocalModel {
         let (record, quantisation) = (self.ready(variant), variant.quantisation);
+        let loaded_bytes = record.as_ref().map(Record::loaded_bytes);
         let mut model = LocalModel {
             name: variant.name(),
             description: "From a folder on this computer".to_owned(),
@@ -97,7 +101,7 @@ impl Library {
                 }
             }
         }
-        model.memory_bytes = model.disk_bytes.map(memory_needed);
+        model.memory_bytes = loaded_bytes.or(model.disk_bytes).map(memory_needed);
         model.exceeds_memory = model.memory_bytes.is_some_and(|it| it > machine::memory().total);
         model
     }

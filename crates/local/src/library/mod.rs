@@ -34,6 +34,7 @@ pub struct Prepared {
     pub name: String,
     pub path: PathBuf,
     pub fingerprint: String,
+    /// What its weights take in memory.
     pub bytes: u64,
 }
 
@@ -48,11 +49,11 @@ impl Library {
 
     pub fn prepared(&self, name: &str) -> Result<Prepared> {
         let variant = Variant::named(name, &self.store)?;
-        let Some(Record { fingerprint, bytes, .. }) = self.ready(&variant) else {
+        let Some(record) = self.ready(&variant) else {
             bail!("{name} is not ready; prepare it with `rehearsal models pull {name}`");
         };
-        let path = self.store.weights(&variant);
-        Ok(Prepared { name: variant.name(), path, fingerprint, bytes })
+        let (path, bytes) = (self.store.weights(&variant), record.loaded_bytes());
+        Ok(Prepared { name: variant.name(), path, fingerprint: record.fingerprint, bytes })
     }
 
     pub fn pull(&self, name: &str, responder: &Responder) -> Result<LocalModel> {
@@ -93,8 +94,17 @@ impl Library {
         let variant = Variant::named(name, &self.store)?;
         let claim = self.store.claim(&variant, &Progress::new(name, responder))?;
         let before = self.view(&variant);
+        ensure!(
+            claim.has_record() || self.store.download(&variant.source).exists(),
+            "{} has not been prepared, so there is nothing to remove; `rehearsal models list` shows \
+             the models that have",
+            before.name
+        );
         claim.remove()?;
-        claim.discard_download()?;
+        // A model that was ready has no download, so any that is there is another quantisation's.
+        if !before.ready {
+            claim.discard_download()?;
+        }
         Ok(before)
     }
 

@@ -20,14 +20,18 @@ use crate::machine::require_memory;
 use crate::weights::{Checkpoint, Gguf, write_gguf};
 
 pub fn prepare(claim: &Claim<'_>, progress: &mut Progress<'_>) -> Result<()> {
-    let prepared = match &claim.variant.source {
+    let prepared = claim.require_vacancy().and_then(|()| match &claim.variant.source {
         Source::Folder(folder) | Source::Added { folder, .. } => {
             quantise(&|name| folder.join(name), claim, progress)
+        }
+        // Copying the models folder to another computer changes its files' times.
+        Source::AddedFile { file, .. } if !file.exists() && claim.weights().exists() => {
+            adopt(&claim.weights(), claim, progress)
         }
         Source::File(file) | Source::AddedFile { file, .. } => adopt(file, claim, progress),
         Source::Repository(repository) => from_repository(repository, claim, progress),
         Source::Catalog(name) => from_catalog(name, claim, progress),
-    };
+    });
     prepared.with_context(|| format!("cannot prepare {}", claim.variant.name()))
 }
 
@@ -82,15 +86,17 @@ fn quantise(files: Files<'_>, claim: &Claim<'_>, progress: &mut Progress<'_>) ->
     })?;
     file.sync_all()?;
     let fingerprint = format!("{quantisation}-{}", hex(&hash[..8]));
-    claim.commit(Some(&path), &Record { variant, fingerprint, bytes: length(&path), stamp })
+    let record = Record { variant, fingerprint, bytes: length(&path), loaded_bytes: None, stamp };
+    claim.commit(Some(&path), &record)
 }
 
 /// Checks a GGUF file, which is only ever read.
 fn adopt(file: &Path, claim: &Claim<'_>, progress: &mut Progress<'_>) -> Result<()> {
     let (variant, total) = (claim.variant.clone(), length(file));
-    let opened = Gguf::open(file).and_then(|gguf| Chat::new(&gguf.chat));
-    opened.with_context(|| format!("{} cannot be used", file.display()))?;
-    require_memory("it", least_memory(total))?;
+    let gguf = Gguf::open(file)?;
+    Chat::new(&gguf.chat).with_context(|| format!("cannot use {}", file.display()))?;
+    let loaded = gguf.loaded_bytes()?;
+    require_memory("it", least_memory(loaded))?;
 
     let own = matches!(variant.source, Source::AddedFile { .. });
     let own = own.then(|| claim.scratch.join("weights"));
@@ -110,7 +116,10 @@ fn adopt(file: &Path, claim: &Claim<'_>, progress: &mut Progress<'_>) -> Result<
         file.display()
     );
     let fingerprint = format!("gguf-{}", &hash[..16]);
-    claim.commit(own.as_deref(), &Record { variant, fingerprint, bytes, stamp })
+    claim.commit(
+        own.as_deref(),
+        &Record { variant, fingerprint, bytes, loaded_bytes: Some(loaded), stamp },
+    )
 }
 
 fn copy(from: &Path, to: &Path, progress: &mut Progress<'_>) -> Result<()> {

@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use futures::StreamExt;
-use hf_hub::HFError;
-use hf_hub::repository::RepoTreeEntry;
 use rehearsal_core::worker::PreparationStage::{Downloading, Verifying};
+use reqwest::StatusCode;
 use serde::Deserialize;
 
 use super::disk::{length, measure, names_in};
-use super::hub::{Hub, is_plain, is_transport, transport};
+use super::hub::{Facts, Hub, is_plain, is_transport, refusal, transport};
 use super::progress::Progress;
 use super::store::delete_folder;
 use crate::decoder::Config;
@@ -47,35 +46,33 @@ impl Snapshot {
         const INDEX: &str = "model.safetensors.index.json";
         const TEMPLATE: &str = "chat_template.jinja";
         const SETTINGS: &str = "tokenizer_config.json";
+        const PROCESSOR: &str = "chat_template.json";
+        const OTHERS: [&str; 2] = ["generation_config.json", "special_tokens_map.json"];
         let hub = Hub::new(repository)?;
-        let request = hub.repository.get_file_metadata().filepath(CONFIG).send();
-        let revision = hub.wait(request, progress)?.commit_hash;
-        let revision = if is_plain(&revision) { revision } else { MAIN.to_owned() };
+        let facts = hub.facts(MAIN, CONFIG, progress)?;
+        let commit = facts.ok_or_else(|| refusal(repository, StatusCode::NOT_FOUND))?.commit;
+        let revision = commit.filter(|it| is_plain(it)).unwrap_or_else(|| MAIN.to_owned());
         let json = |name: &str| -> Result<serde_json::Value> {
             let request = hub.repository.download_file_to_bytes().filename(name);
             let bytes = hub.wait(request.revision(&revision).send(), progress)?;
             serde_json::from_slice(&bytes).with_context(|| format!("its {name} is not valid JSON"))
         };
         let find = |name: &str| {
-            let request = hub.repository.get_file_metadata().filepath(name).revision(&revision);
-            let request = async {
-                match request.send().await {
-                    Err(HFError::EntryNotFound { .. }) => Ok(None),
-                    found => found.map(|found| Some(found.file_size)),
-                }
-            };
-            let file = |bytes| RemoteFile { name: name.to_owned(), bytes, sha256: None };
-            anyhow::Ok(hub.wait(request, progress)?.map(file))
+            let file =
+                |Facts { bytes, sha256, .. }| RemoteFile { name: name.into(), bytes, sha256 };
+            anyhow::Ok(hub.facts(&revision, name, progress)?.map(file))
         };
 
         let config = Checkpoint::config_in(&json(CONFIG)?)?;
         let mut files = Vec::new();
-        for name in [SETTINGS, TEMPLATE, INDEX, "generation_config.json"] {
+        for name in [SETTINGS, TEMPLATE, PROCESSOR, INDEX].into_iter().chain(OTHERS) {
             files.extend(find(name)?);
         }
         let has = |name: &str| files.iter().any(|file| file.name == name);
         ensure!(
-            has(TEMPLATE) || (has(SETTINGS) && json(SETTINGS)?.get("chat_template").is_some()),
+            has(TEMPLATE)
+                || has(PROCESSOR)
+                || (has(SETTINGS) && json(SETTINGS)?.get("chat_template").is_some()),
             "the model has no chat template; choose its instruction-tuned version"
         );
         let index = has(INDEX).then(|| json(INDEX)).transpose()?;
@@ -83,16 +80,6 @@ impl Snapshot {
         for name in [CONFIG, "tokenizer.json"].into_iter().chain(weights.iter().map(|name| &**name))
         {
             files.push(find(name)?.with_context(|| format!("the repository has no {name}"))?);
-        }
-
-        // Mirrors often serve files but not this listing; then only the sizes can be checked.
-        let request = hub.repository.get_paths_info().paths(Vec::from_iter(weights));
-        for entry in hub.wait(request.revision(&revision).send(), progress).unwrap_or_default() {
-            if let RepoTreeEntry::File { path, lfs: Some(lfs), .. } = entry
-                && let Some(file) = files.iter_mut().find(|file| file.name == path)
-            {
-                file.sha256 = lfs.sha256;
-            }
         }
         Ok((Self { repository: repository.to_owned(), revision, files }, config))
     }

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::catalog::{self, CATALOG};
 use super::disk::{hex, names_in};
 use super::found;
-use super::hub::is_plain;
+use super::hub::{LONGEST_NAME, is_plain};
 use super::store::Store;
 use crate::weights::Quantisation;
 
@@ -81,7 +81,7 @@ impl Variant {
         let (path, name) = (model_path(&path)?, name.map_or(own_name, str::to_owned));
         ensure!(
             is_plain(&name),
-            "\"{name}\" cannot be a model's name; give one of up to 96 letters and digits, \
+            "\"{name}\" cannot be a model's name; give one of up to {LONGEST_NAME} letters and digits, \
              with single dots, dashes or underscores between them"
         );
         ensure!(catalog::find(&name).is_none(), "\"{name}\" is in the catalog; give another name");
@@ -196,10 +196,20 @@ pub fn is_record(name: &str) -> bool {
     form.is_some_and(|(_, form)| form == AS_GIVEN || form.parse::<Quantisation>().is_ok())
 }
 
-/// Makes a model's name of any text.
+/// Makes a name that an added model can have of any text with a letter or a digit in it.
 pub fn slug(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase()
+    let mut name = String::new();
+    for letter in text.chars() {
+        if letter.is_ascii_alphanumeric() {
+            name.push(letter.to_ascii_lowercase());
+        } else if name.ends_with(|last: char| last.is_ascii_alphanumeric()) {
+            name.push(if "._".contains(letter) { letter } else { '-' });
+        }
+    }
+    name.truncate(LONGEST_NAME);
+    let name = name.trim_end_matches(['-', '.', '_']);
+    // Ollama's `smollm2:135m` is not the catalog's `smollm2-135m`.
+    if catalog::find(name).is_some() { format!("my-{name}") } else { name.to_owned() }
 }
 
 fn split_unless_path(name: &str) -> (&str, Option<&str>) {

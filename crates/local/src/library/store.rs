@@ -1,13 +1,13 @@
 //! The models folder.
 //!
-//! A model is `KEY.FORM.gguf` and its record, `KEY.FORM.json`. The record is written last and
-//! deleted first, so a model is whole or absent. Work in progress is in `.preparing`: `KEY.files`
+//! A model is `KEY.FORM.gguf` and its record, `KEY.FORM.json`. The record is written first and
+//! deleted last, so weights without one are the user's own. Work in progress is in `.preparing`: `KEY.files`
 //! lasts as long as a claim, and `KEY.download` until its model is ready or removed.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,8 @@ pub struct Record {
     pub variant: Variant,
     pub fingerprint: String,
     pub bytes: u64,
+    /// What the weights take in memory, where that is not the size of their file.
+    pub loaded_bytes: Option<u64>,
     /// Tells whether files that others can change have changed since.
     pub stamp: Option<String>,
 }
@@ -43,6 +45,12 @@ pub struct Claim<'a> {
     /// Deleted when the claim is dropped.
     pub scratch: PathBuf,
     _lock: File,
+}
+
+impl Record {
+    pub fn loaded_bytes(&self) -> u64 {
+        self.loaded_bytes.unwrap_or(self.bytes)
+    }
 }
 
 impl Store {
@@ -80,12 +88,16 @@ impl Store {
         files.filter(|path| !path.ends_with(LABEL)).map(|path| length(&path)).sum()
     }
 
-    /// Waits for whoever else is changing the model.
-    pub fn claim<'a>(&'a self, variant: &'a Variant, progress: &Progress<'_>) -> Result<Claim<'a>> {
-        // Locking clears away what a killed process left behind.
+    /// Clears away what killed processes left behind, which taking their locks does.
+    pub fn sweep(&self) {
         for key in names_in(&self.folder.join(PREPARING), SCRATCH) {
             drop(self.try_lock(&key));
         }
+    }
+
+    /// Waits for whoever else is changing the model.
+    pub fn claim<'a>(&'a self, variant: &'a Variant, progress: &Progress<'_>) -> Result<Claim<'a>> {
+        self.sweep();
         let key = variant.source.key();
         let unwritable = || format!("cannot write to the models folder {}", self.folder.display());
         loop {
@@ -120,20 +132,42 @@ impl Store {
 }
 
 impl Claim<'_> {
+    pub fn has_record(&self) -> bool {
+        self.store.path(self.variant, "json").exists()
+    }
+
+    /// The models folder may be one where the user keeps GGUF files under names like ours.
+    pub fn require_vacancy(&self) -> Result<()> {
+        let path = self.store.path(self.variant, "gguf");
+        ensure!(
+            self.has_record() || !path.exists(),
+            "{} is in the way, and Rehearsal did not make it; move it, or name it by its path to use it",
+            path.display()
+        );
+        Ok(())
+    }
+
+    /// Where the model's weights are, if it has been prepared before.
+    pub fn weights(&self) -> PathBuf {
+        self.store.weights(self.variant)
+    }
+
     /// Moves finished weights into place. A file that is used where it lies has none to move.
     pub fn commit(&self, weights: Option<&Path>, record: &Record) -> Result<()> {
         let draft = self.scratch.join("record");
         fs::write(&draft, serde_json::to_vec_pretty(record)?)?;
+        self.require_vacancy()?;
         self.remove()?;
+        fs::rename(draft, self.store.path(self.variant, "json"))?;
         if let Some(weights) = weights {
             fs::rename(weights, self.store.path(self.variant, "gguf"))?;
         }
-        Ok(fs::rename(draft, self.store.path(self.variant, "json"))?)
+        Ok(())
     }
 
     pub fn remove(&self) -> Result<()> {
-        let paths = ["json", "gguf"].map(|extension| self.store.path(self.variant, extension));
-        paths.iter().filter(|path| path.exists()).try_for_each(|path| {
+        let paths = ["gguf", "json"].map(|extension| self.store.path(self.variant, extension));
+        paths.iter().filter(|path| self.has_record() && path.exists()).try_for_each(|path| {
             fs::remove_file(path).with_context(|| format!("cannot delete {}", path.display()))
         })
     }

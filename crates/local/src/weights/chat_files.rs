@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use rehearsal_core::{Undecodable, decode_text};
 use serde_json::Value;
 
 use crate::chat::{ChatSetup, TokenizerSource};
@@ -59,9 +60,11 @@ pub fn chat_setup(locate: &dyn Fn(&str) -> PathBuf, settings: &Value) -> Result<
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let text =
-        std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = decode_text(&bytes).map_err(|Undecodable { line, column, message }| {
+        anyhow!("{}:{line}:{column}: {message}", path.display())
+    })?;
+    Ok(text.into_owned())
 }
 
 pub fn read_json(path: &Path) -> Result<Value> {

@@ -13,7 +13,7 @@ use super::metadata::{ARCHITECTURE, LLAMA_FACTORS, LONG_FACTORS, Metadata, SHORT
 use super::quantisation::stored_bytes;
 use super::tensor::{Tensor, Tensors};
 use crate::chat::ChatSetup;
-use crate::decoder::{Config, Stored, Weights};
+use crate::decoder::{Config, Stored, Weights, format_for};
 
 pub struct Gguf {
     pub chat: ChatSetup,
@@ -25,6 +25,16 @@ impl Gguf {
     /// Reads the header alone, and checks that every tensor lies within the file.
     pub fn open(path: &Path) -> Result<Self> {
         Self::read(path).with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// What its matrices take in memory, where some formats are wider than in the file.
+    pub fn loaded_bytes(&self) -> Result<u64> {
+        let matrices = self.config.tensors().into_iter().filter(|(_, shape)| shape.len() == 2);
+        let sizes = matrices.map(|(name, shape)| {
+            let (format, _) = format_for(self.tensors.get(&name)?.kind);
+            Ok(shape[0] as u64 * format.row_bytes(shape[1]) as u64)
+        });
+        sizes.sum()
     }
 
     fn read(path: &Path) -> Result<Self> {

@@ -16,6 +16,8 @@ use super::tensor::Tensor;
 
 /// The format's own limit.
 const LARGEST_HEADER: u64 = 100_000_000;
+/// How the stand-in begins that git leaves when it clones a model without its large files.
+const LFS_POINTER: &[u8; 23] = b"version https://git-lfs";
 
 pub struct Entry {
     file: Arc<File>,
@@ -29,6 +31,12 @@ pub struct Entry {
 /// The tensors of a file, by name.
 pub fn entries(path: &Path) -> Result<HashMap<String, Entry>> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    let mut start = [0; LFS_POINTER.len()];
+    ensure!(
+        File::open(path)?.read_exact(&mut start).is_err() || start != *LFS_POINTER,
+        "{} is a Git LFS pointer, not the weights; run `git lfs pull` in its folder",
+        path.display()
+    );
     read_header(file, path)
         .with_context(|| format!("{} is cut short or corrupt; fetch it again", path.display()))
 }

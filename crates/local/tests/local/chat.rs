@@ -47,6 +47,16 @@ fn replies_end_at_the_declared_token_and_at_the_templates_own() {
 }
 
 #[test]
+fn a_templates_line_endings_do_not_reach_the_prompt() {
+    let mut setup = checkpoint(TINY).chat;
+    for ending in ["\r\n", "\r"] {
+        setup.template = "Say:\n{{ messages[0].content }}{{ '\n' }}".replace('\n', ending);
+        let prompt = shown(&Chat::new(&setup).unwrap(), &[Message::user("a\r\nb")], "");
+        assert_eq!(prompt, "Say:\na\r\nb\n");
+    }
+}
+
+#[test]
 fn a_templates_refusal_reaches_the_user() {
     let mut setup = checkpoint(TINY).chat;
     setup.template =

@@ -146,6 +146,8 @@ fn a_bad_folder_is_explained_and_leaves_nothing_behind() {
     check(SHARD, &cut, "cut short or corrupt");
     check(SHARD, &|path| edit(path, |bytes| bytes[..8].fill(0xff)), "cut short or corrupt");
     check(SHARD, &|path| edit(path, |bytes| bytes[50_000..50_100].fill(0xff)), "not numbers");
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 247456\n";
+    check(SHARD, &|path| fs::write(path, pointer).unwrap(), "git lfs pull");
     let index = "model.safetensors.index.json";
     check(index, &|path| replace(path, "model-00001", "../model-00001"), "beside it");
 }
@@ -177,6 +179,27 @@ fn workers_that_prepare_one_model_together_agree_and_clear_what_a_dead_one_left(
     assert_eq!(progress.iter().filter(|events| !events.is_empty()).count(), 1);
     assert!(ends.iter().all(|end| matches!(end, Event::Model(_)) && *end == ends[0]));
     assert!(!leftover.exists());
+}
+
+#[test]
+fn listing_clears_what_a_killed_preparation_left() {
+    let (mut worker, models) = start();
+    let leftover = models.path().join(".preparing/dead.files");
+    fs::create_dir_all(&leftover).unwrap();
+    names(&mut worker);
+    assert!(!leftover.exists());
+}
+
+#[test]
+fn settings_saved_as_utf_16_give_the_same_model() {
+    let ((mut worker, _models), source) = (start(), tiny_copy());
+    for name in ["config.json", "tokenizer_config.json", "chat_template.jinja"] {
+        let path = source.path().join(name);
+        let text = format!("\u{feff}{}", fs::read_to_string(&path).unwrap());
+        fs::write(path, Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
+    }
+    let usual = worker.model(add(&fixture(TINY), "usual"));
+    assert_eq!(worker.model(add(source.path(), "wide")).fingerprint, usual.fingerprint);
 }
 
 #[test]

@@ -187,6 +187,21 @@ fn patched(landmark: &str, gap: usize, new: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn memory_is_reckoned_in_the_formats_that_are_run() {
+    const TABLE: &str = "token_embd.weight";
+    let (floats, _file) = open(&sound_file()).unwrap();
+    let config = floats.config();
+    let matrices = config.tensors().into_iter().filter(|(_, shape)| shape.len() == 2);
+    let weights: usize = matrices.map(|(_, shape)| shape[0] * shape[1]).sum();
+    assert_eq!(floats.loaded_bytes().unwrap(), 2 * weights as u64);
+
+    // Q5_0 has 22 bytes for a block, and is run as Q8_0's 34.
+    let (mixed, _file) = open(&patched(TABLE, TABLE.len() + 20, &[6])).unwrap();
+    let table = config.vocabulary * config.width;
+    assert_eq!(mixed.loaded_bytes().unwrap(), (2 * (weights - table) + table / 32 * 34) as u64);
+}
+
+#[test]
 fn a_file_that_cannot_be_run_is_explained() {
     let after =
         |landmark: &str, gap: usize, new: &[u8]| patched(landmark, landmark.len() + gap, new);
