@@ -80,13 +80,14 @@ impl Page {
     }
 }
 
-/// Infinity is avoided, because it would spoil even the queries that give it no weight.
+/// A large number must not become infinite, which would spoil even the queries that give it no
+/// weight. What is no number to begin with stays so, to show that the model is corrupt.
 fn narrow(values: &Lanes) -> [[u8; 2]; LANES] {
     const LARGEST: f32 = f16::MAX.to_f32_const();
     let mut halves = [f16::ZERO; LANES];
-    halves.convert_from_f32_slice(
-        &values.map(|value| if value.abs() < LARGEST { value } else { LARGEST.copysign(value) }),
-    );
+    let held =
+        |value: f32| if value.is_finite() { value.clamp(-LARGEST, LARGEST) } else { f32::NAN };
+    halves.convert_from_f32_slice(&values.map(held));
     halves.map(f16::to_le_bytes)
 }
 

@@ -3,7 +3,7 @@
 use std::panic;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use candle_core::Device;
 use rehearsal_core::worker::Processor;
 use rehearsal_kernels::{Isa, threads};
@@ -51,8 +51,8 @@ pub fn in_use() -> Processor {
     }
 }
 
-/// A model's decoder, and the name of the device that it is on.
-pub fn load(name: &str, weights: &impl Weights) -> Result<(Decoder, String)> {
+/// A model's decoder, and the name of the GPU if it is on one.
+pub fn load(name: &str, weights: &impl Weights) -> Result<(Decoder, Option<String>)> {
     if let Ok(Some(gpu)) = &*GPU {
         let loaded = load_and_try(gpu, weights);
         let setback =
@@ -60,10 +60,10 @@ pub fn load(name: &str, weights: &impl Weights) -> Result<(Decoder, String)> {
         *SETBACK.lock().unwrap_or_else(PoisonError::into_inner) =
             loaded.as_ref().err().map(setback);
         if let Ok(decoder) = loaded {
-            return Ok((decoder, gpu_name(gpu)));
+            return Ok((decoder, Some(gpu_name(gpu))));
         }
     }
-    Ok((Decoder::load(weights)?, cpu_name()))
+    Ok((Decoder::load(weights)?, None))
 }
 
 /// A driver that is too old shows only when a kernel first runs, and candle has one kernel for many
@@ -71,8 +71,7 @@ pub fn load(name: &str, weights: &impl Weights) -> Result<(Decoder, String)> {
 fn load_and_try(gpu: &Device, weights: &impl Weights) -> Result<Decoder> {
     let (decoder, cache) = (Decoder::load_onto(gpu, weights)?, &mut Cache::default());
     for tokens in [&[0; 16][..], &[0]] {
-        let logits = decoder.logits(&mut [Step { cache, tokens, rows: 0..1 }])?;
-        ensure!(logits.iter().flatten().all(|it| it.is_finite()), "its output is not a number");
+        decoder.logits(&mut [Step { cache, tokens, rows: 0..1 }])?;
     }
     Ok(decoder)
 }
@@ -81,7 +80,7 @@ fn gpu_name(gpu: &Device) -> String {
     format!("GPU ({})", if gpu.is_cuda() { "CUDA" } else { "Metal" })
 }
 
-fn cpu_name() -> String {
+pub fn cpu_name() -> String {
     let count = threads::count();
     format!("CPU ({}, {count} thread{})", Isa::best().name(), if count == 1 { "" } else { "s" })
 }

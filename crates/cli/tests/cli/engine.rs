@@ -52,3 +52,20 @@ fn models_that_fit_together_work_side_by_side() {
 fn a_loaded_model_finishes_its_work_before_another_takes_its_memory() {
     assert_eq!(order_of_replies("0.6"), [1, 3, 2]);
 }
+
+#[test]
+fn a_model_is_measured_with_the_threads_and_the_text_that_it_is_given() {
+    let sandbox = Sandbox::new(obliging);
+    let perplexity = |text: String| {
+        sandbox.write("text.txt", text);
+        let options =
+            ["--json", "--threads", "1", "--prompt-tokens", "8", "--perplexity", "text.txt"];
+        let speeds =
+            sandbox.rehearsal(&[&["models", "bench", SMALL], &options[..]].concat()).json();
+        assert!(speeds["device"].to_string().contains("1 thread)"), "{speeds}");
+        speeds["perplexity"].as_f64().unwrap()
+    };
+    assert!(perplexity("The cat sat on the mat. ".repeat(80)) < 1.1);
+    let mut rng = fastrand::Rng::with_seed(1);
+    assert!(perplexity((0..1000).map(|_| rng.lowercase()).collect()) > 50.0);
+}

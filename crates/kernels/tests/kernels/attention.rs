@@ -61,3 +61,20 @@ fn a_value_too_large_for_the_cache_spoils_no_earlier_query() {
     page.store(&heads, 1, &[0.0; 32], &[1e9; 32]);
     assert_eq!(answers(Isa::best(), &heads, &[page], 2, &[1.0; 64])[..32], [0.5; 32]);
 }
+
+#[test]
+fn a_key_or_value_that_is_no_number_shows_in_the_answer() {
+    let heads = Heads { layer: 0, queries: 1, keys: 1, width: 32, scale: 1.0, window: usize::MAX };
+    for (key, value) in
+        [(f32::NAN, 0.5), (0.5, f32::NAN), (f32::INFINITY, 0.5), (0.5, f32::INFINITY)]
+    {
+        let mut pages = [Page::new(32)];
+        pages[0].store(&heads, 0, &[key; 32], &[value; 32]);
+        for isa in Isa::available() {
+            assert!(
+                answers(isa, &heads, &pages, 1, &[1.0; 32])[0].is_nan(),
+                "{key} {value} {isa:?}"
+            );
+        }
+    }
+}

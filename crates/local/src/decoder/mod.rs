@@ -103,7 +103,14 @@ impl Decoder {
         for step in steps.iter_mut() {
             step.cache.tokens.extend(step.tokens);
         }
-        self.network.lock().unwrap_or_else(PoisonError::into_inner).forward(steps, depth, into)
+        self.network.lock().unwrap_or_else(PoisonError::into_inner).forward(steps, depth, into)?;
+        ensure!(
+            // Folding without stopping early lets the loop be vectorised.
+            into.iter().fold(true, |so_far, value| so_far & value.is_finite()),
+            "the model's output is not a number, so its weights are corrupt; \
+             remove the model and prepare it again"
+        );
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ use super::Model;
 use super::sampler::probabilities;
 use super::scheduler::ROWS_PER_STEP;
 use crate::decoder::{Cache, Step};
+use crate::device;
 use crate::library::Prepared;
 use crate::responder::Responder;
 
@@ -47,7 +48,7 @@ pub fn speeds(
         Ok(Speeds {
             model: prepared.name.clone(),
             file: prepared.path.clone(),
-            device: model.device.clone(),
+            device: model.gpu.clone().unwrap_or_else(device::cpu_name),
             threads: count as u32,
             prompt_tokens: prompt as u32,
             prefill: run.rate(&mut [Cache::default()], prompt, ROWS_PER_STEP)?,

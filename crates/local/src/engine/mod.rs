@@ -29,6 +29,8 @@ const KEEP_LOADED: Duration = Duration::from_secs(300);
 const FOLLOW_UP: Duration = Duration::from_millis(250);
 /// After this long, a model that is waiting for memory stops the loaded ones from taking new work.
 const PATIENCE: Duration = Duration::from_secs(300);
+/// Without some cache, nothing would be batched or shared.
+const LEAST_CACHE: u64 = 128 << 20;
 
 pub struct Order {
     pub model: Prepared,
@@ -128,7 +130,7 @@ impl Engine {
             return Ok(&mut self.loaded[index]);
         }
         // Running and finished sequences each get a share of what the weights leave.
-        let spare = self.budget.saturating_sub(prepared.bytes) / 2;
+        let spare = (self.budget.saturating_sub(prepared.bytes) / 2).max(LEAST_CACHE);
         let model = Model::load(prepared)?;
         Ok(self.loaded.push_mut(Loaded {
             fingerprint: prepared.fingerprint.clone(),

@@ -20,8 +20,8 @@ pub struct Model {
     pub constraints: Constraints,
     pub temperature: Option<f32>,
     pub top_p: Option<f32>,
-    /// Where it runs, in words.
-    pub device: String,
+    /// The name of the GPU that it runs on, if any.
+    pub gpu: Option<String>,
 }
 
 impl Model {
@@ -33,9 +33,9 @@ impl Model {
                 let decoder = device::load(&prepared.name, &file);
                 (chat.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), decoder)
             });
-            let ((decoder, device), constraints) = (decoder?, Constraints::default());
+            let ((decoder, gpu), constraints) = (decoder?, Constraints::default());
             let (temperature, top_p) = (file.chat.temperature, file.chat.top_p);
-            Ok(Self { decoder, chat: chat?, constraints, temperature, top_p, device })
+            Ok(Self { decoder, chat: chat?, constraints, temperature, top_p, gpu })
         });
         model.with_context(|| {
             format!(

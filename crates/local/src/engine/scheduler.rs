@@ -105,12 +105,6 @@ impl Scheduler {
             Step { cache: &mut job.cache, tokens: &unread[..count], rows }
         });
         model.decoder.read(&mut steps.collect::<Vec<_>>(), &mut self.logits)?;
-        anyhow::ensure!(
-            // Folding without stopping early lets the loop be vectorised.
-            self.logits.iter().fold(true, |so_far, logit| so_far & logit.is_finite()),
-            "the model's output is not a number, so its weights are corrupt; \
-             remove the model and prepare it again"
-        );
         let logits = self.logits.chunks(model.decoder.config().vocabulary);
         for (job, logits) in self.running.iter_mut().filter(|job| job.unread() == 0).zip(logits) {
             job.take(logits, model);
