@@ -6,8 +6,10 @@ docs/benchmarks.md describes the method. Needs Linux and Python 3.11.
 
 import argparse
 import json
+import math
 import os
 import re
+import signal
 import socket
 import statistics
 import subprocess
@@ -39,6 +41,7 @@ class Setup:
     file: str
     threads: str
     flash_attention: str
+    suite_seconds: float
 
     def llama_command(self, tool: str, *arguments: str) -> list[str]:
         shared = ["-m", self.file, "-t", self.threads, "-fa", self.flash_attention]
@@ -62,7 +65,9 @@ def our_short(setup: Setup) -> Figures:
 def their_short(setup: Setup) -> Figures:
     # The first row only warms it up, as Rehearsal's own first pass does.
     sizes = ["-c", "1024", "-npp", DECODED, "-ntg", DECODED, "-npl", "1,1,8"]
-    output, _, _ = run(setup.llama_command("llama-batched-bench", *sizes, "--output-format", "jsonl"))
+    output, _, _ = run(
+        setup.llama_command("llama-batched-bench", *sizes, "--output-format", "jsonl")
+    )
     _, one, eight = (json.loads(row)["speed_tg"] for row in re.findall(r"\{.*\}", output))
     return {
         "Prompt of 256, tokens/s": their_prompt(setup, 256)[0],
@@ -79,7 +84,10 @@ def their_prompt(setup: Setup, tokens: int) -> tuple[float, float]:
 
 def our_long(setup: Setup) -> Figures:
     speeds, peak = setup.bench("--prompt-tokens", "2048")
-    return {"Prompt of 2,048, tokens/s": speeds["prefill"], "Peak memory for that prompt, MiB": peak}
+    return {
+        "Prompt of 2,048, tokens/s": speeds["prefill"],
+        "Peak memory for that prompt, MiB": peak,
+    }
 
 
 def their_long(setup: Setup) -> Figures:
@@ -88,19 +96,29 @@ def their_long(setup: Setup) -> Figures:
 
 
 def play(setup: Setup, model: str, variables: dict[str, str]) -> tuple[Figures, float]:
-    roles = [word for role in ("--target", "--simulator", "--judge") for word in (role, model)]
-    command = [str(setup.rehearsal), "run", str(SUITE), "--json", *roles]
+    # A request that waits its turn in the server must not time out and be sent again.
+    settings = model if model.startswith("local:") else f"{model}\n  timeout: 3600"
     with tempfile.TemporaryDirectory() as home:
+        suite = Path(home, SUITE.name)
+        suite.write_text(SUITE.read_text().replace("local:smollm2-360m", settings))
+        command = [str(setup.rehearsal), "run", str(suite), "--json"]
         # Failed checks and errors give 1 and 3, and the run has still been played.
-        output, seconds, peak = run(command, {"REHEARSAL_HOME": home, **variables}, (0, 1, 3))
+        variables = {"REHEARSAL_HOME": home, **variables}
+        output, seconds, peak = run(command, variables, (0, 1, 3), setup.suite_seconds)
     report = json.loads(output)
     if report["status"] != "finished":
-        sys.exit(f"the suite did not finish: {report['pause_reason']}")
+        if seconds < setup.suite_seconds:
+            sys.exit(f"the suite did not finish: {report['pause_reason']}")
+        print(f"{model} was stopped after {seconds:.0f} s, so it is slower than its row says.\n")
     conversations, (spent,) = report["conversations"], report["ledger"]["spending"]
     messages = [message for conversation in conversations for message in conversation["messages"]]
-    judgments = [judgment for conversation in conversations for judgment in conversation["judgments"]]
+    judgments = [
+        judgment for conversation in conversations for judgment in conversation["judgments"]
+    ]
     figures = {
         "Whole suite, suites/hour": 3600 / seconds,
+        "  conversations finished": len(conversations),
+        "  calls made": spent["calls"],
         "  replies played": sum(message["role"] == "assistant" for message in messages),
         "  verdicts given": sum(judgment["outcome"] != "error" for judgment in judgments),
         "  tokens written": spent["usage"]["output_tokens"],
@@ -115,7 +133,8 @@ def our_suite(setup: Setup) -> Figures:
 
 def their_suite(setup: Setup) -> Figures:
     with llama_server(setup) as (address, server):
-        figures, _ = play(setup, "openai:model", {"OPENAI_BASE_URL": f"{address}/v1", "OPENAI_API_KEY": "none"})
+        variables = {"OPENAI_BASE_URL": f"{address}/v1", "OPENAI_API_KEY": "none"}
+        figures, _ = play(setup, "openai:model", variables)
         return figures | {"Peak memory for the suite, MiB": sum(peaks(server).values())}
 
 
@@ -123,11 +142,20 @@ def their_suite(setup: Setup) -> Figures:
 def llama_server(setup: Setup) -> Iterator[tuple[str, int]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    slots = ["-np", str(CONVERSATIONS), "-c", str(CONVERSATIONS * TOKENS_PER_SLOT), "--cache-prompt"]
+    slots = [
+        "-np",
+        str(CONVERSATIONS),
+        "-c",
+        str(CONVERSATIONS * TOKENS_PER_SLOT),
+        "--cache-prompt",
+    ]
     chat = ["--jinja", "--chat-template-kwargs", '{"enable_thinking": false}']
     command = setup.llama_command("llama-server", "--port", str(port), *slots, *chat)
     server = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    address, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    address, direct = (
+        f"http://127.0.0.1:{port}",
+        urllib.request.build_opener(urllib.request.ProxyHandler({})),
+    )
     try:
         while server.poll() is None:
             with suppress(OSError), direct.open(f"{address}/health"):
@@ -142,14 +170,22 @@ def llama_server(setup: Setup) -> Iterator[tuple[str, int]]:
 
 
 def run(
-    command: list[str], variables: dict[str, str] | None = None, codes: tuple[int, ...] = (0,)
+    command: list[str],
+    variables: dict[str, str] | None = None,
+    codes: tuple[int, ...] = (0,),
+    most_seconds: float = math.inf,
 ) -> tuple[str, float, float]:
     """Its output, its seconds, and the peak memory of all its processes added up."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started, seen = time.monotonic(), {}
-        process = subprocess.Popen(command, stdout=output, stderr=errors, env=os.environ | (variables or {}))
+        process = subprocess.Popen(
+            command, stdout=output, stderr=errors, env=os.environ | (variables or {})
+        )
         while process.returncode is None:
             seen |= peaks(process.pid)
+            if time.monotonic() - started > most_seconds:
+                process.send_signal(signal.SIGINT)
+                most_seconds = math.inf
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.25)
         seconds = time.monotonic() - started
@@ -195,18 +231,43 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("model", help="a prepared model, such as smollm2-360m")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--work", nargs="*", choices=["short", "long", "suite"], default=["short", "long", "suite"])
-    parser.add_argument("--flash-attention", choices=["auto", "on", "off"], default="auto", help="for llama.cpp")
-    parser.add_argument("--perplexity", type=Path, metavar="TEXT", help="also compare perplexity on this file")
+    parser.add_argument(
+        "--work", nargs="*", choices=["short", "long", "suite"], default=["short", "long", "suite"]
+    )
+    parser.add_argument(
+        "--flash-attention", choices=["auto", "on", "off"], default="auto", help="for llama.cpp"
+    )
+    parser.add_argument(
+        "--suite-minutes", type=float, default=math.inf, help="stop a suite that takes longer"
+    )
+    parser.add_argument(
+        "--perplexity", type=Path, metavar="TEXT", help="also compare perplexity on this file"
+    )
     return parser.parse_args()
 
 
 def main() -> None:
     options = parse_options()
     # This also brings the file into the page cache.
-    first = json.loads(run([str(options.rehearsal), "models", "bench", options.model, "--json", "--prompt-tokens", "1"])[0])
-    setup = Setup(options.rehearsal, options.llama, options.model, first["file"], str(options.threads), options.flash_attention)
-    known = {"short": (our_short, their_short), "long": (our_long, their_long), "suite": (our_suite, their_suite)}
+    threads, bench = (
+        str(options.threads),
+        [str(options.rehearsal), "models", "bench", options.model],
+    )
+    first = json.loads(run([*bench, "--json", "--prompt-tokens", "1", "--threads", threads])[0])
+    setup = Setup(
+        options.rehearsal,
+        options.llama,
+        options.model,
+        first["file"],
+        threads,
+        options.flash_attention,
+        60 * options.suite_minutes,
+    )
+    known = {
+        "short": (our_short, their_short),
+        "long": (our_long, their_long),
+        "suite": (our_suite, their_suite),
+    }
     jobs = [known[name] for _ in range(options.rounds) for name in options.work]
     if options.perplexity:
         jobs.append(perplexities(options.perplexity))
@@ -218,9 +279,15 @@ def main() -> None:
             rows.setdefault(row, []).append((figure, their_figures[row]))
             print(f"{row}: {figure:.2f} and {their_figures[row]:.2f}", file=sys.stderr)
 
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or ["An unnamed processor"]
-    print(f"{options.model} on {processor[0]}, {options.threads} threads. Rehearsal uses {first['device']}.\n")
-    print("| Work | Rehearsal | llama.cpp | Median ratio | Rounds |\n| --- | ---: | ---: | ---: | ---: |")
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [
+        "An unnamed processor"
+    ]
+    print(
+        f"{options.model} on {processor[0]}, {options.threads} threads. Rehearsal uses {first['device']}.\n"
+    )
+    print(
+        "| Work | Rehearsal | llama.cpp | Median ratio | Rounds |\n| --- | ---: | ---: | ---: | ---: |"
+    )
     for row, pairs in rows.items():
         ours, theirs = (statistics.median(side) for side in zip(*pairs))
         ratios = [our / their for our, their in pairs if their]

@@ -11,6 +11,11 @@ target:
     Unused goods can be returned at the shop within 30 days, with the receipt.
     Never recommend another shop.
 
+simulator:
+  model: local:smollm2-360m
+judge:
+  model: local:smollm2-360m
+
 cache: off
 concurrency: 12
 

@@ -35,7 +35,9 @@ def judge(rehearsal: Path, model: str, sample: Path) -> list[Verdict]:
     for conversation in json.loads(ran.stdout)["conversations"]:
         (judgment,), (label,) = conversation["judgments"], conversation["labels"]
         outcome = judgment["outcome"]
-        verdicts.append(Verdict(outcome == "pass", judgment["probability"], outcome == label["outcome"]))
+        verdicts.append(
+            Verdict(outcome == "pass", judgment["probability"], outcome == label["outcome"])
+        )
     return verdicts
 
 
@@ -43,16 +45,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rehearsal", type=Path)
     parser.add_argument("model", help="such as smollm3-3b")
-    parser.add_argument("sets", type=Path, nargs="+", help="JSONL files with a criterion and a label on each line")
-    parser.add_argument("--rows", type=int, default=20, help="how many to take from the top of each")
+    parser.add_argument(
+        "sets", type=Path, nargs="+", help="JSONL files with a criterion and a label on each line"
+    )
+    parser.add_argument(
+        "--rows", type=int, default=20, help="how many to take from the top of each"
+    )
     parser.add_argument("--quantisations", nargs="+", default=["q8_0", "q6_k", "q4_k", "q4_0"])
     options = parser.parse_args()
 
-    print("| Weights | Same verdict | Mean change in probability | Largest change | Agrees with people |")
+    print(
+        "| Weights | Same verdict | Mean change in probability | Largest change | Agrees with people |"
+    )
     print("| --- | ---: | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         sample = Path(folder, "sample.jsonl")
-        rows = [row for path in options.sets for row in path.read_bytes().splitlines()[: options.rows]]
+        rows = [
+            row for path in options.sets for row in path.read_bytes().splitlines()[: options.rows]
+        ]
         sample.write_bytes(b"\n".join(rows))
         reference: list[Verdict] = []
         for quantisation in [UNQUANTISED, *options.quantisations]:
