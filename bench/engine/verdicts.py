@@ -27,7 +27,7 @@ class Verdict:
 def judge(rehearsal: Path, model: str, sample: Path) -> list[Verdict]:
     command = [str(rehearsal), "judge", str(sample), "--judge", f"local:{model}", "--json"]
     variables = os.environ | {"REHEARSAL_HOME": str(sample.with_name("home"))}
-    ran = subprocess.run(command, env=variables, capture_output=True, text=True)
+    ran = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
     # 1 only means that some conversations failed their criterion.
     if ran.returncode not in (0, 1):
         sys.exit(f"{model} did not judge every conversation:\n{ran.stderr[-2000:]}")

@@ -72,7 +72,7 @@ fn totals(summary: &Summary) -> String {
         text += &curve("pass^", &summary.pass_hat_k, "all k trials pass");
         text += &curve("pass@", &summary.pass_at_k, "at least one does");
         let mut counts = summary.cases_at_k.iter().take(MOST_K);
-        if let (Some((_, all)), Some((k, fewer))) = (counts.next(), counts.last())
+        if let (Some((_, all)), Some((k, fewer))) = (counts.next(), counts.next_back())
             && fewer < all
         {
             text += &format!("\nOnly {fewer} of {all} cases have {k} trials with a verdict.");
