@@ -15,8 +15,6 @@ use crate::{App, Error, Result, estimate};
 /// Guesses for a model that no run has timed yet.
 const REMOTE_SECONDS_PER_CALL: f64 = 2.0;
 const LOCAL_SECONDS_PER_CALL_AND_GIGABYTE: f64 = 4.0;
-/// For jobs that have no plan to say so.
-const USUAL_CONCURRENCY: u32 = 4;
 
 /// What a run would do.
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -167,7 +165,7 @@ impl SuiteForecast {
 
 impl Forecast {
     pub(crate) fn add_suite(&mut self, suite: SuiteForecast) {
-        self.add_suite_at(suite, USUAL_CONCURRENCY);
+        self.add_suite_at(suite, Plan::usual_concurrency(false));
     }
 
     pub(crate) fn add_suite_at(&mut self, suite: SuiteForecast, concurrency: u32) {

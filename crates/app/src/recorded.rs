@@ -14,8 +14,6 @@ use crate::judging::Subject;
 use crate::runs::{new_run, trials_of};
 use crate::{Error, Result, files};
 
-const LOCAL_CONCURRENCY: u32 = 8;
-const HOSTED_CONCURRENCY: u32 = 4;
 /// The broken lines that are named. One mistake often breaks them all.
 const MOST_PROBLEMS: usize = 20;
 
@@ -74,7 +72,7 @@ fn plan(path: &Path, recordings: &[Recording], round: &Round) -> Result<Plan> {
         judge: round.judges.first().cloned(),
         generator: None,
         trials: 1,
-        concurrency: if all_local { LOCAL_CONCURRENCY } else { HOSTED_CONCURRENCY },
+        concurrency: Plan::usual_concurrency(all_local),
         min_pass_rate: 1.0,
         explain: round.explain,
         seed: 0,

@@ -41,6 +41,12 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Conversations at once, unless the user says. Our engine gains from batches, while a
+    /// provider may limit them.
+    pub fn usual_concurrency(all_local: bool) -> u32 {
+        if all_local { 8 } else { 4 }
+    }
+
     /// How many conversations the plan holds.
     pub fn conversations(&self) -> u64 {
         self.cases.len() as u64 * u64::from(self.trials)

@@ -13,7 +13,7 @@ use crate::output::Output;
 use crate::rows::{exp, reduce};
 use crate::schemes::{HALF, accumulate};
 use crate::simd::{Isa, Simd, vectorised};
-use crate::{LANES, Lanes, passes, threads, with_pass_length};
+use crate::{Aligned, LANES, Lanes, passes, threads, with_pass_length};
 
 pub const PAGE: usize = LANES;
 pub const WIDEST_HEAD: usize = 256;
@@ -146,9 +146,6 @@ pub fn attend<'a>(
         }
     });
 }
-
-#[repr(align(64))]
-struct Aligned<T>(T);
 
 struct Query<'a> {
     values: &'a [f32],

@@ -27,6 +27,10 @@ pub use simd::Isa;
 pub const LANES: usize = 32;
 type Lanes = [f32; LANES];
 
+/// Starts on a cache line, so that no vector within it straddles two.
+#[repr(align(64))]
+struct Aligned<T>(T);
+
 /// The most rows that pass over some weights together. Their sums fill the vector registers.
 const MOST_ROWS: usize = 8;
 

@@ -9,7 +9,7 @@ use memmap2::MmapMut;
 use crate::inputs::BLOCK;
 use crate::schemes::{Pass, Scheme, with_scheme};
 use crate::simd::{Isa, Simd, vectorised};
-use crate::{Format, LANES, Lanes, threads};
+use crate::{Aligned, Format, LANES, Lanes, threads};
 
 const CACHE_LINE: usize = 64;
 /// Roughly the bytes that a thread reads from a file at a time.
@@ -120,9 +120,6 @@ fn tile_product<F: Scheme, S: Simd, const R: usize>(
     pass: &Pass<'_, R>,
     share: Share,
 ) -> [Lanes; R] {
-    #[repr(align(64))]
-    struct Aligned<T>(T);
-
     let per_unit = F::COLUMNS / BLOCK;
     let blocks = tile.len() / F::TILE_BYTES * per_unit;
     let lines = (F::TILE_BYTES / per_unit).div_ceil(CACHE_LINE * share.of);

@@ -44,8 +44,6 @@ use tools::Toolbox;
 
 const EXAMPLE: &str = "\"target: ...\" and \"cases: ...\"";
 const VERSION: &str = "1";
-const LOCAL_CONCURRENCY: u32 = 8;
-const HOSTED_CONCURRENCY: u32 = 4;
 
 /// Choices for one run that override the file's, as command-line flags do.
 #[derive(Debug, Clone, Default)]
@@ -195,7 +193,6 @@ fn read_suite(
     let mut in_use =
         simulator.iter().chain(&judge).chain(rewriter).chain(of_tools).chain(&target.model);
     let all_local = !target.is_remote() && in_use.all(|model| model.provider == Provider::Local);
-    let usual_concurrency = if all_local { LOCAL_CONCURRENCY } else { HOSTED_CONCURRENCY };
     Some(Plan {
         name: name.to_owned(),
         target: target.spec(toolbox.tools.clone())?,
@@ -203,7 +200,7 @@ fn read_suite(
         judge,
         generator,
         trials,
-        concurrency: concurrency.unwrap_or(usual_concurrency),
+        concurrency: concurrency.unwrap_or(Plan::usual_concurrency(all_local)),
         min_pass_rate,
         explain: explain.unwrap_or_default(),
         seed,
