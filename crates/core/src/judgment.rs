@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Check, Detail, Usage};
+use crate::{Check, Detail, Provenance, Usage};
 
 /// The `judge` of a judgment that is a person's label.
 pub const LABEL_JUDGE: &str = "label";
@@ -73,6 +73,13 @@ pub struct Judgment {
     /// It was replayed from the cache.
     #[serde(default)]
     pub cached: bool,
+    /// The time that the judge spent on the verdict, without waits in a queue.
+    #[serde(default)]
+    pub latency_ms: Option<u64>,
+    /// For a label. One without it was [supplied](crate::Chosen::Supplied).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub provenance: Option<Provenance>,
 }
 
 impl Judgment {
@@ -118,6 +125,8 @@ impl Judgment {
             detail: None,
             round: 0,
             cached: false,
+            latency_ms: None,
+            provenance: None,
         }
     }
 }

@@ -67,4 +67,7 @@ pub struct Tally {
     pub errors: u64,
     /// Finished, but with no check to pass or fail.
     pub unchecked: u64,
+    /// Those whose outcome a reviewer's label changed. They are counted above as they now stand.
+    #[serde(default)]
+    pub overruled: u64,
 }

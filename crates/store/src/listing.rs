@@ -109,7 +109,8 @@ pub(crate) fn tallies(db: &Connection, run: &RunId) -> Result<Vec<Tally>> {
                 count(*) FILTER (WHERE outcome = 'fail') AS failed,
                 count(*) FILTER (WHERE outcome = 'error') AS errors,
                 count(*) FILTER (WHERE outcome IS NULL AND ending IS NOT NULL AND NOT awaited)
-                    AS unchecked
+                    AS unchecked,
+                count(*) FILTER (WHERE overruled) AS overruled
          FROM conversations WHERE {OF_RUN}
          GROUP BY suite_index, case_index ORDER BY suite_index, case_index"
     ))?;
@@ -126,6 +127,7 @@ pub(crate) fn tallies(db: &Connection, run: &RunId) -> Result<Vec<Tally>> {
             failed: count("failed")?,
             errors: count("errors")?,
             unchecked: count("unchecked")?,
+            overruled: count("overruled")?,
         })
     })?;
     Ok(tallies.collect::<rusqlite::Result<_>>()?)

@@ -12,6 +12,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/01-runs.sql")),
     M::up(include_str!("../migrations/02-cache-and-ledger.sql")),
     M::up(include_str!("../migrations/03-parts.sql")),
+    M::up(include_str!("../migrations/04-labels.sql")),
 ];
 
 pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
