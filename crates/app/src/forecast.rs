@@ -226,10 +226,13 @@ impl App {
         folder: &Path,
         forecast: &mut Forecast,
     ) -> Result<RoleForecast> {
+        if let Some(problem) = spec.only_judges().filter(|_| role != ModelRole::Judge) {
+            return Err(Error::input(problem));
+        }
         let mut seconds = REMOTE_SECONDS_PER_CALL;
         let mut destination = None;
         match spec.provider {
-            Provider::Local => {
+            Provider::Local | Provider::Taught => {
                 let model = self.forecast_local_model(role, spec, forecast).await?;
                 let gigabytes = model.disk_bytes.map_or(1.0, |bytes| bytes as f64 / 1e9);
                 seconds = gigabytes * LOCAL_SECONDS_PER_CALL_AND_GIGABYTE;
@@ -332,8 +335,10 @@ impl App {
         spec: &ModelSpec,
         forecast: &mut Forecast,
     ) -> Result<LocalModel> {
-        let described = self.obtainable_model(&spec.name).await?;
-        if role == ModelRole::Judge {
+        let is_taught = spec.provider == Provider::Taught;
+        let name = if is_taught { self.taught_judge(&spec.name)?.name } else { spec.name.clone() };
+        let described = self.obtainable_model(&name).await?;
+        if role == ModelRole::Judge && !is_taught {
             let caveat = self.caveat(spec, &described);
             if !forecast.caveats.contains(&caveat) {
                 forecast.warnings.push(caveat.clone());

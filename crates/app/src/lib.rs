@@ -6,6 +6,7 @@
 mod cache;
 mod casting;
 mod chat;
+mod comparison;
 mod connections;
 mod error;
 mod estimate;
@@ -18,6 +19,7 @@ mod forecast;
 mod generation;
 mod judge_tests;
 mod judging;
+mod labels;
 mod live;
 mod merging;
 mod meter;
@@ -35,6 +37,7 @@ mod runs;
 mod selection;
 mod settings;
 mod suites;
+mod taught;
 mod troupe;
 mod trying;
 
@@ -47,6 +50,7 @@ use tokio::sync::broadcast;
 
 pub use casting::DefaultModels;
 pub use chat::{Chat, PreparedChat};
+pub use comparison::*;
 pub use connections::{Connection, ConnectionDraft};
 pub use error::{Error, ErrorCode, Result};
 pub use events::Event;
@@ -61,6 +65,7 @@ pub use generation::{
 };
 pub use judge_tests::JudgeTests;
 pub use judging::{JudgingRequest, PreparedJudging};
+pub use labels::*;
 pub use live::{LiveConversation, LiveRow, LiveStage};
 pub use merging::MergeData;
 pub use pipeline::{Challenge, Pipeline, PipelineChallenge, PipelineReply, PipelineRun};

@@ -96,7 +96,7 @@ impl App {
         let name = spec.to_string();
         let listed = self.settings()?.prices.get(&name).or(BUILT_IN.get(&name)).copied();
         let is_free = match spec.provider {
-            Provider::Local => true,
+            Provider::Local | Provider::Taught => true,
             Provider::Ollama => on_this_computer && !spec.name.ends_with("cloud"),
             _ => false,
         };

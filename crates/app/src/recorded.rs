@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use rehearsal_core::{
-    Case, Check, Conversation, Judgment, LABEL_JUDGE, Plan, Provider, Round, Scoring, SuiteSetup,
-    TargetSpec, WHOLE_CONVERSATION,
+    Case, Check, Conversation, Judgment, LABEL_JUDGE, Plan, Round, Scoring, SuiteSetup, TargetSpec,
+    WHOLE_CONVERSATION,
 };
 use rehearsal_formats::{MAX_FILE_BYTES, Problem, Recording, jsonl};
 
@@ -64,7 +64,7 @@ fn plan(path: &Path, recordings: &[Recording], round: &Round) -> Result<Plan> {
     if !unchecked.is_empty() {
         return Err(unusable(path, &unchecked));
     }
-    let all_local = round.judges.iter().all(|judge| judge.provider == Provider::Local);
+    let all_local = round.judges.iter().all(|judge| judge.provider.is_local());
     Ok(Plan {
         name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         target: TargetSpec::Recorded,

@@ -116,6 +116,9 @@ impl Troupe {
         let Self { app, folder, environment, network, .. } = self;
         let (inner, on_this_computer) = match spec.provider {
             Provider::Local => (app.local_model(&spec.name, network).await?, true),
+            Provider::Taught => {
+                (app.local_model(&app.taught_judge(&spec.name)?.name, network).await?, true)
+            }
             Provider::Command => {
                 (rehearsal_connect::command_model(spec, folder, environment)?, true)
             }

@@ -31,7 +31,7 @@ impl Defaults {
             Provider::Ollama => {
                 (Some("http://localhost:11434"), "OLLAMA_HOST", &["OLLAMA_API_KEY"])
             }
-            Provider::Local | Provider::Command => return None,
+            Provider::Local | Provider::Taught | Provider::Command => return None,
         };
         Some(Self { url, url_variable, key_variables })
     }

@@ -58,6 +58,12 @@ impl ModelSpec {
             command: None,
         }
     }
+
+    /// Why it cannot play any role but the judge's, if it cannot.
+    pub fn only_judges(&self) -> Option<String> {
+        (self.provider == Provider::Taught)
+            .then(|| format!("{self} can only judge; name a local or a hosted model for this role"))
+    }
 }
 
 impl fmt::Display for ModelSpec {
@@ -100,6 +106,8 @@ pub enum Provider {
     Ollama,
     /// The user's own program, which speaks as a command target does.
     Command,
+    /// A local model that was taught from labels. It can only judge.
+    Taught,
 }
 
 impl Provider {
@@ -111,7 +119,13 @@ impl Provider {
         Self::Google,
         Self::Ollama,
         Self::Command,
+        Self::Taught,
     ];
+
+    /// Whether its models run in our own engine, and so are free and private.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Local | Self::Taught)
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -122,6 +136,7 @@ impl Provider {
             Self::Google => "google",
             Self::Ollama => "ollama",
             Self::Command => "command",
+            Self::Taught => "taught",
         }
     }
 }

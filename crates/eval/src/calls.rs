@@ -1,6 +1,6 @@
 //! How many calls a plan or a check takes at most, for a forecast.
 
-use rehearsal_core::{Check, Message, Metric, ModelSpec, Plan, Provider};
+use rehearsal_core::{Check, Message, Metric, ModelSpec, Plan};
 
 use crate::judge::probes;
 
@@ -72,5 +72,5 @@ fn local_calls(check: &Check, replies: u64) -> u64 {
 }
 
 fn is_local(spec: Option<&ModelSpec>) -> bool {
-    spec.is_some_and(|spec| spec.provider == Provider::Local)
+    spec.is_some_and(|spec| spec.provider.is_local())
 }

@@ -78,6 +78,6 @@ fn wire(spec: &ModelSpec, base: &Url) -> Option<Box<dyn Wire>> {
         Provider::Anthropic => Box::new(anthropic::Anthropic::at(base)),
         Provider::Google => Box::new(google::Google::at(base)),
         Provider::Ollama => Box::new(ollama::Ollama::at(base)),
-        Provider::Local | Provider::Command => return None,
+        Provider::Local | Provider::Taught | Provider::Command => return None,
     })
 }

@@ -19,9 +19,7 @@ mod tools;
 mod users;
 mod variables;
 
-use rehearsal_core::{
-    Augmenter, Caching, Case, Check, Explain, ModelSpec, Plan, Provider, ToolBacking,
-};
+use rehearsal_core::{Augmenter, Caching, Case, Check, Explain, ModelSpec, Plan, ToolBacking};
 
 use crate::diagnostic::{Diagnostic, Severity, Step};
 use crate::keys::Shape;
@@ -192,7 +190,7 @@ fn read_suite(
     let rewriter = generator.iter().filter(|_| rewritten);
     let mut in_use =
         simulator.iter().chain(&judge).chain(rewriter).chain(of_tools).chain(&target.model);
-    let all_local = !target.is_remote() && in_use.all(|model| model.provider == Provider::Local);
+    let all_local = !target.is_remote() && in_use.all(|model| model.provider.is_local());
     Some(Plan {
         name: name.to_owned(),
         target: target.spec(toolbox.tools.clone())?,

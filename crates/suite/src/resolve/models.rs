@@ -147,13 +147,13 @@ fn read<'a>(reader: &mut Reader, fields: &Fields<'a>) -> Option<Written<'a>> {
 
 /// The models that a setting is for, if it is not for this provider's.
 fn fitting_model(key: &str, provider: Provider) -> Option<&'static str> {
-    use Provider::{Azure, Command, Local, Ollama, OpenAi};
+    use Provider::{Azure, Command, Ollama, OpenAi};
     const HOSTED: &str = "a hosted model such as openai:NAME";
     let (fits, fitting) = match key {
         "base_url" | "api_key_env" | "reasoning_effort" => {
-            (!matches!(provider, Local | Command), HOSTED)
+            (!provider.is_local() && provider != Command, HOSTED)
         }
-        "timeout" => (provider != Local, HOSTED),
+        "timeout" => (!provider.is_local(), HOSTED),
         "api" => (matches!(provider, OpenAi | Azure), "an openai or azure model"),
         "api_version" => (provider == Azure, "an azure model"),
         "context_length" => (provider == Ollama, "an ollama model"),
