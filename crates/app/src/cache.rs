@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use rehearsal_core::{Message, Model, ModelError, Question, Reading, Reply, Request, TextSink};
+use rehearsal_core::{
+    Inspection, Message, Model, ModelError, Question, Reading, Reply, Request, States, TextSink,
+};
 use rehearsal_store::{CacheKey, CacheSize};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -118,5 +120,10 @@ impl Model for Cached {
             self.keep(key, &reading);
         }
         Ok(reading)
+    }
+
+    /// States are too large for this cache.
+    async fn read_states(&self, inspection: Inspection) -> Result<States, ModelError> {
+        self.model.read_states(inspection).await
     }
 }

@@ -6,8 +6,8 @@ use std::time::Instant;
 use async_trait::async_trait;
 use rehearsal_connect::Network;
 use rehearsal_core::{
-    Caps, Case, Ledger, Message, Model, ModelError, ModelErrorKind, Question, Reading, Reply,
-    Request, RunId, Session, Spending, Target, TextSink, Usage,
+    Caps, Case, Inspection, Ledger, Message, Model, ModelError, ModelErrorKind, Question, Reading,
+    Reply, Request, RunId, Session, Spending, States, Target, TextSink, Usage,
 };
 use rehearsal_store::CacheKey;
 use tokio::sync::watch;
@@ -180,6 +180,11 @@ impl Model for Metered<Arc<dyn Model>> {
 
     async fn read_answers(&self, question: Question) -> Result<Reading, ModelError> {
         self.account.charge(self.inner.read_answers(question), |reading| Some(reading.usage)).await
+    }
+
+    async fn read_states(&self, inspection: Inspection) -> Result<States, ModelError> {
+        let call = self.inner.read_states(inspection);
+        self.account.charge(call, |states| Some(states.reading.usage)).await
     }
 }
 

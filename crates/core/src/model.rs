@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,8 +17,8 @@ pub trait Model: Send + Sync {
     /// Tells this model from any other that could answer differently: its weights or its endpoint.
     fn fingerprint(&self) -> String;
 
-    /// Whether the model runs in our own engine, which offers [`Request::opening`] and
-    /// [`Model::read_answers`].
+    /// Whether the model runs in our own engine, which offers [`Request::opening`],
+    /// [`Model::read_answers`] and [`Model::read_states`].
     fn is_local(&self) -> bool {
         false
     }
@@ -29,6 +31,12 @@ pub trait Model: Send + Sync {
     /// Reads how likely each of a few answers is, from one forward pass.
     async fn read_answers(&self, _question: Question) -> Result<Reading, ModelError> {
         let message = "only a local model can report the probabilities of given answers";
+        Err(ModelError::new(ModelErrorKind::Rejected, message))
+    }
+
+    /// Reads hidden states, from one forward pass.
+    async fn read_states(&self, _inspection: Inspection) -> Result<States, ModelError> {
+        let message = "only a local model can show its hidden states";
         Err(ModelError::new(ModelErrorKind::Rejected, message))
     }
 }
@@ -103,6 +111,9 @@ pub struct Reading {
     pub usage: Usage,
     #[serde(default)]
     pub cached: bool,
+    /// Its share of the time of the batches that it was read in.
+    #[serde(default)]
+    pub latency_ms: u64,
 }
 
 impl Reading {
@@ -110,6 +121,36 @@ impl Reading {
     pub fn is_believable(&self) -> bool {
         self.probabilities.iter().sum::<f64>() >= 0.001
     }
+}
+
+/// Asks what a prompt stirs up inside a model.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Inspection {
+    /// With no answers, the pass stops at the greatest depth.
+    pub question: Question,
+    /// Percentages of the model's layers, rounded up to a whole layer.
+    pub depths: Vec<u8>,
+    /// The bytes of the last message whose states are averaged.
+    pub span: Range<usize>,
+    /// Also measures how unexpected each token of the span is.
+    pub surprises: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct States {
+    /// One for each depth.
+    pub layers: Vec<LayerStates>,
+    /// The negative log likelihood of each token of the span.
+    pub surprises: Vec<f32>,
+    pub reading: Reading,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LayerStates {
+    /// At the prompt's last token.
+    pub last: Vec<f32>,
+    /// Over the span.
+    pub mean: Vec<f32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]

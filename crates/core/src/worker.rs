@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ModelError, Question, Reading, Reply, Request};
+use crate::{Inspection, ModelError, Question, Reading, Reply, Request, States};
 
 /// The hidden first argument that turns a binary into a worker.
 pub const WORKER_ARGUMENT: &str = "worker";
@@ -56,6 +56,8 @@ pub enum Command {
     Generate { model: String, request: Request },
     /// Needs a model that is ready. Ends with [`Event::Reading`].
     ReadAnswers { model: String, question: Question },
+    /// Needs a model that is ready. Ends with [`Event::States`].
+    ReadStates { model: String, inspection: Inspection },
     /// Needs a model that is ready. Ends with [`Event::Speeds`].
     Bench { model: String, bench: Bench },
     /// Drops the command that has this envelope's id.
@@ -73,6 +75,7 @@ pub enum Event {
     Machine(Machine),
     Reply(Reply),
     Reading(Reading),
+    States(States),
     Speeds(Speeds),
     Failed(ModelError),
 }

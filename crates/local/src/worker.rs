@@ -102,6 +102,7 @@ fn dispatch(
     match command {
         Command::Generate { model, request } => order(&model, Task::Generate(request)),
         Command::ReadAnswers { model, question } => order(&model, Task::ReadAnswers(question)),
+        Command::ReadStates { model, inspection } => order(&model, Task::ReadStates(inspection)),
         Command::Bench { model, bench } => order(&model, Task::Bench(bench)),
         Command::List => manage(Box::new(|library, _| Ok(Event::Models(library.list())))),
         Command::Found => manage(Box::new(|_, _| Ok(Event::Found(found_models())))),

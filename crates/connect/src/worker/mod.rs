@@ -11,7 +11,8 @@ use rehearsal_core::worker::{
     Bench, Command, Event, FoundModel, LocalModel, Machine, Preparation, Speeds,
 };
 use rehearsal_core::{
-    Model, ModelError, ModelErrorKind, Question, Reading, Reply, Request, TextSink,
+    Inspection, Model, ModelError, ModelErrorKind, Question, Reading, Reply, Request, States,
+    TextSink,
 };
 
 use self::process::Process;
@@ -177,6 +178,14 @@ impl Model for WorkerModel {
         let command = Command::ReadAnswers { model: self.name.clone(), question };
         match self.worker.run(command, |_| {}).await? {
             Event::Reading(reading) => Ok(reading),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    async fn read_states(&self, inspection: Inspection) -> Result<States, ModelError> {
+        let command = Command::ReadStates { model: self.name.clone(), inspection };
+        match self.worker.run(command, |_| {}).await? {
+            Event::States(states) => Ok(states),
             _ => Err(out_of_step()),
         }
     }

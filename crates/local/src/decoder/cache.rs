@@ -3,7 +3,7 @@ use std::sync::Arc;
 use candle_core::Tensor;
 use rehearsal_kernels::attention::{PAGE, Page};
 
-use super::Config;
+use super::{Config, Depth};
 
 /// The tokens that a sequence has read, with their keys and values.
 ///
@@ -11,6 +11,8 @@ use super::Config;
 #[derive(Clone, Default)]
 pub struct Cache {
     pub(super) tokens: Vec<u32>,
+    /// How far its last tokens went, and so which layers have their keys and values.
+    pub(super) depth: Depth,
     /// For our own kernels.
     pub(super) pages: Vec<Page>,
     /// For candle: each layer's keys and values, of which any past `tokens` are left over.
@@ -20,6 +22,10 @@ pub struct Cache {
 impl Cache {
     pub fn tokens(&self) -> &[u32] {
         &self.tokens
+    }
+
+    pub fn depth(&self) -> Depth {
+        self.depth
     }
 
     /// A sequence that has read the first `length` tokens of this one.

@@ -19,7 +19,8 @@ pub use self::cache::{Cache, common_prefix};
 pub use self::config::{Activation, Config, LayerShape, Pairing, Rotary};
 use self::native::Native;
 pub use self::native::format_for;
-use self::network::{Depth, Forward, Network};
+pub use self::network::{Depth, Tap};
+use self::network::{Forward, Network};
 pub use self::stored::{Stored, Weights};
 use self::tensors::Tensors;
 
@@ -70,7 +71,21 @@ impl Decoder {
     /// Reads each step's tokens into its cache, and leaves the chosen rows' logits in `logits`,
     /// one after another.
     pub fn read(&self, steps: &mut [Step<'_>], logits: &mut Vec<f32>) -> Result<()> {
-        self.forward(steps, Depth::Logits, logits)
+        self.read_to(Depth::Logits, steps, &mut [], logits)
+    }
+
+    /// The same, as far as `depth`, filling the taps on the way. A cache that was read to a depth
+    /// is of no use to a deeper pass.
+    pub fn read_to(
+        &self,
+        depth: Depth,
+        steps: &mut [Step<'_>],
+        taps: &mut [Tap],
+        rows: &mut Vec<f32>,
+    ) -> Result<()> {
+        self.forward(steps, depth, taps, rows)?;
+        steps.iter_mut().for_each(|step| step.cache.depth = depth);
+        Ok(())
     }
 
     /// The same, with a vector for each row.
@@ -83,16 +98,26 @@ impl Decoder {
     /// The chosen rows' states after `depth` layers. The deeper layers never see the tokens, so
     /// the caches are left as they were.
     pub fn hidden_states(&self, steps: &mut [Step<'_>], depth: usize) -> Result<Vec<Vec<f32>>> {
-        let (layers, mut states) = (self.config.layers.len(), Vec::new());
-        ensure!((1..=layers).contains(&depth), "the depth must be from 1 to {layers}, not {depth}");
-        self.forward(steps, Depth::Layers(depth), &mut states)?;
+        let mut states = Vec::new();
+        self.forward(steps, Depth::Layers(depth), &mut [], &mut states)?;
         for step in steps {
             step.cache.cut(step.positions().start);
         }
         Ok(states.chunks(self.config.width).map(<[f32]>::to_vec).collect())
     }
 
-    fn forward(&self, steps: &mut [Step<'_>], depth: Depth, into: &mut Vec<f32>) -> Result<()> {
+    fn forward(
+        &self,
+        steps: &mut [Step<'_>],
+        depth: Depth,
+        taps: &mut [Tap],
+        into: &mut Vec<f32>,
+    ) -> Result<()> {
+        if let (Depth::Layers(depth), layers) = (depth, self.config.layers.len()) {
+            let allowed = 1..=layers;
+            ensure!(allowed.contains(&depth), "the depth must be from 1 to {layers}, not {depth}");
+        }
+        ensure!(steps.iter().all(|it| it.cache.depth >= depth), "a cache lacks the deeper layers");
         let mut tokens = steps.iter().flat_map(|step| step.tokens).peekable();
         ensure!(tokens.peek().is_some(), "there is nothing to read");
         ensure!(
@@ -103,10 +128,12 @@ impl Decoder {
         for step in steps.iter_mut() {
             step.cache.tokens.extend(step.tokens);
         }
-        self.network.lock().unwrap_or_else(PoisonError::into_inner).forward(steps, depth, into)?;
+        let mut network = self.network.lock().unwrap_or_else(PoisonError::into_inner);
+        network.forward(steps, depth, taps, into)?;
+        // Folding without stopping early lets the loop be vectorised.
+        let is_finite = |all: &[f32]| all.iter().fold(true, |so_far, it| so_far & it.is_finite());
         ensure!(
-            // Folding without stopping early lets the loop be vectorised.
-            into.iter().fold(true, |so_far, value| so_far & value.is_finite()),
+            is_finite(into) && taps.iter().all(|tap| is_finite(&tap.states)),
             "the model's output is not a number, so its weights are corrupt; \
              remove the model and prepare it again"
         );

@@ -59,15 +59,28 @@ pub struct Attention<'a, B: Backend> {
 }
 
 /// How far a pass goes.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     Layers(usize),
+    #[default]
     Logits,
+}
+
+/// Receives the state of every row of a batch, after this many layers.
+pub struct Tap {
+    pub depth: usize,
+    pub states: Vec<f32>,
 }
 
 pub trait Forward: Send {
     /// The steps' caches must already list their tokens.
-    fn forward(&mut self, steps: &mut [Step<'_>], depth: Depth, into: &mut Vec<f32>) -> Result<()>;
+    fn forward(
+        &mut self,
+        steps: &mut [Step<'_>],
+        depth: Depth,
+        taps: &mut [Tap],
+        into: &mut Vec<f32>,
+    ) -> Result<()>;
 }
 
 pub struct Network<B: Backend> {
@@ -141,12 +154,23 @@ impl<B: Backend> Forward for Network<B>
 where
     Self: Send,
 {
-    fn forward(&mut self, steps: &mut [Step<'_>], depth: Depth, into: &mut Vec<f32>) -> Result<()> {
+    fn forward(
+        &mut self,
+        steps: &mut [Step<'_>],
+        depth: Depth,
+        taps: &mut [Tap],
+        into: &mut Vec<f32>,
+    ) -> Result<()> {
         let Self { backend, rows: [states, narrow, wide, attended], .. } = self;
         let layers = match depth {
             Depth::Layers(count) => &self.layers[..count],
             Depth::Logits => &self.layers,
         };
+        let last_is_tapped = taps.iter().any(|tap| tap.depth == layers.len());
+        let chooses_nothing = steps.iter().all(|step| step.rows.is_empty());
+        if chooses_nothing {
+            into.clear();
+        }
         self.angles.iter_mut().for_each(|angles| angles.place(steps));
         backend.embed(&self.embeddings, steps, states)?;
         for (index, layer) in layers.iter().enumerate() {
@@ -161,9 +185,8 @@ where
             };
             backend.attend(&attention, wide, steps, attended)?;
             // With the last keys and values stored, nothing needs the other rows.
-            if index + 1 == layers.len() {
-                if steps.iter().all(|step| step.rows.is_empty()) {
-                    into.clear();
+            if index + 1 == layers.len() && !last_is_tapped {
+                if chooses_nothing {
                     return Ok(());
                 }
                 backend.choose(states, steps)?;
@@ -179,6 +202,16 @@ where
             backend.project(wide, &layer.down, narrow)?;
             layer.post_norms.iter().try_for_each(|norms| backend.normalise(narrow, &norms[1]))?;
             backend.add(states, narrow)?;
+            for tap in taps.iter_mut().filter(|tap| tap.depth == index + 1) {
+                backend.copy(states, narrow);
+                backend.hand_over(narrow, &mut tap.states)?;
+            }
+        }
+        if chooses_nothing {
+            return Ok(());
+        }
+        if last_is_tapped {
+            backend.choose(states, steps)?;
         }
         if let Depth::Layers(_) = depth {
             return backend.hand_over(states, into);

@@ -1,17 +1,21 @@
 //! One request, from its prompt to its last event.
 
+use std::ops::Range;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use rehearsal_core::worker::Event;
-use rehearsal_core::{Finish, ModelErrorKind, Question, Reading, Reply, Request, Usage};
+use rehearsal_core::{
+    Finish, Inspection, ModelErrorKind, Question, Reading, Reply, Request, Usage,
+};
 
 use super::Model;
 use super::constraint::Constraint;
+use super::inspection::Gathering;
 use super::sampler::{Sampler, probabilities};
 use crate::chat::{CallReader, Prompt, ReplyText, TOOL_RESULT};
-use crate::decoder::Cache;
+use crate::decoder::{Cache, Depth, Tap};
 use crate::responder::Responder;
 
 const DEFAULT_TEMPERATURE: f32 = 0.7;
@@ -22,13 +26,24 @@ pub struct Job {
     pub tokens: Vec<u32>,
     pub cache: Cache,
     pub responder: Arc<Responder>,
+    pub depth: Depth,
+    /// Its share of the passes that it has been in.
+    pub busy: Duration,
     goal: Goal,
+    gathering: Option<Gathering>,
     usage: Usage,
     /// How many tokens the cache had when the job started.
     inherited: usize,
     started: Instant,
     first_token_ms: Option<u64>,
     finished: bool,
+}
+
+/// A job's part in one pass.
+pub struct Chunk {
+    pub positions: Range<usize>,
+    /// Which of those, counting from the first, need logits.
+    pub rows: Range<usize>,
 }
 
 enum Goal {
@@ -59,13 +74,34 @@ impl Job {
         Ok(Self::new(prompt.tokens, Goal::Answers(model.chat.answer_tokens(answers)?), responder))
     }
 
+    pub fn inspecting(
+        inspection: &Inspection,
+        model: &Model,
+        responder: Arc<Responder>,
+    ) -> Result<Self> {
+        let Question { messages, opening, answers } = &inspection.question;
+        let prompt = model.chat.prompt(messages, &[], opening, model.decoder.config().window)?;
+        let gathering = Gathering::new(inspection, &prompt.tokens, model)?;
+        let (depth, answers) = match gathering.depths().max() {
+            Some(deepest) if answers.is_empty() && !inspection.surprises => {
+                (Depth::Layers(deepest), Vec::new())
+            }
+            _ => (Depth::Logits, model.chat.answer_tokens(answers)?),
+        };
+        let job = Self::new(prompt.tokens, Goal::Answers(answers), responder);
+        Ok(Self { depth, gathering: Some(gathering), ..job })
+    }
+
     fn new(tokens: Vec<u32>, goal: Goal, responder: Arc<Responder>) -> Self {
         Self {
             usage: Usage { input_tokens: tokens.len() as u64, output_tokens: 0 },
             tokens,
             cache: Cache::default(),
             responder,
+            depth: Depth::Logits,
+            busy: Duration::ZERO,
             goal,
+            gathering: None,
             inherited: 0,
             started: Instant::now(),
             first_token_ms: None,
@@ -80,6 +116,47 @@ impl Job {
 
     pub fn unread(&self) -> usize {
         self.tokens.len() - self.cache.tokens().len()
+    }
+
+    /// What it could take from another's cache. The last token is always read, for its logits.
+    pub fn shareable(&self) -> &[u32] {
+        &self.tokens
+            [..self.gathering.as_ref().map_or(self.tokens.len() - 1, Gathering::first_needed)]
+    }
+
+    /// The next `count` tokens.
+    pub fn next_chunk(&self, count: usize) -> Chunk {
+        let start = self.cache.tokens().len();
+        let last = self.tokens.len() - 1;
+        let scored = self.gathering.as_ref().and_then(Gathering::scored);
+        let wanted = |position: &usize| {
+            self.depth == Depth::Logits
+                && (*position == last || scored.as_ref().is_some_and(|it| it.contains(position)))
+        };
+        let positions = start..start + count;
+        let rows = match (positions.clone().find(wanted), positions.clone().rfind(wanted)) {
+            (Some(first), Some(last)) => first - start..last - start + 1,
+            _ => 0..0,
+        };
+        Chunk { positions, rows }
+    }
+
+    /// The layer counts after which it wants states.
+    pub fn tapped(&self) -> impl Iterator<Item = usize> {
+        self.gathering.iter().flat_map(Gathering::depths)
+    }
+
+    /// Takes what it wants from a pass, in which its chunk began at row `first`.
+    pub fn gather(&mut self, chunk: &Chunk, first: usize, taps: &[Tap], logits: &[f32]) {
+        let Some(gathering) = &mut self.gathering else { return };
+        gathering.add(chunk.positions.clone(), first, taps);
+        let width = (logits.len() / chunk.rows.len().max(1)).max(1);
+        for (row, logits) in chunk.rows.clone().zip(logits.chunks(width)) {
+            let position = chunk.positions.start + row;
+            if let Some(&next) = self.tokens.get(position + 1) {
+                gathering.score(position, logits, next);
+            }
+        }
     }
 
     /// The tokens whose cache it shares with no earlier sequence.
@@ -104,12 +181,17 @@ impl Job {
         let writing = match &mut self.goal {
             Goal::Reply(writing) => writing,
             Goal::Answers(answers) => {
-                let probabilities = probabilities(logits, answers);
-                self.end(Event::Reading(Reading {
-                    probabilities,
+                let reading = Reading {
+                    probabilities: probabilities(logits, answers),
                     usage: self.usage,
                     cached: false,
-                }));
+                    latency_ms: self.busy.as_millis() as u64,
+                };
+                let event = match &mut self.gathering {
+                    Some(gathering) => Event::States(gathering.finish(reading)),
+                    None => Event::Reading(reading),
+                };
+                self.end(event);
                 return Ok(());
             }
         };

@@ -1,6 +1,7 @@
 //! Runs every waiting request, a batch at a time, on the models that they name.
 
 mod constraint;
+mod inspection;
 mod job;
 mod measure;
 mod model;
@@ -14,7 +15,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use rehearsal_core::worker::{Bench, Event};
-use rehearsal_core::{ModelErrorKind, Question, Request};
+use rehearsal_core::{Inspection, ModelErrorKind, Question, Request};
 
 use self::job::Job;
 use self::model::{Model, cache_budget};
@@ -41,6 +42,7 @@ pub struct Order {
 pub enum Task {
     Generate(Request),
     ReadAnswers(Question),
+    ReadStates(Inspection),
     Bench(Bench),
 }
 
@@ -105,6 +107,9 @@ impl Engine {
         let added = match task {
             Task::Generate(request) => Job::writing(request, ready, to).and_then(&mut queue),
             Task::ReadAnswers(question) => Job::reading(&question, ready, to).and_then(&mut queue),
+            Task::ReadStates(inspection) => {
+                Job::inspecting(&inspection, ready, to).and_then(&mut queue)
+            }
             Task::Bench(bench) => measure::speeds(&model, ready, &bench, &to)
                 .map(|speeds| to.send(Event::Speeds(speeds))),
         };

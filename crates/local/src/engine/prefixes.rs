@@ -1,6 +1,6 @@
 use std::collections::{HashMap, VecDeque};
 
-use crate::decoder::Cache;
+use crate::decoder::{Cache, Depth};
 
 /// The caches of finished sequences, kept for prompts that begin the same way.
 pub struct Prefixes {
@@ -17,13 +17,15 @@ impl Prefixes {
         Self { caches: VecDeque::new(), budget }
     }
 
-    pub fn best_for(&self, tokens: &[u32]) -> Option<&Cache> {
-        self.caches.iter().max_by_key(|cache| cache.shared_with(tokens))
+    pub fn best_for(&self, tokens: &[u32], depth: Depth) -> Option<&Cache> {
+        let deep_enough = self.caches.iter().filter(|cache| cache.depth() >= depth);
+        deep_enough.max_by_key(|cache| cache.shared_with(tokens))
     }
 
     /// The newest cache stays even if it is over budget alone: the next criterion will want it.
     pub fn keep(&mut self, cache: Cache) {
-        self.caches.retain(|old| !cache.tokens().starts_with(old.tokens()));
+        self.caches
+            .retain(|old| old.depth() > cache.depth() || !cache.tokens().starts_with(old.tokens()));
         self.caches.push_back(cache);
         while self.caches.len() > Self::MOST_CACHES
             || (self.caches.len() > 1 && self.size() > self.budget)

@@ -1,14 +1,15 @@
 //! Continuous batching for one model: each step writes a token of every reply and reads a chunk
 //! of the prompts.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Instant;
 
 use rehearsal_core::ModelErrorKind;
 
 use super::Model;
 use super::job::Job;
 use super::prefixes::Prefixes;
-use crate::decoder::{Cache, Step, common_prefix};
+use crate::decoder::{Cache, Depth, Step, Tap, common_prefix};
 
 /// Enough tokens to pay for fetching the weights, and few enough that replies keep flowing.
 pub const ROWS_PER_STEP: usize = 128;
@@ -63,16 +64,16 @@ impl Scheduler {
     fn admit(&mut self) {
         let mut index = 0;
         while index < self.waiting.len() && self.has_spare_rows() {
-            // The last token is always read, because its logits are wanted.
-            let tokens = &self.waiting[index].tokens;
-            let prefix = &tokens[..tokens.len() - 1];
-            let running = self.running.iter().map(|job| &job.cache);
-            let caches = running.chain(self.prefixes.best_for(prefix));
+            let next = &self.waiting[index];
+            let (tokens, prefix) = (&next.tokens, next.shareable());
+            let deep_enough = || self.running.iter().filter(|job| job.depth >= next.depth);
+            let running = deep_enough().map(|job| &job.cache);
+            let caches = running.chain(self.prefixes.best_for(prefix, next.depth));
             let best = caches.max_by_key(|cache| cache.shared_with(prefix));
             let cache = best.map(|cache| cache.fork(cache.shared_with(prefix))).unwrap_or_default();
 
             let shared = cache.tokens().len();
-            let soon = self.running.iter().map(|job| common_prefix(&job.tokens, prefix)).max();
+            let soon = deep_enough().map(|job| common_prefix(&job.tokens, prefix)).max();
             if soon.is_some_and(|soon| soon >= shared + WORTH_WAITING) {
                 index += 1;
                 continue;
@@ -91,23 +92,48 @@ impl Scheduler {
             && self.running.iter().map(Job::unread).sum::<usize>() < ROWS_PER_STEP
     }
 
+    /// Jobs that stop at different layers cannot share a pass.
     fn advance(&mut self, model: &Model) -> anyhow::Result<()> {
-        if self.running.is_empty() {
-            return Ok(());
+        let mut next = self.running.iter().map(|job| job.depth).min();
+        while let Some(depth) = next {
+            self.pass(depth, model)?;
+            next = self.running.iter().map(|job| job.depth).filter(|&it| it > depth).min();
         }
+        Ok(())
+    }
+
+    fn pass(&mut self, depth: Depth, model: &Model) -> anyhow::Result<()> {
+        let mut jobs = Vec::from_iter(self.running.iter_mut().filter(|job| job.depth == depth));
         // Every job gets one row, and the oldest prompts get the rest.
-        let mut spare = ROWS_PER_STEP - self.running.len();
-        let steps = self.running.iter_mut().map(|job| {
-            let unread = &job.tokens[job.cache.tokens().len()..];
-            let count = unread.len().min(1 + spare);
+        let mut spare = ROWS_PER_STEP - jobs.len();
+        let chunks = Vec::from_iter(jobs.iter().map(|job| {
+            let count = job.unread().min(1 + spare);
             spare -= count - 1;
-            let rows = if count == unread.len() { count - 1..count } else { 0..0 };
-            Step { cache: &mut job.cache, tokens: &unread[..count], rows }
+            job.next_chunk(count)
+        }));
+        let tapped: BTreeSet<_> = jobs.iter().flat_map(|job| job.tapped()).collect();
+        let mut taps =
+            Vec::from_iter(tapped.into_iter().map(|depth| Tap { depth, states: Vec::new() }));
+        let steps = jobs.iter_mut().zip(&chunks).map(|(job, chunk)| Step {
+            cache: &mut job.cache,
+            tokens: &job.tokens[chunk.positions.clone()],
+            rows: chunk.rows.clone(),
         });
-        model.decoder.read(&mut steps.collect::<Vec<_>>(), &mut self.logits)?;
-        let logits = self.logits.chunks(model.decoder.config().vocabulary);
-        for (job, logits) in self.running.iter_mut().filter(|job| job.unread() == 0).zip(logits) {
-            job.take(logits, model);
+        let started = Instant::now();
+        model.decoder.read_to(depth, &mut Vec::from_iter(steps), &mut taps, &mut self.logits)?;
+        let per_row = started.elapsed() / (ROWS_PER_STEP - spare) as u32;
+
+        let (mut first, mut logits) = (0, self.logits.as_slice());
+        for (job, chunk) in jobs.into_iter().zip(chunks) {
+            let own;
+            (own, logits) = logits.split_at(chunk.rows.len() * model.decoder.config().vocabulary);
+            job.busy += per_row * chunk.positions.len() as u32;
+            job.gather(&chunk, first, &taps, own);
+            first += chunk.positions.len();
+            if job.unread() == 0 {
+                let last = own.len().saturating_sub(model.decoder.config().vocabulary);
+                job.take(&own[last..], model);
+            }
         }
         Ok(())
     }
