@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Check, Detail, Provenance, Usage};
+use crate::{Check, Detail, Provenance, Teamwork, Usage};
 
 /// The `judge` of a judgment that is a person's label.
 pub const LABEL_JUDGE: &str = "label";
@@ -40,8 +40,8 @@ impl Outcome {
 
 /// What one judge made of one check on one conversation.
 ///
-/// Judgments are never edited. A later one of the same check by the same judge supersedes an
-/// earlier one, which stays stored.
+/// Judgments are never edited. A later one of the same check by the same judge, or by the same
+/// reviewer, supersedes an earlier one, which stays stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Judgment {
     /// The check's [label](Check::label).
@@ -80,6 +80,10 @@ pub struct Judgment {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub provenance: Option<Provenance>,
+    /// For the judgments of a panel or a cascade, and those of its members.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub teamwork: Option<Teamwork>,
 }
 
 impl Judgment {
@@ -93,32 +97,55 @@ impl Judgment {
 
     /// Whether this judgment, if made later, takes the place of `earlier`.
     pub fn supersedes(&self, earlier: &Self) -> bool {
-        (&self.check, &self.kind, &self.judge) == (&earlier.check, &earlier.kind, &earlier.judge)
+        self.shares_check(earlier) && self.judge == earlier.judge && self.is_by(earlier.reviewer())
+    }
+
+    pub fn shares_check(&self, other: &Self) -> bool {
+        (&self.check, &self.kind) == (&other.check, &other.kind)
     }
 
     pub fn is_label(&self) -> bool {
         self.judge.as_deref() == Some(LABEL_JUDGE)
     }
 
+    /// Whether it is a member's, and so counts only through its panel's or cascade's judgment.
+    pub fn is_vote(&self) -> bool {
+        self.teamwork == Some(Teamwork::Vote)
+    }
+
     /// The judgments that make up an outcome: for each check, those of the latest round to grade it.
     pub fn deciding(judgments: &[Self]) -> impl Iterator<Item = &Self> {
-        judgments.iter().filter(|this| {
-            let same_check =
-                |other: &Self| (&other.check, &other.kind) == (&this.check, &this.kind);
-            !judgments.iter().any(|other| other.round > this.round && same_check(other))
+        judgments.iter().filter(|this| !this.is_vote()).filter(|this| {
+            !judgments.iter().any(|other| other.round > this.round && other.shares_check(this))
         })
     }
 
+    /// The [deciding](Self::deciding) judgments, in a list for each check. No list is empty.
+    pub fn deciding_by_check(judgments: &[Self]) -> Vec<Vec<&Self>> {
+        let mut checks: Vec<Vec<&Self>> = Vec::new();
+        for judgment in Self::deciding(judgments) {
+            match checks.iter_mut().find(|verdicts| verdicts[0].shares_check(judgment)) {
+                Some(verdicts) => verdicts.push(judgment),
+                None => checks.push(vec![judgment]),
+            }
+        }
+        checks
+    }
+
     pub fn error(check: &Check, reason: impl Into<String>) -> Self {
+        Self::blank(check.label(), check.kind().to_owned(), reason.into())
+    }
+
+    pub(crate) fn blank(check: String, kind: String, reason: String) -> Self {
         Self {
-            check: check.label(),
-            kind: check.kind().to_owned(),
+            check,
+            kind,
             judge: None,
             fingerprint: None,
             outcome: Outcome::Error,
             score: None,
             probability: None,
-            reason: reason.into(),
+            reason,
             turn: None,
             raw: None,
             usage: None,
@@ -127,6 +154,7 @@ impl Judgment {
             cached: false,
             latency_ms: None,
             provenance: None,
+            teamwork: None,
         }
     }
 }

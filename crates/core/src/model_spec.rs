@@ -59,6 +59,16 @@ impl ModelSpec {
         }
     }
 
+    /// Another model of the same provider is asked for on the same server, unless it names one.
+    pub fn share_server(&mut self, other: &Self) {
+        if self.provider == other.provider && self.base_url.is_none() {
+            self.base_url.clone_from(&other.base_url);
+            self.api_key_env = self.api_key_env.take().or_else(|| other.api_key_env.clone());
+            self.api = self.api.or(other.api);
+            self.api_version = self.api_version.take().or_else(|| other.api_version.clone());
+        }
+    }
+
     /// Why it cannot play any role but the judge's, if it cannot.
     pub fn only_judges(&self) -> Option<String> {
         (self.provider == Provider::Taught)
