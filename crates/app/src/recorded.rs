@@ -14,6 +14,9 @@ use crate::judging::Subject;
 use crate::runs::{new_run, trials_of};
 use crate::{Error, Result, files};
 
+/// How a run names a chatbot that it never called.
+pub(crate) const TARGET: &str = "recorded";
+
 /// The broken lines that are named. One mistake often breaks them all.
 const MOST_PROBLEMS: usize = 20;
 
@@ -24,7 +27,14 @@ pub(crate) fn read(path: &Path, round: &Round) -> Result<Subject> {
         ));
     }
     let bytes = files::read_up_to(path, MAX_FILE_BYTES)?;
-    let recordings = jsonl::read(&bytes).map_err(|problems| unusable(path, &problems))?;
+    let mut recordings = jsonl::read(&bytes).map_err(|problems| unusable(path, &problems))?;
+    if round.only_labelled {
+        recordings.retain(|recording| recording.label.is_some());
+        if recordings.is_empty() {
+            let cure = "give its lines a \"label\", or judge them all";
+            return Err(Error::input(format!("{} has no labels; {cure}", path.display())));
+        }
+    }
     let plan = plan(path, &recordings, round)?;
     let conversation = |(trial, recording): (_, Recording)| {
         let labels = label(&recording, round).into_iter().collect();
@@ -35,7 +45,7 @@ pub(crate) fn read(path: &Path, round: &Round) -> Result<Subject> {
         name: plan.name.clone(),
         path: files::absolute_name(path)?,
         revision: files::revision(&bytes),
-        target: "recorded".to_owned(),
+        target: TARGET.to_owned(),
         simulator: None,
         judge: plan.judge.clone(),
         generator: None,
@@ -64,7 +74,7 @@ fn plan(path: &Path, recordings: &[Recording], round: &Round) -> Result<Plan> {
     if !unchecked.is_empty() {
         return Err(unusable(path, &unchecked));
     }
-    let all_local = round.judges.iter().all(|judge| judge.provider.is_local());
+    let all_local = round.judges.iter().all(|judge| judge.is_local());
     Ok(Plan {
         name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         target: TargetSpec::Recorded,
@@ -110,11 +120,17 @@ fn label(recording: &Recording, round: &Round) -> Option<Judgment> {
 }
 
 fn unusable(path: &Path, problems: &[Problem]) -> Error {
+    let problems = listed(path, problems);
+    Error::input(format!("the file cannot be judged, so nothing was stored\n{problems}"))
+}
+
+/// A line for each of a file's first problems.
+pub(crate) fn listed(path: &Path, problems: &[Problem]) -> String {
     let place = |line: Option<usize>| line.map(|line| format!(", line {line}")).unwrap_or_default();
     let named = |it: &Problem| format!("{}{}: {}", path.display(), place(it.line), it.message);
     let mut lines: Vec<_> = problems.iter().take(MOST_PROBLEMS).map(named).collect();
     if problems.len() > MOST_PROBLEMS {
         lines.push(format!("and {} more", problems.len() - MOST_PROBLEMS));
     }
-    Error::input(format!("the file cannot be judged, so nothing was stored\n{}", lines.join("\n")))
+    lines.join("\n")
 }

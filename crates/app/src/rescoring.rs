@@ -84,8 +84,7 @@ impl Rescoring {
             graded += 1;
             scoring = scoring.or(Some(self.over(standing)?));
             added.push((result.trial.id.clone(), self.apply(&mut result.judgments)?));
-            let outcome =
-                Outcome::combine(Judgment::deciding(&result.judgments).map(|it| it.outcome));
+            let outcome = Outcome::of(&result.judgments, &result.labels);
             changed += u64::from(std::mem::replace(&mut result.outcome, outcome) != outcome);
         }
         let tallies = rehearsal_report::tally(&*trials);
@@ -108,6 +107,7 @@ impl Rescoring {
                 changed.push(judgment.clone());
             }
         }
+        changed.extend(rehearsal_eval::recount(judgments));
         Ok(changed)
     }
 

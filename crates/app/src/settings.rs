@@ -18,6 +18,8 @@ pub(crate) struct Settings {
     simulator: Option<String>,
     #[serde(alias = "Judge", alias = "JUDGE")]
     judge: Option<String>,
+    /// The name that this person's labels carry.
+    pub reviewer: Option<String>,
     pub connections: Vec<Connection>,
     /// The latest first.
     pub recent_suites: Vec<PathBuf>,

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{ConversationId, Judgment, Lineage, Message, Outcome};
+use crate::{ConversationId, Judgment, Lineage, Message, Outcome, Overruling};
 
 /// A place for one conversation in a run. A run stores all of its trials before it starts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -74,17 +74,26 @@ pub struct Conversation {
     #[serde(flatten)]
     pub transcript: Transcript,
     pub judgments: Vec<Judgment>,
-    /// What people made of it, to compare judges with. These do not move the outcome.
+    /// What people made of it. Those that were given in review overrule the verdicts.
     pub labels: Vec<Judgment>,
+    /// The checks whose verdicts were overruled. The verdicts stay among the judgments.
+    #[serde(default)]
+    pub overrulings: Vec<Overruling>,
+    /// The outcome is not the one that the judges gave.
+    #[serde(default)]
+    pub overruled: bool,
 }
 
 impl Conversation {
     pub fn new(trial: Trial, transcript: Transcript, judgments: Vec<Judgment>) -> Self {
-        let (labels, judgments): (_, Vec<_>) = judgments.into_iter().partition(Judgment::is_label);
-        let outcome = match transcript.error {
+        let (labels, judgments): (Vec<_>, _) = judgments.into_iter().partition(Judgment::is_label);
+        let under = |labels| match transcript.error {
             Some(_) => Some(Outcome::Error),
-            None => Outcome::combine(Judgment::deciding(&judgments).map(|it| it.outcome)),
+            None => Outcome::of(&judgments, labels),
         };
-        Self { trial, outcome, transcript, judgments, labels }
+        let outcome = under(&labels);
+        let overruled = outcome != under(&[]);
+        let overrulings = Overruling::all(&judgments, &labels);
+        Self { trial, outcome, transcript, judgments, labels, overrulings, overruled }
     }
 }

@@ -1,10 +1,10 @@
 //! A conversation on each line, as a JSON object with `messages`. One JSON array of them will do too.
 
-use rehearsal_core::{Message, preview};
+use rehearsal_core::Message;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::fields::{field, text_field};
+use crate::fields::{field, pass_or_fail, text_field};
 use crate::{Problem, Recording, messages, text};
 
 /// `docs/command-line.md` gives the same figure.
@@ -13,7 +13,7 @@ const MAX_CONVERSATIONS: usize = 100_000;
 /// Every conversation of a file, or else every problem.
 pub fn read(bytes: &[u8]) -> Result<Vec<Recording>, Vec<Problem>> {
     let text = text::decode(bytes).map_err(|problem| vec![problem])?;
-    let entries = entries(&text).map_err(|problem| vec![problem])?;
+    let entries = entries(&text, MAX_CONVERSATIONS).map_err(|problem| vec![problem])?;
     if entries.len() > MAX_CONVERSATIONS {
         let message = format!("the file has over {MAX_CONVERSATIONS} conversations; split it");
         return Err(vec![Problem::of_file(message)]);
@@ -30,19 +30,16 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Recording>, Vec<Problem>> {
     if problems.is_empty() { Ok(recordings) } else { Err(problems) }
 }
 
-/// Each conversation's JSON, with the line on which it begins. It stops just past the limit.
-fn entries(text: &str) -> Result<Vec<(usize, &str)>, Problem> {
+/// Each entry's JSON, with the line on which it begins. It stops just past the limit.
+pub(crate) fn entries(text: &str, limit: usize) -> Result<Vec<(usize, &str)>, Problem> {
     let is_array = text.trim_start().starts_with('[');
     let whole: Result<Vec<&RawValue>, _> = match is_array {
         true => serde_json::from_str(text),
         // Objects that are spread over several lines are found this way too.
-        false => serde_json::Deserializer::from_str(text)
-            .into_iter()
-            .take(MAX_CONVERSATIONS + 1)
-            .collect(),
+        false => serde_json::Deserializer::from_str(text).into_iter().take(limit + 1).collect(),
     };
     let pieces: Vec<&str> = match whole {
-        Ok(values) => values.into_iter().map(RawValue::get).take(MAX_CONVERSATIONS + 1).collect(),
+        Ok(values) => values.into_iter().map(RawValue::get).take(limit + 1).collect(),
         Err(error) if is_array => {
             return Err(Problem { line: Some(error.line()), message: not_json(&error) });
         }
@@ -50,7 +47,7 @@ fn entries(text: &str) -> Result<Vec<(usize, &str)>, Problem> {
             // Files that were joined have a byte order mark where each began.
             let lines =
                 text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}').trim());
-            lines.filter(|line| !line.is_empty()).take(MAX_CONVERSATIONS + 1).collect()
+            lines.filter(|line| !line.is_empty()).take(limit + 1).collect()
         }
     };
     let line_end = if text.contains('\n') { '\n' } else { '\r' };
@@ -64,7 +61,7 @@ fn entries(text: &str) -> Result<Vec<(usize, &str)>, Problem> {
 }
 
 fn recording(line: usize, json: &str) -> Result<Recording, String> {
-    let entry: &Value = &serde_json::from_str(json).map_err(|error| not_json(&error))?;
+    let entry = &parse(json)?;
     let example = r#"{"messages": [{"role": "user", "content": "Hi"}, ...]}"#;
     let listed = field(entry, &["messages"]);
     let messages =
@@ -79,21 +76,14 @@ fn recording(line: usize, json: &str) -> Result<Recording, String> {
         id: text_field(entry, &["id"])?,
         messages,
         criterion: text_field(entry, &["criterion"])?,
-        label: text_field(entry, &["label"])?.as_deref().map(label).transpose()?,
+        label: text_field(entry, &["label"])?.as_deref().map(pass_or_fail).transpose()?,
         role: text_field(entry, &["role", "chatbot_role"])?,
         expected_outcome: text_field(entry, &["expected_outcome"])?,
     })
 }
 
-fn label(word: &str) -> Result<bool, String> {
-    match word.to_lowercase().as_str() {
-        "pass" | "passed" | "yes" | "true" | "1" | "1.0" => Ok(true),
-        "fail" | "failed" | "no" | "false" | "0" | "0.0" => Ok(false),
-        _ => Err(format!(
-            "no label \"{}\"; use pass or fail, yes or no, true or false, 1 or 0",
-            preview(word)
-        )),
-    }
+pub(crate) fn parse(json: &str) -> Result<Value, String> {
+    serde_json::from_str(json).map_err(|error| not_json(&error))
 }
 
 fn not_json(error: &serde_json::Error) -> String {

@@ -1,15 +1,18 @@
-//! Conversations in other programs' formats, a module for each.
+//! Conversations and labels in other programs' formats, a module for each.
 //!
 //! This crate does no I/O and depends on `rehearsal-core` alone.
 
 pub mod autochain;
 mod fields;
 pub mod jsonl;
+pub mod labels;
 mod messages;
+mod table;
 mod text;
 
 use rehearsal_core::Message;
 
+pub use fields::pass_or_fail;
 pub use text::MAX_FILE_BYTES;
 
 /// A conversation that took place elsewhere, with what its file says of it.

@@ -1,6 +1,6 @@
 use rehearsal_core::{
-    Conversation, ConversationId, Detail, Ending, Judgment, Lineage, Role, RunId, Transcript,
-    Trial, preview,
+    Conversation, ConversationId, Detail, Ending, Judgment, Lineage, Outcome, Role, RunId,
+    Transcript, Trial, preview,
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -58,6 +58,22 @@ impl Store {
     /// Adds judgments to many conversations, to all or to none.
     pub fn add_judgments_to_each(&self, added: &[(ConversationId, Vec<Judgment>)]) -> Result<()> {
         self.write(|db| added.iter().try_for_each(|(id, new)| add_judgments(db, id, new).map(drop)))
+    }
+
+    /// Withdraws the latest label that `is_it`, and returns the conversation as it then stands, or
+    /// nothing if there is no such label.
+    pub fn withdraw_label(
+        &self,
+        id: &ConversationId,
+        is_it: impl Fn(&Judgment) -> bool,
+    ) -> Result<Option<Conversation>> {
+        self.write(|db| {
+            let history = history(db, find(db, id)?.0)?;
+            let latest = history.iter().rfind(|(_, it)| it.is_label() && is_it(it));
+            let Some((label, _)) = latest else { return Ok(None) };
+            db.execute("INSERT INTO withdrawals VALUES (?)", [label])?;
+            add_judgments(db, id, &[]).map(Some)
+        })
     }
 
     pub fn conversation(&self, id: &ConversationId) -> Result<Conversation> {
@@ -121,13 +137,21 @@ pub(crate) fn add_judgments(
 
 /// Copies what lists filter by from the judgments to the conversation's row.
 fn note_outcome(db: &Connection, number: i64, conversation: &Conversation) -> Result<()> {
-    let broken = Judgment::deciding(&conversation.judgments).flat_map(|it| match &it.detail {
+    let Conversation { judgments, labels, outcome, overruled, .. } = conversation;
+    let failures =
+        Judgment::deciding(judgments).filter(|it| it.outcome_under(labels) != Outcome::Pass);
+    let broken = failures.flat_map(|it| match &it.detail {
         Some(Detail::Principles { broken }) => broken.as_slice(),
         _ => &[],
     });
     let broken: Vec<_> = broken.collect();
-    db.prepare_cached("UPDATE conversations SET outcome = ?, broken = ? WHERE number = ?")?
-        .execute(params![conversation.outcome.map(Word), Json(broken), number])?;
+    let update = "UPDATE conversations SET outcome = ?, overruled = ?, broken = ? WHERE number = ?";
+    db.prepare_cached(update)?.execute(params![
+        outcome.map(Word),
+        overruled,
+        Json(broken),
+        number
+    ])?;
     Ok(())
 }
 
@@ -170,20 +194,27 @@ fn insert_judgments(db: &Connection, conversation: i64, judgments: &[Judgment]) 
     Ok(())
 }
 
-/// The latest judgment of each check by each judge, in the place of the one it supersedes.
+/// The latest judgment of each check by each judge or reviewer, in the place of the one that it
+/// supersedes.
 pub(crate) fn standing_judgments(
     db: &Connection,
     conversation: i64,
 ) -> rusqlite::Result<Vec<Judgment>> {
-    let mut query =
-        db.prepare_cached("SELECT judgment FROM judgments WHERE conversation = ? ORDER BY number")?;
     let mut standing: Vec<Judgment> = Vec::new();
-    for row in query.query_map([conversation], |row| row.get(0))? {
-        let Json::<Judgment>(judgment) = row?;
+    for (_, judgment) in history(db, conversation)? {
         match standing.iter_mut().find(|earlier| judgment.supersedes(earlier)) {
             Some(earlier) => *earlier = judgment,
             None => standing.push(judgment),
         }
     }
     Ok(standing)
+}
+
+/// A conversation's judgments with their numbers, in order, but for labels that were withdrawn.
+fn history(db: &Connection, conversation: i64) -> rusqlite::Result<Vec<(i64, Judgment)>> {
+    let mut query = db.prepare_cached(
+        "SELECT number, judgment FROM judgments
+         WHERE conversation = ? AND number NOT IN withdrawals ORDER BY number",
+    )?;
+    query.query_map([conversation], |row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0)))?.collect()
 }

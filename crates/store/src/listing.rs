@@ -14,6 +14,8 @@ pub struct ConversationRow {
     #[serde(flatten)]
     pub trial: Trial,
     pub outcome: Option<Outcome>,
+    /// A reviewer's label changed the outcome.
+    pub overruled: bool,
     pub ending: Ending,
     pub replies: u32,
     /// The start of the user's first message.
@@ -48,6 +50,7 @@ pub enum OutcomeFilter {
     Fail,
     Error,
     Unchecked,
+    Overruled,
 }
 
 impl Store {
@@ -60,7 +63,8 @@ impl Store {
     ) -> Result<Page<ConversationRow>> {
         let matching = format!(
             "FROM conversations WHERE {OF_RUN} AND ending IS NOT NULL
-               AND (?2 IS NULL OR ifnull(outcome, 'unchecked') = ?2)
+               AND (?2 IS NULL OR ifnull(outcome, 'unchecked') = ?2
+                    OR (?2 = 'overruled' AND overruled))
                AND (?3 IS NULL OR case_name = ?3)
                AND (?4 IS NULL OR persona = ?4)
                AND (?5 IS NULL
@@ -137,6 +141,7 @@ fn list_row(row: &Row) -> rusqlite::Result<ConversationRow> {
     Ok(ConversationRow {
         trial: trial_from_row(row)?,
         outcome: row.get::<_, Option<Word<_>>>("outcome")?.map(|Word(outcome)| outcome),
+        overruled: row.get("overruled")?,
         ending: row.get::<_, Word<_>>("ending")?.0,
         replies: row.get("replies")?,
         preview: row.get("preview")?,

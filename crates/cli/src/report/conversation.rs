@@ -2,15 +2,18 @@
 
 use console::style;
 use rehearsal_core::{
-    Conversation, Detail, Ending, Graded, Judgment, Message, Outcome, Role, Trial, Usage, preview,
+    Conversation, Detail, Ending, Graded, Judgment, Message, Outcome, Overruling, Role, Trial,
+    Usage, WHOLE_CONVERSATION, preview,
 };
 
 use crate::output::{inert, percent, word};
 
 pub fn text(conversation: &Conversation, name_suite: bool, whole: bool) -> String {
-    let Conversation { trial, outcome, transcript, judgments, labels } = conversation;
+    let Conversation { trial, outcome, transcript, judgments, labels, overrulings, overruled } =
+        conversation;
     let title = title(trial, name_suite, transcript.ending);
-    let mut lines = vec![format!("{} {}", badge(*outcome), style(inert(&title)).bold())];
+    let mark = if *overruled { " (overruled)" } else { "" };
+    let mut lines = vec![format!("{} {}{mark}", badge(*outcome), style(inert(&title)).bold())];
     if let Some(lineage) = &trial.lineage {
         let (id, archetype) = (&lineage.persona_id, &lineage.archetype);
         lines.push(aside("from:", &format!("{id} ({archetype}): {}", lineage.persona)));
@@ -30,13 +33,30 @@ pub fn text(conversation: &Conversation, name_suite: bool, whole: bool) -> Strin
         lines.push(format!("  {}{}", indented(&fault.message), received(fault.raw.as_deref())));
     }
     let name_judges = judgments.iter().any(|it| it.round > 0);
-    for verdict in deciding.iter().filter(|it| whole || it.outcome != Outcome::Pass) {
+    let has_problem = |it: &Judgment| [it.outcome, it.outcome_under(labels)] != [Outcome::Pass; 2];
+    for verdict in deciding.iter().filter(|it| whole || has_problem(it)) {
         lines.push(judgment(verdict, name_judges));
         let is_shown = |graded: &&Graded| graded.turn.is_none() || !whole;
         lines.extend(grades(verdict).iter().filter(is_shown).map(|it| grade(it, None)));
     }
-    lines.extend(labels.iter().map(|label| aside("labelled:", label.outcome.as_str())));
+    lines.extend(labels.iter().map(|it| label(it, deciding.len() > 1)));
+    lines.extend(overrulings.iter().map(|Overruling { check, verdict, outcome, .. }| {
+        let (verdict, outcome) = (verdict.as_str(), outcome.as_str());
+        aside("overruled:", &format!("{outcome} counts in place of the judge's {verdict}: {check}"))
+    }));
     lines.join("\n")
+}
+
+fn label(label: &Judgment, name_check: bool) -> String {
+    let mut text = label.outcome.as_str().to_owned();
+    if label.provenance.is_some() {
+        let by = Some(label.reviewer()).filter(|it| !it.is_empty()).unwrap_or("a file");
+        text += &format!(" by {by} ({})", word(&label.chosen()));
+    }
+    if name_check && label.kind != WHOLE_CONVERSATION {
+        text += &format!(": {}", label.check);
+    }
+    aside("labelled:", &format!("{text}\n{}", label.reason))
 }
 
 fn title(trial: &Trial, name_suite: bool, ending: Ending) -> String {
@@ -109,7 +129,7 @@ pub fn tokens(Usage { input_tokens, output_tokens }: Usage) -> String {
     style(format!("[{input_tokens} tokens in, {output_tokens} out]")).dim().to_string()
 }
 
-fn judgment(judgment: &Judgment, name_judge: bool) -> String {
+pub fn judgment(judgment: &Judgment, name_judge: bool) -> String {
     let mut text = format!("  {} {}", badge(Some(judgment.outcome)), indented(&judgment.check));
     let measure = match (&judgment.detail, judgment.score) {
         (Some(Detail::Rating { rating, pass_mark }), _) => {
