@@ -1,7 +1,7 @@
 //! Reasons that a local judge writes on request, for verdicts that it gave without one.
 
 use futures::{StreamExt, TryStreamExt, stream};
-use rehearsal_core::{Conversation, ConversationId, Judgment};
+use rehearsal_core::{Conversation, ConversationId, Judgment, Teamwork};
 
 use crate::rounds::Briefs;
 use crate::{App, Error, Result};
@@ -17,6 +17,9 @@ impl App {
         else {
             return Ok(conversation);
         };
+        // What a cascade kept is its first judge's to explain.
+        let verdict =
+            verdict.votes(&conversation.judgments).find(|it| lacks_reason(it)).unwrap_or(verdict);
         let run = self.store().run_of(id)?;
         let (plans, rounds) = (self.store().plans(&run.id)?, self.store().rounds(&run.id)?);
         let briefs = Briefs { run: &run, plans: &plans, rounds: &rounds };
@@ -31,6 +34,7 @@ impl App {
         let conversations = self.store().results(&run.id)?.conversations;
         let verdicts = conversations.iter().flat_map(|conversation| {
             let unexplained = conversation.judgments.iter().filter(|it| lacks_reason(it));
+            let unexplained = unexplained.filter(|it| it.teamwork != Some(Teamwork::Kept));
             unexplained.map(move |verdict| (conversation, verdict))
         });
         stream::iter(verdicts)
@@ -48,17 +52,20 @@ impl App {
         verdict: &Judgment,
     ) -> Result<Conversation> {
         let Conversation { trial, transcript, .. } = conversation;
-        let (Some(check), Some(seat)) =
-            (briefs.check(trial, verdict, &[]), briefs.seat(trial, verdict))
+        let (Some(check), Some((model, suite_path))) =
+            (briefs.check(trial, verdict, &[]), briefs.model(trial, verdict))
         else {
             return Err(Error::input("no model gave this verdict, so none can explain it"));
         };
-        let judge = self.actor(seat.judge, seat.suite_path).await?;
+        let judge = self.actor(model, suite_path).await?;
         let explained =
             rehearsal_eval::explain(&judge, &transcript.messages, &check, verdict.clone()).await?;
-        Ok(self
-            .store()
-            .add_judgments(&trial.id, &[Judgment { round: verdict.round, ..explained }])?)
+        let explained = Judgment { round: verdict.round, ..explained };
+        let mut standing = self.store().add_judgments(&trial.id, &[explained])?;
+        match &rehearsal_eval::recount(&mut standing.judgments)[..] {
+            [] => Ok(standing),
+            quoting => Ok(self.store().add_judgments(&trial.id, quoting)?),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rehearsal_connect::Destination;
 use rehearsal_core::worker::{LocalModel, Processor};
-use rehearsal_core::{Check, ModelError, ModelSpec, Plan, Provider, TargetSpec, Usage};
+use rehearsal_core::{Check, JudgeSpec, ModelError, ModelSpec, Plan, Provider, TargetSpec, Usage};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -188,6 +188,13 @@ impl Forecast {
         }
     }
 
+    pub(crate) fn add_caveat(&mut self, caveat: String) {
+        if !self.caveats.contains(&caveat) {
+            self.warnings.push(caveat.clone());
+            self.caveats.push(caveat);
+        }
+    }
+
     pub(crate) fn add_command(
         &mut self,
         command: &[String],
@@ -274,6 +281,28 @@ impl App {
         Ok(forecast_role)
     }
 
+    /// The same for a judge: a row for each of its members, whose `calls` come in their order.
+    pub(crate) async fn forecast_judge(
+        &self,
+        judge: &JudgeSpec,
+        calls: &[u64],
+        folder: &Path,
+        forecast: &mut Forecast,
+    ) -> Result<Vec<RoleForecast>> {
+        judge.validate().map_err(Error::input)?;
+        judge.caveat().into_iter().for_each(|caveat| forecast.add_caveat(caveat));
+        let mut roles = Vec::new();
+        for (index, member) in judge.members().into_iter().enumerate() {
+            let calls = calls.get(index).copied().unwrap_or_default();
+            roles
+                .push(self.forecast_role(ModelRole::Judge, member, calls, folder, forecast).await?);
+        }
+        if let (JudgeSpec::Cascade { first, .. }, [_, second]) = (judge, &mut roles[..]) {
+            second.receives += &format!(", but only where {first} is unsure or gives no verdict");
+        }
+        Ok(roles)
+    }
+
     /// The same for a chatbot that is not a model: a row for each host that it has.
     pub(crate) fn forecast_remote_target(
         &self,
@@ -339,11 +368,7 @@ impl App {
         let name = if is_taught { self.taught_judge(&spec.name)?.name } else { spec.name.clone() };
         let described = self.obtainable_model(&name).await?;
         if role == ModelRole::Judge && !is_taught {
-            let caveat = self.caveat(spec, &described);
-            if !forecast.caveats.contains(&caveat) {
-                forecast.warnings.push(caveat.clone());
-                forecast.caveats.push(caveat);
-            }
+            forecast.add_caveat(self.caveat(spec, &described));
         }
         if !described.ready && !forecast.downloads.contains(&described) {
             forecast.downloads.push(described.clone());

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use rehearsal_core::{
-    Caching, Ending, JudgeTest, JudgeTestResult, Message, ModelSpec, Outcome, Plan, Transcript,
+    Caching, Ending, JudgeSpec, JudgeTest, JudgeTestResult, Judgment, Message, Outcome, Plan,
+    Transcript,
 };
 use rehearsal_eval::Grader;
 use rehearsal_report::Agreement;
@@ -20,13 +21,13 @@ use crate::runner::Runner;
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct JudgeTests {
     pub results: Vec<JudgeTestResult>,
-    /// With the expected verdicts, for each judge.
+    /// With the expected verdicts, for each judge and for each member of a panel or a cascade.
     pub agreement: Vec<Agreement>,
 }
 
 impl JudgeTests {
     pub(crate) fn of(results: Vec<JudgeTestResult>) -> Option<Self> {
-        let agreement = rehearsal_report::agreement_on_tests(&results);
+        let agreement = agreement(&results);
         (!results.is_empty()).then_some(Self { results, agreement })
     }
 }
@@ -46,7 +47,7 @@ impl Runner {
                 self.test_judge(meter, plan, suite_index, judge, left).await?;
             }
         }
-        for agreement in rehearsal_report::agreement_on_tests(&store.judge_tests(run)?) {
+        for agreement in agreement(&store.judge_tests(run)?) {
             warnings(&agreement).try_for_each(|warning| store.add_warning(run, &warning))?;
         }
         self.announce_progress();
@@ -58,20 +59,21 @@ impl Runner {
         meter: &Arc<Meter>,
         plan: &Plan,
         suite_index: u32,
-        spec: &ModelSpec,
+        spec: &JudgeSpec,
         tests: Vec<(u32, &JudgeTest)>,
     ) -> Result<()> {
         let path = &self.run.suites[suite_index as usize].path;
         let mut troupe = self.app.troupe(path, Some(meter))?;
-        let judge = troupe.actor(spec, (plan.caching != Caching::Off).then_some(1)).await?;
+        let judge =
+            troupe.optional_jury(Some(spec), (plan.caching != Caching::Off).then_some(1)).await?;
         let programs = troupe.programs();
-        let grader = &Grader { judge: Some(&judge), programs: &*programs, explain: plan.explain };
+        let grader = &Grader { judge: judge.as_ref(), programs: &*programs, explain: plan.explain };
         stream::iter(tests)
             .map(Ok)
             .try_for_each_concurrent(plan.concurrency as usize, |(test_index, test)| async move {
                 let transcript = recorded(test.messages.clone());
                 let judgments = grader.grade(&test.checks, &transcript).await?;
-                let outcome = Outcome::combine(judgments.iter().map(|it| it.outcome));
+                let outcome = Outcome::combine(Judgment::deciding(&judgments).map(|it| it.outcome));
                 let result = JudgeTestResult {
                     suite_index,
                     test_index,
@@ -97,6 +99,26 @@ pub(crate) fn recorded(messages: Vec<Message>) -> Transcript {
         error: None,
         tool_state: None,
     }
+}
+
+pub(crate) fn agreement(results: &[JudgeTestResult]) -> Vec<Agreement> {
+    let all: Vec<_> = results.iter().cloned().chain(results.iter().flat_map(of_members)).collect();
+    rehearsal_report::agreement_on_tests(&all)
+}
+
+/// A test as each member took it. A cascade's second judge counts only if it got every check.
+fn of_members(result: &JudgeTestResult) -> Vec<JudgeTestResult> {
+    let (votes, verdicts): (Vec<_>, Vec<_>) = result.judgments.iter().partition(|it| it.is_vote());
+    let mut seen = HashSet::new();
+    let members = votes.iter().filter_map(|vote| vote.judge.as_ref()).filter(|it| seen.insert(*it));
+    let as_taken = |member: &String| {
+        let own = votes.iter().filter(|vote| vote.judge.as_ref() == Some(member));
+        let outcomes: Vec<_> = own.map(|vote| vote.outcome).collect();
+        let is_whole = outcomes.len() == verdicts.len();
+        let outcome = Outcome::combine(outcomes).filter(|_| is_whole)?;
+        Some(JudgeTestResult { judge: member.clone(), outcome, ..result.clone() })
+    };
+    members.filter_map(as_taken).collect()
 }
 
 fn warnings(agreement: &Agreement) -> impl Iterator<Item = String> {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use rehearsal_core::{
-    Caps, Check, Conversation, ConversationId, Explain, Metric, ModelSpec, Plan, Provider, Round,
-    Run, Scoring,
+    Caps, Check, Conversation, ConversationId, Explain, JudgeSpec, Judgment, Metric, ModelSpec,
+    Outcome, Plan, Provider, Round, Run, Scoring,
 };
 use serde::Deserialize;
 use ts_rs::TS;
@@ -13,8 +13,8 @@ use crate::preparation::locate_model;
 use crate::rounds::{Briefs, Seat};
 use crate::suites::{apply, keys, read_suite, with_only_a_blank_case};
 use crate::{
-    App, Choices, Edit, Error, ErrorCode, Forecast, ModelRole, Result, RunHandle, SuiteForecast,
-    files, recorded,
+    App, Choices, Edit, Error, ErrorCode, Forecast, Result, RunHandle, SuiteForecast, files,
+    recorded,
 };
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
@@ -22,8 +22,9 @@ use crate::{
 pub struct JudgingRequest {
     /// A run's id, `latest`, or the path of a JSONL file.
     pub source: String,
-    /// With none, the suite's judge, the run's own, or the default one.
-    pub judges: Vec<ModelSpec>,
+    /// With none, the suite's judge, the run's own, or the default one. A panel or a cascade
+    /// judges alone.
+    pub judges: Vec<JudgeSpec>,
     pub criteria: Vec<String>,
     /// Has role adherence graded, against this role.
     pub role: Option<String>,
@@ -32,6 +33,8 @@ pub struct JudgingRequest {
     /// Lends its judge, and the checks that it has for every case.
     pub suite: Option<PathBuf>,
     pub only_errors: bool,
+    /// Only the conversations that have a label are graded.
+    pub only_labelled: bool,
     /// Has a local judge give a reason for its passes too.
     pub explain: bool,
 }
@@ -64,12 +67,16 @@ impl App {
         let source = Path::new(&request.source);
         let subject = if source.is_file() || request.source.contains(['.', '/', '\\']) {
             if round.judges.is_empty() {
-                round.judges.push(self.default_models()?.judge);
+                round.judges.push(self.default_models()?.judge.into());
             }
             recorded::read(source, &round)?
         } else {
             self.stored_subject(&request.source, &mut round)?
         };
+        if round.only_labelled && !subject.conversations.iter().any(is_labelled) {
+            let (id, cure) = (&subject.run.id, "label some conversations, or judge them all");
+            return Err(Error::input(format!("run {id} has no labels; {cure}")));
+        }
         let (forecast, awaited) = self.forecast_round(&subject, &round).await?;
         if awaited.is_empty() && !round.only_errors {
             return Err(Error::input(format!(
@@ -100,8 +107,8 @@ impl App {
             return Err(Error::new(ErrorCode::Conflict, message));
         }
         let mut warnings = forecast.caveats;
-        let tests = store.judge_tests(&run.id)?;
-        let is_untested = |judge: &&ModelSpec| tests.iter().all(|it| it.judge != judge.to_string());
+        let tests = crate::judge_tests::agreement(&store.judge_tests(&run.id)?);
+        let is_untested = |judge: &&JudgeSpec| tests.iter().all(|it| it.judge != judge.to_string());
         for judge in round.judges.iter().filter(is_untested).filter(|_| !tests.is_empty()) {
             warnings.push(format!("{judge} has not taken this run's judge tests."));
         }
@@ -114,7 +121,7 @@ impl App {
         self.set_caps(&run.id, caps)?;
         store.start_round(&run.id, &run_lock, &round, &awaited)?;
         warnings.iter().try_for_each(|warning| store.add_warning(&run.id, warning))?;
-        let idle = awaited.is_empty().then(|| "No judgment is an error.".to_owned());
+        let idle = awaited.is_empty().then(|| nothing_to_retry(&conversations).to_owned());
         Ok(self.spawn(run, plans, run_lock, idle.into_iter().collect()))
     }
 
@@ -124,14 +131,20 @@ impl App {
             judges: Vec::new(),
             checks: request.checks()?,
             only_errors: request.only_errors,
+            only_labelled: request.only_labelled,
             explain: if request.explain { Explain::All } else { Explain::Failures },
             suite_path: request.suite.as_deref().map(files::absolute_name).transpose()?,
         };
         for mut judge in request.judges.iter().cloned() {
-            locate_model(&mut judge, Path::new("."));
+            judge.validate().map_err(Error::input)?;
+            judge.members_mut().into_iter().for_each(|it| locate_model(it, Path::new(".")));
             if !round.judges.contains(&judge) {
                 round.judges.push(judge);
             }
+        }
+        if round.judges.len() > 1 && round.judges.iter().any(JudgeSpec::is_team) {
+            let cure = "give the others a round of their own";
+            return Err(Error::input(format!("a panel or a cascade judges alone; {cure}")));
         }
         if let Some(path) = &request.suite {
             let (checks, judge) = self.shared_checks(path).await?;
@@ -147,7 +160,7 @@ impl App {
     }
 
     /// The checks that a suite gives to every case, and their judge. It needs no chatbot or cases.
-    async fn shared_checks(&self, path: &Path) -> Result<(Vec<Check>, Option<ModelSpec>)> {
+    async fn shared_checks(&self, path: &Path) -> Result<(Vec<Check>, Option<JudgeSpec>)> {
         let mut text = read_suite(path)?.text;
         if rehearsal_suite::document(&text).is_some() {
             let prompt = Edit::Remove { path: keys(&["target", "system"]) };
@@ -179,7 +192,7 @@ impl App {
         let has_judge = |round: &Round| !round.judges.is_empty();
         let is_judged = plans.iter().all(|it| it.judge.is_some()) || rounds.iter().any(has_judge);
         if !is_judged && !has_judge(round) && !round.checks.is_empty() {
-            round.judges.push(own.cloned().unwrap_or(self.default_models()?.judge));
+            round.judges.push(own.cloned().unwrap_or(self.default_models()?.judge.into()));
         }
         let conversations = store.results(&run.id)?.conversations;
         Ok(Subject { run, plans, conversations, rounds: Some(rounds) })
@@ -193,20 +206,25 @@ impl App {
     ) -> Result<(Forecast, Vec<ConversationId>)> {
         let Subject { run, plans, conversations, rounds } = subject;
         let briefs = Briefs { run, plans, rounds: rounds.as_deref().unwrap_or_default() };
-        let (mut awaited, mut seats) = (Vec::new(), Vec::<(Seat, u64)>::new());
-        for conversation in conversations.iter().filter(|it| it.transcript.error.is_none()) {
+        // Each seat has the calls of each of its members.
+        let (mut awaited, mut seats) = (Vec::new(), Vec::<(Seat, Vec<u64>)>::new());
+        let played = conversations.iter().filter(|it| it.transcript.error.is_none());
+        for conversation in played.clone().filter(|it| !round.only_labelled || is_labelled(it)) {
             let tasks = briefs.tasks(round, &conversation.trial, &conversation.judgments);
             awaited.extend((!tasks.is_empty()).then(|| conversation.trial.id.clone()));
-            for (seat, check) in tasks.iter().filter_map(|task| Some((task.seat?, &*task.check))) {
-                let replies = rehearsal_eval::replies(&conversation.transcript.messages);
-                let calls = rehearsal_eval::judge_calls(
-                    Some(seat.judge),
-                    std::slice::from_ref(check),
-                    replies,
-                );
-                match seats.iter_mut().find(|(known, _)| *known == seat) {
-                    Some((_, so_far)) => *so_far += calls,
-                    None => seats.push((seat, calls)),
+            let replies = rehearsal_eval::replies(&conversation.transcript.messages);
+            for (seat, task) in tasks.iter().filter_map(|task| Some((task.seat?, task))) {
+                let members = seat.judge.members();
+                let index =
+                    seats.iter().position(|(known, _)| *known == seat).unwrap_or_else(|| {
+                        seats.push((seat, vec![0; members.len()]));
+                        seats.len() - 1
+                    });
+                for (member, calls) in members.into_iter().zip(&mut seats[index].1) {
+                    if task.cast.iter().all(|vote| vote.judge != Some(member.to_string())) {
+                        let check = std::slice::from_ref(&*task.check);
+                        *calls += rehearsal_eval::judge_calls(Some(member), check, replies);
+                    }
                 }
             }
         }
@@ -214,8 +232,15 @@ impl App {
         let (mut forecast, mut roles) = (Forecast::default(), Vec::new());
         for (Seat { judge, suite_path }, calls) in seats {
             let folder = files::folder_of(Path::new(suite_path));
-            let role = self.forecast_role(ModelRole::Judge, judge, calls, folder, &mut forecast);
-            roles.push(role.await?);
+            roles.extend(self.forecast_judge(judge, &calls, folder, &mut forecast).await?);
+        }
+        let (reached, all) = (awaited.len(), played.count());
+        if round.only_labelled && !round.only_errors && reached < all {
+            forecast.add_caveat(format!(
+                "Round {} of judging is over the labelled conversations alone ({reached} of \
+                 {all}), so the pass rate mixes it with earlier verdicts.",
+                round.number
+            ));
         }
         if let Some(path) = &round.suite_path {
             forecast.add_commands_of(&round.checks, files::folder_of(Path::new(path)));
@@ -256,12 +281,23 @@ fn metric(name: &str) -> Result<Check> {
     })
 }
 
-/// As in a run, another model of the same provider is asked for on the same server.
-fn share_server(judges: &mut [ModelSpec], own: Option<&ModelSpec>) {
-    let Some(own) = own else { return };
-    for judge in judges.iter_mut().filter(|it| it.provider == own.provider && it.base_url.is_none())
-    {
-        judge.base_url.clone_from(&own.base_url);
-        judge.api_key_env = judge.api_key_env.take().or_else(|| own.api_key_env.clone());
+fn is_labelled(conversation: &Conversation) -> bool {
+    conversation.labels.iter().any(|label| label.outcome != Outcome::Error)
+}
+
+fn nothing_to_retry(conversations: &[Conversation]) -> &'static str {
+    let mut verdicts = conversations.iter().flat_map(|it| Judgment::deciding(&it.judgments));
+    match verdicts.any(|it| it.outcome == Outcome::Error && it.teamwork.is_some()) {
+        true => {
+            "No judge broke. A tie, or a check that was left for a person, needs a label or \
+                 another judge."
+        }
+        false => "No judgment is an error.",
     }
+}
+
+/// As in a run, another model of the same provider is asked for on the same server.
+fn share_server(judges: &mut [JudgeSpec], own: Option<&JudgeSpec>) {
+    let known = own.map(JudgeSpec::members).unwrap_or_default();
+    judges.iter_mut().for_each(|judge| judge.share_servers(&known));
 }

@@ -17,6 +17,7 @@ mod exports;
 mod files;
 mod forecast;
 mod generation;
+mod handovers;
 mod judge_tests;
 mod judging;
 mod labels;
@@ -63,6 +64,7 @@ pub use forecast::{
 pub use generation::{
     Generation, GenerationRequest, GenerationStage, PreparedGeneration, Shortfall,
 };
+pub use handovers::Handovers;
 pub use judge_tests::JudgeTests;
 pub use judging::{JudgingRequest, PreparedJudging};
 pub use labels::*;
@@ -74,7 +76,7 @@ pub use prices::Price;
 pub use rehearsal_connect::{Probe, ProbeField};
 pub use rehearsal_report::{
     Agreement, Breakdown, BrokenPrinciple, CheckResult, Conclusion, GridCell, GridRow,
-    IntervalMethod, Slice, Summary,
+    IntervalMethod, Slice, Summary, counted,
 };
 pub use rehearsal_store::{CacheSize, ConversationRow, Filter, OutcomeFilter, Page};
 pub use rehearsal_suite::{Choices, Diagnostic, Edit, MAX_CONCURRENCY, MAX_TRIALS, Severity, Step};
@@ -134,6 +136,7 @@ struct Shared {
     chats: Mutex<chat::Chats>,
     generating: Mutex<generation::Generating>,
     preparing: Mutex<models::Preparing>,
+    trust: Mutex<comparison::KnownTrust>,
 }
 
 impl App {
@@ -148,6 +151,7 @@ impl App {
             chats: Mutex::default(),
             generating: Mutex::default(),
             preparing: Mutex::default(),
+            trust: Mutex::default(),
         };
         Ok(Self { shared: Arc::new(shared) })
     }

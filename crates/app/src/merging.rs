@@ -123,15 +123,13 @@ impl Piece {
             !self.run.suites.iter().map(of).eq(other.run.suites.iter().map(of))
         };
         let models = |suite: &SuiteSetup| {
-            let testers = [&suite.simulator, &suite.judge, &suite.generator];
-            format!(
-                "{} {:?}",
-                suite.target,
-                testers.map(|it| it.as_ref().map(ModelSpec::to_string))
-            )
+            let testers = [&suite.simulator, &suite.generator];
+            let testers = testers.map(|it| it.as_ref().map(ModelSpec::to_string));
+            let judge = suite.judge.as_ref().map(ToString::to_string);
+            format!("{} {testers:?} {judge:?}", suite.target)
         };
         let asked = |piece: &Self| {
-            let judges = |round: &Round| round.judges.iter().map(ModelSpec::to_string).collect();
+            let judges = |round: &Round| round.judges.iter().map(ToString::to_string).collect();
             let asked = |round: &Round| (round.number, judges(round), round.checks.clone());
             piece.rounds.iter().map(asked).collect::<Vec<(_, Vec<_>, _)>>()
         };

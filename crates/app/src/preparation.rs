@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rehearsal_core::{Caps, ModelSpec, Plan, Provider, SuiteSetup, TargetSpec, ToolBacking};
+use rehearsal_core::{
+    Caps, JudgeSpec, ModelSpec, Plan, Provider, SuiteSetup, TargetSpec, ToolBacking,
+};
 use rehearsal_store::Part;
 
 use crate::casting::{rewriter, target_name};
@@ -98,7 +100,7 @@ impl App {
                 let folder = files::folder_of(path);
                 forecast.add_commands_of(&round.checks, folder);
                 for judge in &round.judges {
-                    self.forecast_role(ModelRole::Judge, judge, 0, folder, &mut forecast).await?;
+                    self.forecast_judge(judge, &[], folder, &mut forecast).await?;
                 }
             }
         }
@@ -126,14 +128,18 @@ impl App {
         let calls = rehearsal_eval::most_calls(plan);
         let mut roles = self.forecast_target(plan, calls.target, folder, forecast).await?;
         plan.cases.iter().for_each(|case| forecast.add_commands_of(&case.checks, folder));
-        let others = [
-            (ModelRole::Simulator, plan.simulator.as_ref(), calls.simulator),
-            (ModelRole::Judge, plan.judge.as_ref(), calls.judge),
-            (ModelRole::Generator, rewriter(plan), calls.generator),
-        ];
-        for (role, spec, calls) in others {
-            let Some(spec) = spec else { continue };
-            roles.push(self.forecast_role(role, spec, calls, folder, forecast).await?);
+        if let Some(spec) = &plan.simulator {
+            let role = ModelRole::Simulator;
+            roles.push(self.forecast_role(role, spec, calls.simulator, folder, forecast).await?);
+        }
+        if let Some(judge) = &plan.judge {
+            let share = |member| rehearsal_eval::most_judge_calls(plan, member);
+            let calls: Vec<_> = judge.members().into_iter().map(share).collect();
+            roles.extend(self.forecast_judge(judge, &calls, folder, forecast).await?);
+        }
+        if let Some(spec) = rewriter(plan) {
+            let role = ModelRole::Generator;
+            roles.push(self.forecast_role(role, spec, calls.generator, folder, forecast).await?);
         }
         for role in roles.iter_mut().filter(|role| role.calls > 0) {
             estimate::tokens(plan, role.role).into_iter().for_each(|usage| role.expect(usage));
@@ -161,7 +167,8 @@ impl App {
         // What the user chose counts from where they are, and the rest from the suite's folder.
         let mut choices = choices.clone();
         let Choices { target, simulator, judge, generator, .. } = &mut choices;
-        for chosen in [target, simulator, judge, generator].into_iter().flatten() {
+        let judges = judge.iter_mut().flat_map(JudgeSpec::members_mut);
+        for chosen in [target, simulator, generator].into_iter().flatten().chain(judges) {
             locate_model(chosen, Path::new("."));
         }
         let resolved = self.resolve(path, text, &choices).await?;
@@ -214,8 +221,9 @@ pub(crate) fn models_of(plan: &mut Plan) -> Vec<&mut ModelSpec> {
             ToolBacking::Mock { .. } => None,
         }));
     }
-    models
-        .extend([&mut plan.simulator, &mut plan.judge, &mut plan.generator].into_iter().flatten());
+    models.extend(&mut plan.simulator);
+    models.extend(plan.judge.iter_mut().flat_map(JudgeSpec::members_mut));
+    models.extend(&mut plan.generator);
     models
 }
 

@@ -96,7 +96,7 @@ impl Rescoring {
     /// Scores judgments anew where they lie, and returns those that changed.
     fn apply(self, judgments: &mut [Judgment]) -> Result<Vec<Judgment>> {
         let mut changed = Vec::new();
-        for judgment in judgments {
+        for judgment in judgments.iter_mut() {
             let Some(standing) = scoring_of(judgment) else { continue };
             let scoring = self.over(standing)?;
             if scoring != standing

@@ -1,12 +1,14 @@
 //! Stored runs and conversations, as lists and reports.
 
 use rehearsal_core::{Conversation, ConversationId, Ledger, Run, RunId, Tally, TrialResult};
-use rehearsal_report::{Agreement, Breakdown, Conclusion, GridRow, Summary};
+use rehearsal_report::{
+    Agreement, Breakdown, Calibration, Conclusion, CriterionTrust, GridRow, LeftOut, Summary, Trust,
+};
 use rehearsal_store::{Part, Results};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, ConversationRow, Event, Filter, JudgeTests, MergeData, Page, Result};
+use crate::{App, ConversationRow, Event, Filter, JudgeTests, MergeData, Page, Result, lock};
 
 const REPORT_VERSION: u32 = 1;
 
@@ -21,19 +23,33 @@ pub struct RunView {
     pub awaiting_judgment: u64,
     /// The judges that were named when it was judged again.
     pub later_judges: Vec<String>,
+    /// Who has checked its judges, and its corrected pass rate. Present when a judge has a say in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub trust: Option<Trust>,
 }
 
 /// What a run's results say beyond its summary. What does not apply is left out.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Findings {
     pub breakdown: Breakdown,
-    /// Each judge against the conversations' labels.
+    /// Each judge against the conversations' blind labels.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub agreement: Option<Vec<Agreement>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
+    pub labels_left_out: Option<LeftOut>,
+    /// For each check that a judge decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub trust_by_check: Option<Vec<CriterionTrust>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
     pub judge_tests: Option<JudgeTests>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub cascades: Option<Vec<crate::Handovers>>,
 }
 
 /// The whole of a run, in the shape that scripts rely on.
@@ -63,18 +79,19 @@ impl App {
     /// A page of the runs, the latest first.
     pub fn runs(&self, offset: u64, limit: u64) -> Result<Page<RunView>> {
         let Page { items, total } = self.store().runs(offset, limit)?;
-        let view = |run: Run| self.view(&self.store().tallies(&run.id)?, run);
+        let calibration = self.calibration()?;
+        let view = |run: Run| self.view(&self.store().tallies(&run.id)?, &calibration, run);
         Ok(Page { items: items.into_iter().map(view).collect::<Result<_>>()?, total })
     }
 
     /// `name` is a run's id, or `latest`.
     pub fn run(&self, name: &str) -> Result<RunView> {
         let run = self.store().find_run(name)?;
-        self.view(&self.store().tallies(&run.id)?, run)
+        self.view(&self.store().tallies(&run.id)?, &self.calibration()?, run)
     }
 
     pub fn findings(&self, run: &RunId) -> Result<Findings> {
-        self.findings_in(run, &self.store().trial_results(run)?)
+        self.findings_in(run, &self.store().trial_results(run)?, &self.calibration()?)
     }
 
     /// A page of a run's cases with their trials, or of the flaky ones alone.
@@ -126,14 +143,15 @@ impl App {
             }),
             _ => None,
         };
+        let calibration = self.calibration()?;
         Ok(Report {
             ledger: self.ledger(&run.id)?,
             selection,
             merge_data,
             version: REPORT_VERSION,
             run: run.id.clone(),
-            findings: self.findings_in(&run.id, &trials)?,
-            view: self.view(&tallies, run)?,
+            findings: self.findings_in(&run.id, &trials, &calibration)?,
+            view: self.view(&tallies, &calibration, run)?,
             cases: tallies,
             grid: repeats.then(|| rehearsal_report::grid(&trials)),
             conversations,
@@ -144,11 +162,12 @@ impl App {
     pub fn delete_run(&self, name: &str) -> Result<Run> {
         let run = self.store().find_run(name)?;
         self.store().delete_run(&run.id)?;
+        lock(&self.shared.trust).remove(&run.id);
         self.emit(Event::RunsChanged);
         Ok(run)
     }
 
-    pub(crate) fn view(&self, tallies: &[Tally], run: Run) -> Result<RunView> {
+    fn view(&self, tallies: &[Tally], calibration: &Calibration, run: Run) -> Result<RunView> {
         Ok(RunView {
             summary: rehearsal_report::summarise(tallies),
             conclusion: rehearsal_report::conclude(&run, tallies),
@@ -160,15 +179,27 @@ impl App {
                 .map(ToString::to_string)
                 .collect(),
             awaiting_judgment: self.store().count_awaited(&run.id)?,
+            trust: self.trust(&run, calibration)?,
             run,
         })
     }
 
-    fn findings_in(&self, run: &RunId, trials: &[TrialResult]) -> Result<Findings> {
+    fn findings_in(
+        &self,
+        run: &RunId,
+        trials: &[TrialResult],
+        calibration: &Calibration,
+    ) -> Result<Findings> {
         let labelled = trials.iter().any(|trial| !trial.labels.is_empty());
+        let (agreement, labels_left_out) =
+            labelled.then(|| rehearsal_report::agreement_with_labels(trials)).unzip();
+        let by_check = rehearsal_report::trust_by_criterion(run, trials, calibration);
         Ok(Findings {
             breakdown: rehearsal_report::break_down(trials),
-            agreement: labelled.then(|| rehearsal_report::agreement_with_labels(trials)),
+            agreement,
+            labels_left_out,
+            trust_by_check: (!by_check.is_empty()).then_some(by_check),
+            cascades: crate::Handovers::of(trials),
             judge_tests: JudgeTests::of(self.store().judge_tests(run)?),
         })
     }

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use rehearsal_core::{
-    Check, Conversation, Detail, Judgment, ModelSpec, Outcome, Plan, Programs, Round, Run, Trial,
+    Check, Conversation, Detail, JudgeSpec, Judgment, ModelSpec, Outcome, Plan, Programs, Round,
+    Run, Trial,
 };
-use rehearsal_eval::{Actor, Grader, Progress};
+use rehearsal_eval::{Grader, Jury, Progress};
 use tokio::sync::Mutex;
 
 use crate::meter::Meter;
@@ -29,7 +30,7 @@ pub(crate) struct Briefs<'a> {
 /// A judge, and the suite from whose folder its key is looked up.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Seat<'a> {
-    pub judge: &'a ModelSpec,
+    pub judge: &'a JudgeSpec,
     pub suite_path: &'a str,
 }
 
@@ -38,6 +39,8 @@ pub(crate) struct Task<'a> {
     pub check: Cow<'a, Check>,
     /// A check that needs no model has none.
     pub seat: Option<Seat<'a>>,
+    /// The votes that stand, of a panel or a cascade whose other members are asked again.
+    pub cast: Vec<Judgment>,
     round: u32,
 }
 
@@ -67,12 +70,23 @@ impl<'a> Briefs<'a> {
         Some(check)
     }
 
-    /// The judge that made a judgment.
-    pub fn seat(self, trial: &Trial, judgment: &Judgment) -> Option<Seat<'a>> {
+    /// The judge that made a judgment, which may be a panel or a cascade.
+    fn seat(self, trial: &Trial, judgment: &Judgment) -> Option<Seat<'a>> {
+        self.seats_until(trial, judgment).find(|it| judgment.judge == Some(it.judge.to_string()))
+    }
+
+    /// The one model that made a judgment, and the path of its suite.
+    pub fn model(self, trial: &Trial, judgment: &Judgment) -> Option<(&'a ModelSpec, &'a str)> {
+        self.seats_until(trial, judgment).find_map(|Seat { judge, suite_path }| {
+            let is_author = |member: &&ModelSpec| judgment.judge == Some(member.to_string());
+            Some((judge.members().into_iter().find(is_author)?, suite_path))
+        })
+    }
+
+    /// From the judgment's own round backwards.
+    fn seats_until(self, trial: &Trial, judgment: &Judgment) -> impl Iterator<Item = Seat<'a>> {
         let so_far = self.rounds.iter().rev().filter(|round| round.number <= judgment.round);
-        let mut known =
-            so_far.flat_map(|round| self.seats(round, trial)).chain(self.own_seat(trial));
-        known.find(|seat| judgment.judge == Some(seat.judge.to_string()))
+        so_far.flat_map(move |round| self.seats(round, trial)).chain(self.own_seat(trial))
     }
 
     /// What a round has to grade on a conversation whose chatbot and simulator did not break.
@@ -85,8 +99,13 @@ impl<'a> Briefs<'a> {
             for error in deciding.iter().filter(has_erred).filter(|it| it.judge.is_some()) {
                 let Some(check) = self.check(trial, error, standing) else { continue };
                 match self.seat(trial, error).filter(|_| round.judges.is_empty()) {
+                    Some(_) if !is_worth_retrying(error, standing) => {}
                     // The same judge takes its own place, beside any others of its round.
-                    Some(seat) => tasks.push(Task { check, seat: Some(seat), round: error.round }),
+                    Some(seat) => {
+                        let cast = error.votes(standing).filter(|it| it.outcome != Outcome::Error);
+                        let cast = cast.cloned().collect();
+                        tasks.push(Task { check, seat: Some(seat), cast, round: error.round });
+                    }
                     None => wanted.push(check),
                 }
             }
@@ -111,7 +130,8 @@ impl<'a> Briefs<'a> {
             if names[index + 1..].contains(&names[index]) {
                 continue;
             }
-            let task = |seat| Task { check: check.clone(), seat, round: round.number };
+            let task =
+                |seat| Task { check: check.clone(), seat, cast: Vec::new(), round: round.number };
             match check.needs_judge() {
                 true => tasks.extend(self.seats(round, trial).into_iter().map(Some).map(task)),
                 false => tasks.push(task(None)),
@@ -149,6 +169,13 @@ impl<'a> Briefs<'a> {
     }
 }
 
+/// Whether a judge broke. A tie, or a check that was left for a person, would only come out the
+/// same again.
+pub(crate) fn is_worth_retrying(judgment: &Judgment, standing: &[Judgment]) -> bool {
+    let has_erred = |it: &Judgment| it.outcome == Outcome::Error && it.judge.is_some();
+    has_erred(judgment) && (judgment.teamwork.is_none() || judgment.votes(standing).any(has_erred))
+}
+
 fn is_about(judgment: &Judgment, check: &Check) -> bool {
     judgment.kind == check.kind() && judgment.check == check.label()
 }
@@ -177,14 +204,14 @@ impl<'a> Bench<'a> {
     async fn seat(
         &self,
         suite_path: &'a str,
-        judge: Option<&ModelSpec>,
-    ) -> Result<(Option<Actor>, Arc<dyn Programs>)> {
+        judge: Option<&JudgeSpec>,
+    ) -> Result<(Option<Jury>, Arc<dyn Programs>)> {
         let mut troupes = self.troupes.lock().await;
         let troupe = match troupes.entry(suite_path) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(self.meter.app.troupe(suite_path, Some(self.meter))?),
         };
-        Ok((troupe.optional_actor(judge, None).await?, troupe.programs()))
+        Ok((troupe.optional_jury(judge, None).await?, troupe.programs()))
     }
 }
 
@@ -227,8 +254,7 @@ impl Runner {
                 let (judge, programs) = bench.seat(path, task.seat.map(|seat| seat.judge)).await?;
                 let grader =
                     Grader { judge: judge.as_ref(), programs: &*programs, explain: round.explain };
-                let mut graded =
-                    grader.grade(std::slice::from_ref(&task.check), transcript).await?;
+                let mut graded = grader.grade_one(&task.check, transcript, &task.cast).await?;
                 graded.iter_mut().for_each(|judgment| judgment.round = task.round);
                 Result::<_>::Ok(graded)
             });

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use rehearsal_core::{
-    Caps, ConversationId, Explain, Judgment, Outcome, Plan, Round, Run, RunId, RunStatus,
-    SuiteSetup, Trial, TrialResult,
+    Caps, ConversationId, Explain, Judgment, Plan, Round, Run, RunId, RunStatus, SuiteSetup, Trial,
+    TrialResult,
 };
 use rehearsal_store::RunLock;
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use ts_rs::TS;
 
 use crate::live::LiveRun;
 use crate::prices::check_caps;
+use crate::rounds::is_worth_retrying;
 use crate::runner::Runner;
 use crate::selection::suffix;
 use crate::suites::read_suite;
@@ -103,8 +104,7 @@ impl App {
             ));
         }
         let is_misjudged = |result: &TrialResult| {
-            Judgment::deciding(&result.judgments)
-                .any(|it| it.outcome == Outcome::Error && it.judge.is_some())
+            Judgment::deciding(&result.judgments).any(|it| is_worth_retrying(it, &result.judgments))
         };
         let misjudged = store.trial_results(id)?.into_iter().filter(is_misjudged);
         let awaited: Vec<_> = misjudged.map(|result| result.trial.id).collect();
@@ -115,6 +115,7 @@ impl App {
                 judges: Vec::new(),
                 checks: Vec::new(),
                 only_errors: true,
+                only_labelled: false,
                 explain: if explains_all { Explain::All } else { Explain::Failures },
                 suite_path: None,
             };

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use rehearsal_connect::{Environment, Network};
 use rehearsal_core::{
-    Caching, Model, ModelSpec, Plan, Programs, Provider, Target, TargetSpec, ToolBacking,
+    Caching, JudgeSpec, Model, ModelSpec, Plan, Programs, Provider, Target, TargetSpec, ToolBacking,
 };
-use rehearsal_eval::{Actor, Cast, ModelTarget};
+use rehearsal_eval::{Actor, Cast, Jury, ModelTarget};
 
 use crate::cache::Cached;
 use crate::casting::{rewriter, target_name};
@@ -54,7 +54,7 @@ impl Troupe {
         Ok(Cast {
             target: self.target(plan, testers.filter(|_| plan.caching == Caching::All)).await?,
             simulator: self.optional_actor(plan.simulator.as_ref(), testers).await?,
-            judge: self.optional_actor(plan.judge.as_ref(), testers).await?,
+            judge: self.optional_jury(plan.judge.as_ref(), testers).await?,
             generator: self.optional_actor(rewriter(plan), testers).await?,
             programs: self.programs(),
         })
@@ -100,7 +100,21 @@ impl Troupe {
         rehearsal_connect::programs(&self.folder, &self.environment)
     }
 
-    pub async fn optional_actor(
+    /// Connecting sends nothing, so a second judge that is never needed is never called.
+    pub async fn optional_jury(
+        &mut self,
+        spec: Option<&JudgeSpec>,
+        cached_as: Option<u32>,
+    ) -> Result<Option<Jury>> {
+        let Some(spec) = spec else { return Ok(None) };
+        let mut members = Vec::new();
+        for member in spec.members() {
+            members.push(self.actor(member, cached_as).await?);
+        }
+        Ok(Some(Jury { spec: spec.clone(), members }))
+    }
+
+    async fn optional_actor(
         &mut self,
         spec: Option<&ModelSpec>,
         cached_as: Option<u32>,

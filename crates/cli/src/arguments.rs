@@ -9,6 +9,8 @@ use rehearsal_app::{
 use rehearsal_core::{Caps, Formula, ModelSpec, Provider};
 use serde::de::DeserializeOwned;
 
+use crate::judges::JudgeFlags;
+
 const AFTER_HELP: &str = "\
 Exit codes: 0 passed, 1 a check failed, 2 bad usage or input,
 3 nothing failed but something could not be evaluated.
@@ -88,6 +90,10 @@ pub enum Command {
     Generate(GenerateOptions),
     /// Grade a stored run or a JSONL file, without calling the chatbot
     Judge(JudgeOptions),
+    #[command(flatten)]
+    Labels(crate::labels::Command),
+    #[command(flatten)]
+    Comparison(crate::comparison::Command),
     /// Score a run's stored grades with other settings, without calling any model
     Rescore {
         /// A run's id, or `latest`
@@ -208,9 +214,8 @@ pub struct SuiteOptions {
     /// The model that plays the users
     #[arg(long, value_name = "MODEL")]
     simulator: Option<ModelSpec>,
-    /// The model that grades
-    #[arg(long, value_name = "MODEL")]
-    judge: Option<ModelSpec>,
+    #[command(flatten)]
+    judge: JudgeFlags,
     /// The model that rewrites messages for augmenters
     #[arg(long, value_name = "MODEL")]
     generator: Option<ModelSpec>,
@@ -235,16 +240,16 @@ pub struct SuiteOptions {
 }
 
 impl SuiteOptions {
-    pub fn choices(&self) -> Choices {
-        Choices {
+    pub fn choices(&self) -> rehearsal_app::Result<Choices> {
+        Ok(Choices {
             target: self.target.clone(),
             simulator: self.simulator.clone(),
-            judge: self.judge.clone(),
+            judge: self.judge.at_most_one()?,
             generator: self.generator.clone(),
             trials: self.trials,
             concurrency: self.concurrency,
             no_cache: self.no_cache,
-        }
+        })
     }
 
     pub fn selection(&self) -> Selection {
@@ -305,9 +310,8 @@ pub struct JudgeOptions {
     /// A JSONL file, a run's id, or `latest`
     #[arg(value_name = "FILE|RUN")]
     source: String,
-    /// A model that grades; repeat it for several
-    #[arg(long = "judge", value_name = "MODEL")]
-    judges: Vec<ModelSpec>,
+    #[command(flatten)]
+    judges: JudgeFlags,
     /// A statement that must hold; repeat it for several
     #[arg(long = "criterion", value_name = "TEXT")]
     criteria: Vec<String>,
@@ -323,16 +327,27 @@ pub struct JudgeOptions {
     /// Grade only the checks on which a judge failed
     #[arg(long)]
     only_errors: bool,
+    /// Grade only the conversations that have a label
+    #[arg(long, alias = "only-labeled")]
+    only_labelled: bool,
     /// Have a local judge explain its passes too
     #[arg(long)]
     explain: bool,
 }
 
-impl From<JudgeOptions> for JudgingRequest {
-    fn from(options: JudgeOptions) -> Self {
-        let JudgeOptions { source, judges, criteria, role, metrics, suite, only_errors, explain } =
-            options;
-        Self { source, judges, criteria, role, metrics, suite, only_errors, explain }
+impl JudgeOptions {
+    pub fn request(self) -> rehearsal_app::Result<JudgingRequest> {
+        Ok(JudgingRequest {
+            source: self.source,
+            judges: self.judges.all()?,
+            criteria: self.criteria,
+            role: self.role,
+            metrics: self.metrics,
+            suite: self.suite,
+            only_errors: self.only_errors,
+            only_labelled: self.only_labelled,
+            explain: self.explain,
+        })
     }
 }
 

@@ -2,8 +2,11 @@
 
 mod arguments;
 mod chat;
+mod comparison;
 mod forecast;
 mod generate;
+mod judges;
+mod labels;
 mod models;
 mod output;
 mod progress;
@@ -58,7 +61,9 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
             runs::show(app, output, &run, transcripts, explain).await
         }
         Command::Generate(options) => generate::generate(app, output, &options).await,
-        Command::Judge(options) => runs::judge(app, output, &options.into()).await,
+        Command::Judge(options) => runs::judge(app, output, &options.request()?).await,
+        Command::Labels(command) => labels::dispatch(app, output, command).await,
+        Command::Comparison(command) => comparison::dispatch(app, output, command).await,
         Command::Rescore { run, settings } => runs::rescore(app, output, &run, settings.into()),
         Command::Chat { suite, case, target } => {
             let choices = Choices { target, ..Choices::default() };

@@ -21,7 +21,7 @@ pub async fn check(app: &App, output: Output, options: &SuiteOptions) -> Result<
 }
 
 pub async fn prepare(app: &App, options: &SuiteOptions) -> Result<PreparedRun> {
-    let mut prepared = app.prepare_run(&options.suites, &options.choices()).await?;
+    let mut prepared = app.prepare_run(&options.suites, &options.choices()?).await?;
     app.narrow(&mut prepared, &options.selection()).await?;
     Ok(prepared)
 }

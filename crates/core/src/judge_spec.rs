@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::ModelSpec;
+use crate::{Judgment, ModelSpec};
 
 /// How a cascade's second judge is written when it is a person.
 pub const PERSON: &str = "person";
@@ -141,6 +141,15 @@ impl fmt::Display for JudgeSpec {
             Self::Cascade { then: Some(_), .. } => write!(f, "cascade({names})"),
             Self::Cascade { then: None, .. } => write!(f, "cascade({names}, {PERSON})"),
         }
+    }
+}
+
+impl Judgment {
+    /// The members' votes behind a panel's or a cascade's judgment.
+    pub fn votes<'a>(&'a self, standing: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        let place = |it: &'a Self| (&it.check, &it.kind, it.round);
+        let is_teams = self.teamwork.is_some() && !self.is_vote();
+        standing.iter().filter(move |it| is_teams && it.is_vote() && place(it) == place(self))
     }
 }
 

@@ -5,8 +5,8 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Augmenter, Brand, Check, CommandTarget, HttpTarget, Lineage, Message, ModelSpec, Outcome,
-    Tools, WebSocketTarget,
+    Augmenter, Brand, Check, CommandTarget, HttpTarget, JudgeSpec, Lineage, Message, ModelSpec,
+    Outcome, Tools, WebSocketTarget,
 };
 
 /// A suite with every default, override and template resolved: all that a run needs.
@@ -19,7 +19,7 @@ pub struct Plan {
     /// Present when some case has a simulated user.
     pub simulator: Option<ModelSpec>,
     /// Present when some check needs a model.
-    pub judge: Option<ModelSpec>,
+    pub judge: Option<JudgeSpec>,
     /// Present when the suite has a brand, or an augmenter that needs a model.
     #[serde(default)]
     pub generator: Option<ModelSpec>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Check, Explain, Judgment, Message, ModelSpec, Outcome, Trial};
+use crate::{Check, Explain, JudgeSpec, Judgment, Message, Outcome, Trial};
 
 /// How a trial stands, without its transcript.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,11 +37,14 @@ pub struct Round {
     /// What its judgments carry as their [round](Judgment::round).
     pub number: u32,
     /// With none, each conversation keeps its own judge.
-    pub judges: Vec<ModelSpec>,
+    pub judges: Vec<JudgeSpec>,
     /// With none, each conversation keeps its own checks that need a judge.
     pub checks: Vec<Check>,
     /// Only the checks that ended in an error are graded.
     pub only_errors: bool,
+    /// Only the conversations that had a label as it began are graded.
+    #[serde(default)]
+    pub only_labelled: bool,
     pub explain: Explain,
     /// The suite that gave the checks, in whose folder programs run and `.env` is looked for.
     pub suite_path: Option<String>,

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Lineage, ModelSpec, RunId};
+use crate::{JudgeSpec, Lineage, ModelSpec, RunId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
@@ -31,7 +31,7 @@ pub struct SuiteSetup {
     /// How the chatbot is named, such as `local:smollm3-3b`.
     pub target: String,
     pub simulator: Option<ModelSpec>,
-    pub judge: Option<ModelSpec>,
+    pub judge: Option<JudgeSpec>,
     #[serde(default)]
     pub generator: Option<ModelSpec>,
     pub trials: u32,

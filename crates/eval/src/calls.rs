@@ -1,6 +1,6 @@
 //! How many calls a plan or a check takes at most, for a forecast.
 
-use rehearsal_core::{Check, Message, Metric, ModelSpec, Plan};
+use rehearsal_core::{Case, Check, JudgeSpec, Message, Metric, ModelSpec, Plan};
 
 use crate::judge::probes;
 
@@ -17,25 +17,36 @@ pub struct Calls {
 /// nothing is retried.
 pub fn most_calls(plan: &Plan) -> Calls {
     let mut calls = Calls::default();
-    let (trials, judge) = (u64::from(plan.trials), plan.judge.as_ref());
+    let trials = u64::from(plan.trials);
     for case in &plan.cases {
         let scripted = case.inputs.len() as u64;
-        let exchanges = scripted.max(case.user.as_ref().map_or(0, |user| user.max_turns.into()));
+        let exchanges = most_exchanges(case);
         calls.target += trials * exchanges;
         let dictated =
             case.user.iter().flat_map(|user| &user.script).filter(|it| it.verbatim).count();
         let written = (exchanges - scripted).saturating_sub(dictated as u64);
         // A local simulator is first asked whether it has finished.
         calls.simulator += trials * written * if is_local(plan.simulator.as_ref()) { 2 } else { 1 };
-        calls.judge += trials * judge_calls(judge, &case.checks, exchanges);
         if case.augmenter.as_ref().is_some_and(|augmenter| augmenter.needs_generator()) {
             calls.generator += trials * exchanges;
         }
     }
-    for test in &plan.judge_tests {
-        calls.judge += judge_calls(judge, &test.checks, replies(&test.messages));
-    }
+    let judges = plan.judge.iter().flat_map(JudgeSpec::members);
+    calls.judge = judges.map(|judge| most_judge_calls(plan, judge)).sum();
     calls
+}
+
+/// The share of one judge, which for a cascade's second is that of being handed everything.
+pub fn most_judge_calls(plan: &Plan, judge: &ModelSpec) -> u64 {
+    let cases =
+        plan.cases.iter().map(|it| judge_calls(Some(judge), &it.checks, most_exchanges(it)));
+    let tests = plan.judge_tests.iter();
+    let tests = tests.map(|it| judge_calls(Some(judge), &it.checks, replies(&it.messages)));
+    u64::from(plan.trials) * cases.sum::<u64>() + tests.sum::<u64>()
+}
+
+fn most_exchanges(case: &Case) -> u64 {
+    (case.inputs.len() as u64).max(case.user.as_ref().map_or(0, |user| user.max_turns.into()))
 }
 
 pub fn replies(messages: &[Message]) -> u64 {

@@ -11,6 +11,7 @@ mod generator;
 mod judge;
 mod lenient_json;
 mod model_target;
+mod panel;
 mod prompt;
 mod quotation;
 mod rules;
@@ -19,8 +20,9 @@ mod tools;
 mod trial;
 
 pub use actor::Actor;
-pub use calls::{Calls, judge_calls, most_calls, replies};
+pub use calls::{Calls, judge_calls, most_calls, most_judge_calls, replies};
 pub use generator::{Generated, generate_challenges, generate_personas, without_near_duplicates};
 pub use judge::{Probe, explain, probes, rescore};
 pub use model_target::ModelTarget;
+pub use panel::{Jury, recount};
 pub use trial::{Cast, Grader, Progress, run_trial};

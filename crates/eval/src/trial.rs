@@ -8,13 +8,13 @@ use rehearsal_core::{
 
 use crate::actor::derive_seed;
 use crate::dialogue::{self, Seeds};
-use crate::{Actor, judge, rules};
+use crate::{Actor, Jury, rules};
 
 /// Who plays each role of a plan.
 pub struct Cast {
     pub target: Box<dyn Target>,
     pub simulator: Option<Actor>,
-    pub judge: Option<Actor>,
+    pub judge: Option<Jury>,
     pub generator: Option<Actor>,
     pub programs: Arc<dyn Programs>,
 }
@@ -58,35 +58,38 @@ pub async fn run_trial(
 
 /// All that it takes to grade a conversation, however it came about.
 pub struct Grader<'a> {
-    pub judge: Option<&'a Actor>,
+    pub judge: Option<&'a Jury>,
     pub programs: &'a dyn Programs,
     pub explain: Explain,
 }
 
 impl Grader<'_> {
-    /// A judgment for each check, in order. The error is for a failure that halts the run.
+    /// A judgment for each check, in order, and after it any votes that it rests on. The error is
+    /// for a failure that halts the run.
     pub async fn grade(
         &self,
         checks: &[Check],
         transcript: &Transcript,
     ) -> Result<Vec<Judgment>, ModelError> {
-        try_join_all(checks.iter().map(|check| self.grade_one(check, transcript))).await
+        let gradings = checks.iter().map(|check| self.grade_one(check, transcript, &[]));
+        Ok(try_join_all(gradings).await?.concat())
     }
 
-    async fn grade_one(
+    /// A member of a panel or a cascade that has a vote in `cast` is not asked again.
+    pub async fn grade_one(
         &self,
         check: &Check,
         transcript: &Transcript,
-    ) -> Result<Judgment, ModelError> {
+        cast: &[Judgment],
+    ) -> Result<Vec<Judgment>, ModelError> {
         if !check.needs_judge() {
-            return Ok(rules::grade(check, transcript, self.programs).await);
+            return Ok(vec![rules::grade(check, transcript, self.programs).await]);
         }
-        judge::judge(required(self.judge, "judge")?, &transcript.messages, check, self.explain)
-            .await
+        required(self.judge, "judge")?.judge(&transcript.messages, check, self.explain, cast).await
     }
 }
 
-pub(crate) fn required<'a>(actor: Option<&'a Actor>, role: &str) -> Result<&'a Actor, ModelError> {
+pub(crate) fn required<'a, T>(actor: Option<&'a T>, role: &str) -> Result<&'a T, ModelError> {
     let missing = format!("the plan needs a {role} but names none; run the suite again");
     actor.ok_or_else(|| ModelError::new(ModelErrorKind::Unavailable, missing))
 }

@@ -81,6 +81,9 @@ impl Definitions {
             Kind::Axes => {
                 vec![json!({ "type": "object", "additionalProperties": { "minItems": 1 } })]
             }
+            Kind::ModelOr(word) => {
+                [words(&[word], &[]), vec![self.reference(Shape::Model)]].concat()
+            }
             Kind::One(shape) => vec![self.reference(shape)],
             Kind::Many(shape) => one_or_list(self.reference(shape)),
         }

@@ -3,12 +3,14 @@
 mod agreement;
 mod breakdown;
 pub mod conversation;
+pub mod judges;
 mod ledger;
+pub mod trust;
 
 use std::collections::BTreeMap;
 
 use console::style;
-use rehearsal_app::{Report, RunView, Summary};
+use rehearsal_app::{JudgeComparison, Report, RunView, Summary};
 use rehearsal_core::{Conversation, Outcome, Run, RunStatus};
 
 use crate::output::{counted, inert, percent, word};
@@ -17,7 +19,8 @@ use crate::output::{counted, inert, percent, word};
 const MOST_PROBLEMS: usize = 20;
 const MOST_K: usize = 8;
 
-pub fn text(report: &Report, transcripts: bool) -> String {
+/// A `comparison` of the judges takes the place of their agreement with the labels.
+pub fn text(report: &Report, transcripts: bool, comparison: Option<&JudgeComparison>) -> String {
     let (run, findings) = (&report.view.run, &report.findings);
     let mut sections = vec![heading(run)];
     sections.extend(findings.judge_tests.as_ref().map(agreement::judge_tests));
@@ -35,9 +38,21 @@ pub fn text(report: &Report, transcripts: bool) -> String {
     sections.extend(breakdown::tables(report));
     sections.extend(ledger::tables(&report.ledger));
     sections.push(totals(&report.view.summary));
-    sections.extend(findings.agreement.as_deref().and_then(agreement::with_labels));
+    sections.extend(report.view.trust.as_ref().map(|it| trust::lines(it, &run.id)));
+    sections.extend(match comparison {
+        Some(comparison) => Some(judges::in_brief(comparison, &run.id)),
+        None => agreement::with_labels(
+            findings.agreement.as_deref().unwrap_or_default(),
+            findings.labels_left_out.as_ref(),
+        ),
+    });
+    sections.extend(findings.cascades.iter().flatten().map(|it| inert(&it.sentence)));
     sections.extend(run.warnings.iter().map(|warning| format!("Warning: {}", inert(warning))));
     sections.push(next_step(&report.view, report.conversations.len() as u64, transcripts));
+    joined(&sections)
+}
+
+fn joined(sections: &[String]) -> String {
     sections.iter().map(|section| section.trim_end()).collect::<Vec<_>>().join("\n\n")
 }
 
@@ -46,9 +61,9 @@ fn heading(run: &Run) -> String {
         format!("{} (run {}, {})", style(inert(&run.name)).bold(), run.id, word(&run.status));
     for suite in &run.suites {
         let others = [
-            ("simulator", &suite.simulator),
-            ("judge", &suite.judge),
-            ("generator", &suite.generator),
+            ("simulator", suite.simulator.as_ref().map(ToString::to_string)),
+            ("judge", suite.judge.as_ref().map(ToString::to_string)),
+            ("generator", suite.generator.as_ref().map(ToString::to_string)),
         ];
         let others =
             others.iter().filter_map(|(role, spec)| Some(format!(", {role} {}", spec.as_ref()?)));
@@ -59,7 +74,7 @@ fn heading(run: &Run) -> String {
 }
 
 fn totals(summary: &Summary) -> String {
-    let Summary { passed, failed, errors, unchecked, .. } = summary;
+    let Summary { passed, failed, errors, unchecked, overruled, .. } = summary;
     let mut text = format!("Pass rate {}", style(rate(summary)).bold());
     if let Some([low, high]) = summary.interval {
         text += &format!(", 95% interval {} to {}", percent(low), percent(high));
@@ -67,6 +82,9 @@ fn totals(summary: &Summary) -> String {
     text += &format!("\n{passed} passed, {failed} failed, {}", counted(*errors, "error"));
     if *unchecked > 0 {
         text += &format!(", {unchecked} with nothing to check");
+    }
+    if *overruled > 0 {
+        text += &format!("; {overruled} overruled by a label");
     }
     if summary.pass_hat_k.len() > 1 {
         text += &curve("pass^", &summary.pass_hat_k, "all k trials pass");

@@ -62,15 +62,19 @@ pub(crate) async fn judge(
             Judgment { raw, ..Judgment::error(check, message) }
         }
     };
+    let (judge, fingerprint) = (Some(actor.spec.to_string()), Some(fingerprint(actor)));
+    Ok(Judgment { judge, fingerprint, ..judgment })
+}
+
+pub(crate) fn fingerprint(actor: &Actor) -> String {
     let Actor { model, spec } = actor;
     let settings = serde_json::json!([spec.temperature, spec.top_p, spec.reasoning_effort]);
-    let fingerprint = format!(
+    format!(
         "{} prompt:{:08x} settings:{:08x}",
         model.fingerprint(),
         stable_hash(&PROMPTS.concat()) as u32,
         stable_hash(&settings.to_string()) as u32,
-    );
-    Ok(Judgment { judge: Some(spec.to_string()), fingerprint: Some(fingerprint), ..judgment })
+    )
 }
 
 async fn decide(

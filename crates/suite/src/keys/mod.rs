@@ -13,6 +13,7 @@ pub(crate) enum Shape {
     Suite,
     Target,
     Model,
+    Judge,
     Http,
     Request,
     WebSocket,
@@ -68,6 +69,8 @@ pub(crate) enum Kind {
     Values,
     /// A map of lists of data.
     Axes,
+    /// A model, or this word.
+    ModelOr(&'static str),
     One(Shape),
     Many(Shape),
 }
@@ -103,6 +106,7 @@ impl Key {
     fn shape(&self) -> Shape {
         match self.kind {
             Kind::One(shape) | Kind::Many(shape) => shape,
+            Kind::ModelOr(_) => Shape::Model,
             Kind::Value | Kind::Values | Kind::Axes => Shape::Data,
             _ => Shape::Free,
         }
@@ -116,6 +120,7 @@ impl Shape {
             Self::Suite => &[suite::SUITE],
             Self::Target => &[suite::MODEL, suite::TARGET],
             Self::Model => &[suite::MODEL],
+            Self::Judge => &[suite::MODEL, suite::JUDGE],
             Self::Http => &[remote::REQUEST, remote::RESPONSE, remote::HTTP],
             Self::Request => &[remote::REQUEST],
             Self::WebSocket => &[remote::WEBSOCKET, remote::RESPONSE],
@@ -165,7 +170,7 @@ impl Shape {
     /// The key that a lone value stands for: `judge: X` is short for `judge: { model: X }`.
     pub fn shorthand(self) -> Option<&'static str> {
         match self {
-            Self::Target | Self::Model => Some("model"),
+            Self::Target | Self::Model | Self::Judge => Some("model"),
             Self::Parameter => Some("description"),
             Self::Archetype | Self::ToolCall => Some("name"),
             Self::TextCheck => Some("text"),

@@ -1,5 +1,7 @@
 //! The keys of everything but checks.
 
+use rehearsal_core::PERSON;
+
 use super::Kind::*;
 use super::{Key, Shape, key};
 use crate::limits::{MAX_CONCURRENCY, MAX_GENERATED, MAX_TOOL_STEPS, MAX_TRIALS, MAX_TURNS};
@@ -16,7 +18,7 @@ pub const SUITE: &[Key] = &[
     key("description", Text, "A note for people."),
     key("target", One(Shape::Target), "The chatbot under test."),
     key("simulator", One(Shape::Model), "The model that plays users."),
-    key("judge", One(Shape::Model), "The model that grades conversations."),
+    key("judge", One(Shape::Judge), "The model, panel or cascade that grades conversations."),
     key("generator", One(Shape::Model), "The model that writes and rewrites users' messages."),
     key("trials", up_to(MAX_TRIALS), "How often each case is played."),
     key("concurrency", up_to(MAX_CONCURRENCY), "Conversations in progress at once."),
@@ -49,6 +51,14 @@ pub const MODEL: &[Key] = &[
     key("api_version", Text, "For azure, the dated version that its older addresses need."),
     key("context_length", up_to(100_000_000), "For ollama, the window in tokens."),
     key("command", Command, "Your own program and its arguments, in place of a model."),
+];
+
+/// What a judge holds besides the keys of a model.
+pub const JUDGE: &[Key] = &[
+    key("panel", Many(Shape::Model), "Several judges, whose majority decides, in place of one."),
+    key("then", ModelOr(PERSON), "Who gets what a local judge is unsure of: a model, or person."),
+    key("uncertain_from", Number(0.0, 0.5), "The lowest probability of a pass that is handed on."),
+    key("uncertain_to", Number(0.5, 1.0), "The highest probability of a pass that is handed on."),
 ];
 
 /// What a target holds besides the keys of a model.

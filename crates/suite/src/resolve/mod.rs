@@ -5,6 +5,7 @@ mod brand;
 mod budget;
 mod cases;
 mod checks;
+mod judge;
 mod judge_tests;
 mod matrix;
 mod models;
@@ -19,7 +20,9 @@ mod tools;
 mod users;
 mod variables;
 
-use rehearsal_core::{Augmenter, Caching, Case, Check, Explain, ModelSpec, Plan, ToolBacking};
+use rehearsal_core::{
+    Augmenter, Caching, Case, Check, Explain, JudgeSpec, ModelSpec, Plan, ToolBacking,
+};
 
 use crate::diagnostic::{Diagnostic, Severity, Step};
 use crate::keys::Shape;
@@ -48,7 +51,7 @@ const VERSION: &str = "1";
 pub struct Choices {
     pub target: Option<ModelSpec>,
     pub simulator: Option<ModelSpec>,
-    pub judge: Option<ModelSpec>,
+    pub judge: Option<JudgeSpec>,
     pub generator: Option<ModelSpec>,
     pub trials: Option<u32>,
     pub concurrency: Option<u32>,
@@ -143,7 +146,7 @@ fn read_suite(
     let target =
         Target::read(reader, models, &environment, suite, &fields, choices.target.as_ref());
     let simulator = models.role(reader, fields.filled("simulator"), choices.simulator.as_ref());
-    let judge = models.role(reader, fields.filled("judge"), choices.judge.as_ref());
+    let judge = judge::read(reader, models, fields.filled("judge"), choices.judge.as_ref());
     let generator = models.role(reader, fields.filled("generator"), choices.generator.as_ref());
 
     let trials = count(reader, &fields, "trials", choices.trials, MAX_TRIALS).unwrap_or(1);
@@ -182,14 +185,15 @@ fn read_suite(
     let generator =
         (rewritten || brand.is_some()).then(|| generator.unwrap_or_else(|| simulator.clone()));
     let simulator = simulated.then_some(simulator);
-    let judge = judged.then(|| judge.unwrap_or_else(|| defaults.judge.clone()));
+    let judge = judged.then(|| judge.unwrap_or_else(|| defaults.judge.clone().into()));
     let of_tools = toolbox.tools.own.iter().filter_map(|tool| match &tool.backing {
         ToolBacking::Model { model, .. } => model.as_ref(),
         ToolBacking::Mock { .. } => None,
     });
     let rewriter = generator.iter().filter(|_| rewritten);
+    let judges = judge.iter().flat_map(JudgeSpec::members);
     let mut in_use =
-        simulator.iter().chain(&judge).chain(rewriter).chain(of_tools).chain(&target.model);
+        simulator.iter().chain(judges).chain(rewriter).chain(of_tools).chain(&target.model);
     let all_local = !target.is_remote() && in_use.all(|model| model.provider.is_local());
     Some(Plan {
         name: name.to_owned(),

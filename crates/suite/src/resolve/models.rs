@@ -6,7 +6,7 @@ use super::reader::{Field, Fields, Reader};
 use crate::diagnostic::{Locator, Step, suggest};
 use crate::keys::Shape;
 
-const EXAMPLE: &str = "\"model: local:smollm3-3b\"";
+pub const EXAMPLE: &str = "\"model: local:smollm3-3b\"";
 
 /// Reads the model of each role, and remembers where those that will be used are named.
 #[derive(Default)]
@@ -23,10 +23,10 @@ impl Models {
         choice: Option<&ModelSpec>,
     ) -> Option<ModelSpec> {
         let written = read(reader, target);
-        self.choose(written, choice)
+        self.choose(reader, written, choice)
     }
 
-    /// The model of a role that has a default.
+    /// The model of a role that has a default, and is not the judge's.
     pub fn role(
         &mut self,
         reader: &mut Reader,
@@ -34,7 +34,11 @@ impl Models {
         choice: Option<&ModelSpec>,
     ) -> Option<ModelSpec> {
         let written = field.and_then(|field| read_complete(reader, field));
-        self.choose(written, choice)
+        self.choose(reader, written, choice)
+    }
+
+    pub fn remember(&mut self, Written { name, spec }: Written) {
+        self.named.push((name.node.start, name.path, spec));
     }
 
     pub fn finish(mut self, text: &str) -> Vec<ModelUse> {
@@ -49,40 +53,46 @@ impl Models {
 
     fn choose(
         &mut self,
+        reader: &mut Reader,
         written: Option<Written>,
         choice: Option<&ModelSpec>,
     ) -> Option<ModelSpec> {
+        if let Some(Written { name, spec }) = &written
+            && let Some(problem) = spec.only_judges()
+        {
+            reader.error(name, problem);
+        }
         let Some(mut chosen) = choice.cloned() else {
-            let Written { name, spec } = written?;
-            self.named.push((name.node.start, name.path, spec.clone()));
+            let spec = written.as_ref()?.spec.clone();
+            self.remember(written?);
             return Some(spec);
         };
-        // Another model of the same provider is asked for on the same server.
-        if let Some(Written { spec, .. }) = written
-            && spec.provider == chosen.provider
-            && chosen.base_url.is_none()
-        {
-            chosen.base_url = spec.base_url;
-            chosen.api_key_env = chosen.api_key_env.or(spec.api_key_env);
-            chosen.api = chosen.api.or(spec.api);
-            chosen.api_version = chosen.api_version.or(spec.api_version);
-        }
+        written.iter().for_each(|written| chosen.share_server(&written.spec));
         Some(chosen)
     }
 }
 
-struct Written<'a> {
+pub struct Written<'a> {
     name: Field<'a>,
-    spec: ModelSpec,
+    pub spec: ModelSpec,
 }
 
-fn read_complete<'a>(reader: &mut Reader, field: &Field<'a>) -> Option<Written<'a>> {
+pub fn read_complete<'a>(reader: &mut Reader, field: &Field<'a>) -> Option<Written<'a>> {
     let fields = reader.fields(field, Shape::Model, EXAMPLE)?;
+    read_required(reader, field, &fields)
+}
+
+/// The model among the `fields` of `field`, which must name one.
+pub fn read_required<'a>(
+    reader: &mut Reader,
+    field: &Field<'a>,
+    fields: &Fields<'a>,
+) -> Option<Written<'a>> {
     if fields.filled("model").or(fields.filled("command")).is_none() {
         let message = format!("{} names no model; add one such as {EXAMPLE}", field.label());
         reader.error(&field.missing("model"), message);
     }
-    read(reader, &fields)
+    read(reader, fields)
 }
 
 /// Reads `model` and the settings beside it. `model` may itself be a map with settings.

@@ -13,7 +13,7 @@ fn a_brand_needs_no_cases_yet_and_brings_its_roles() {
     let brand = bare.brand.unwrap();
     assert_eq!(brand.archetypes, built_in_archetypes());
     assert_eq!((brand.personas_per_archetype, brand.challenges_per_persona), (10, 10));
-    assert_eq!(bare.judge, Some(model("local:usual-judge")));
+    assert_eq!(bare.judge, Some(model("local:usual-judge").into()));
     assert_eq!((bare.generator, bare.simulator), (Some(model("local:usual-simulator")), None));
 
     assert_eq!(plan(&format!("{text}simulator: local:s")).generator, Some(model("local:s")));

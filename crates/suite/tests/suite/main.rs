@@ -8,6 +8,7 @@ mod decoding;
 mod diagnostics;
 mod edit_properties;
 mod edits;
+mod judges;
 mod limits;
 mod plans;
 mod schema;

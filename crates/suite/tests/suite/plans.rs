@@ -47,7 +47,7 @@ fn a_bare_suite_gets_the_defaults_and_only_the_roles_it_needs() {
 
     let full = plan(&format!("{TARGET}judge: openai:j\ncases: [{{ user: Lost, criteria: Kind }}]"));
     assert_eq!(full.simulator, Some(model("local:usual-simulator")));
-    assert_eq!((full.judge, full.concurrency), (Some(model("openai:j")), 4));
+    assert_eq!((full.judge, full.concurrency), (Some(model("openai:j").into()), 4));
     let user = full.cases[0].user.as_ref().unwrap();
     assert_eq!((&user.persona, user.max_turns), (&built_in_personas()[0], 6));
 }
@@ -143,7 +143,7 @@ fn models_are_located_despite_errors_unless_overridden() {
     let places: Vec<_> = models.iter().map(|it| (&*it.spec.name, it.line, it.column)).collect();
     assert_eq!(places, [("j", 1, 8), ("t", 3, 10)]);
     assert_eq!(models[1].path, [Step::from("target"), Step::from("model")]);
-    let choices = Choices { judge: Some(model("local:other")), ..Choices::default() };
+    let choices = Choices { judge: Some(model("local:other").into()), ..Choices::default() };
     assert_eq!(resolve_with(text, &choices).models, models[1..]);
 }
 

@@ -156,7 +156,7 @@ fn a_chosen_model_replaces_the_users_own_chatbot() {
 #[test]
 fn a_providers_own_settings_are_read_for_it_and_refused_for_others() {
     let text = |judge: &str| format!("{TARGET}judge: {{ {judge} }}\ncriteria: Kind.\n{CASE}");
-    let judge = |judge: &str| plan(&text(judge)).judge.unwrap();
+    let judge = |judge: &str| plan(&text(judge)).judge.unwrap().members()[0].clone();
     let azure = judge("model: azure:a, api: responses, api_version: 2024-10-21");
     assert_eq!((azure.api, azure.api_version), (Some(Api::Responses), Some("2024-10-21".into())));
     assert_eq!(judge("model: ollama:a, context_length: 8192").context_length, Some(8192));
