@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use rehearsal_app::{
     CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
     Draft, Edit, Example, ExportFormat, Filter, Findings, Forecast, Generation, GenerationRequest,
-    GridRow, JudgingRequest, LiveConversation, LiveRow, Page, Pipeline, Price, Probe, RecentSuite,
+    GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem, LiveConversation, LiveRow,
+    NewLabel, Page, Pipeline, Price, Probe, Question, Queue, QueuePage, RecentSuite,
     RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
 };
 use rehearsal_core::worker::{FoundModel, LocalModel, Machine, Speeds};
@@ -110,19 +111,34 @@ commands! {
     live_conversation(id: ConversationId) -> Option<LiveConversation> =>
         Ok(app.live_conversation(&id));
 
-    runs(offset: u64, limit: u64) -> Page<RunView> => app.runs(offset, limit);
-    run(run: RunId) -> RunView => app.run(&run.0);
+    runs(offset: u64, limit: u64) -> Page<RunView> =>
+        tokio::task::block_in_place(|| app.runs(offset, limit));
+    run(run: RunId) -> RunView => tokio::task::block_in_place(|| app.run(&run.0));
     ledger(run: RunId) -> Ledger => app.ledger(&run);
     delete_run(run: RunId) -> Run => tokio::task::block_in_place(|| app.delete_run(&run.0));
     conversations(run: RunId, filter: Filter, offset: u64, limit: u64) -> Page<ConversationRow> =>
         app.conversations(&run, &filter, offset, limit);
     findings(run: RunId) -> Findings => tokio::task::block_in_place(|| app.findings(&run));
+    compare_judges(run: RunId, most_disagreements: usize) -> rehearsal_app::JudgeComparison =>
+        tokio::task::block_in_place(|| app.compare_judges(&run.0, most_disagreements));
     grid(run: RunId, only_flaky: bool, offset: u64, limit: u64) -> Page<GridRow> =>
         tokio::task::block_in_place(|| app.grid(&run, only_flaky, offset, limit));
     conversation(id: ConversationId) -> Conversation => app.conversation(&id);
     system_prompt(id: ConversationId) -> Option<String> => app.system_prompt(&id);
     explain(id: ConversationId, judgment: usize) -> Conversation =>
         app.explain(&id, judgment).await;
+
+    reviewer() -> Option<String> => app.reviewer();
+    set_reviewer(name: String) -> String => app.set_reviewer(&name);
+    queue(run: RunId, queue: Queue, reviewer: String, offset: u64, limit: u64) -> QueuePage =>
+        tokio::task::block_in_place(|| app.queue(&run.0, &queue, &reviewer, offset, limit));
+    question(item: LabelItem, queue: Queue) -> Question => app.question(&item, &queue);
+    add_label(label: NewLabel) -> () => app.add_label(&label);
+    withdraw_label(item: LabelItem, reviewer: String) -> () => app.withdraw_label(&item, &reviewer);
+    export_labels(run: RunId, format: LabelFormat, path: PathBuf) -> () =>
+        tokio::task::block_in_place(|| format.save(&app.labels(&run.0, None)?, &path));
+    import_labels(run: RunId, paths: Vec<PathBuf>, reviewer: Option<String>) -> ImportedLabels =>
+        tokio::task::block_in_place(|| app.import_labels(&run.0, &paths, reviewer.as_deref()));
 
     forecast_judging(request: JudgingRequest) -> Forecast =>
         Ok(forecasts.judging.show(&request, app.prepare_judging(&request)).await?.forecast);

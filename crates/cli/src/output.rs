@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use console::{measure_text_width, style, truncate_str};
+pub use rehearsal_app::counted;
 use rehearsal_app::{Conclusion, Error, ErrorCode};
 use rehearsal_core::preview;
 use serde::Serialize;
@@ -96,11 +97,6 @@ pub fn table<const N: usize>(header: [&str; N], rows: &[[String; N]]) -> String 
         row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned() + "\n"
     };
     all().map(line).collect()
-}
-
-/// A count with its noun, such as `1 error` or `3 errors`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Never rounds to all or nothing what is not.

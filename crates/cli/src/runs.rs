@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use rehearsal_app::{
-    App, Event, ExportFormat, JudgingRequest, Report, Rescoring, Result, Resumption, RunHandle,
-    RunView,
+    App, Event, ExportFormat, JudgeComparison, JudgingRequest, Report, Rescoring, Result,
+    Resumption, RunHandle, RunView,
 };
 use rehearsal_core::{Caps, RunStatus};
 use serde_json::{Value, json};
@@ -29,7 +29,7 @@ pub async fn resume(app: &App, output: Output, run: &str, resumption: Resumption
 }
 
 pub fn merge(app: &App, output: Output, shards: &[String]) -> Result<Exit> {
-    Ok(conclude(output, &app.merge(shards)?))
+    Ok(conclude(output, &app.merge(shards)?, None))
 }
 
 pub async fn judge(app: &App, output: Output, request: &JudgingRequest) -> Result<Exit> {
@@ -37,7 +37,11 @@ pub async fn judge(app: &App, output: Output, request: &JudgingRequest) -> Resul
     note(&format!("Judging {}", counted(prepared.forecast.conversations, "conversation")));
     note(&forecast::describe_calls(&prepared.forecast));
     let events = app.subscribe();
-    see_through(app, output, events, app.start_judging(prepared)?).await
+    let report = follow(app, output, events, app.start_judging(prepared)?).await?;
+    let comparison = (!output.json).then(|| app.compare_judges(&report.run.0, 0)).transpose()?;
+    let is_telling =
+        |it: &JudgeComparison| it.overall.judges.len() > 1 || report.findings.agreement.is_some();
+    Ok(conclude(output, &report, comparison.filter(is_telling).as_ref()))
 }
 
 pub fn rescore(app: &App, output: Output, run: &str, rescoring: Rescoring) -> Result<Exit> {
@@ -45,7 +49,7 @@ pub fn rescore(app: &App, output: Output, run: &str, rescoring: Rescoring) -> Re
     let rescored = app.rescore(&id.0, rescoring)?;
     let graded = counted(rescored.graded, "conversation");
     note(&format!("Scored {graded} again; the outcome changed for {}.", rescored.changed));
-    Ok(conclude(output, &app.report(&id.0)?))
+    Ok(conclude(output, &app.report(&id.0)?, None))
 }
 
 /// Follows a run to its end, pausing it on Ctrl-C, and prints its report.
@@ -55,6 +59,15 @@ pub async fn see_through(
     events: Receiver<Event>,
     handle: RunHandle,
 ) -> Result<Exit> {
+    Ok(conclude(output, &follow(app, output, events, handle).await?, None))
+}
+
+async fn follow(
+    app: &App,
+    output: Output,
+    events: Receiver<Event>,
+    handle: RunHandle,
+) -> Result<Report> {
     handle.notes.iter().for_each(|line| note(&inert(line)));
     let (id, stopper) = (handle.id.clone(), app.clone());
     tokio::spawn({
@@ -67,11 +80,11 @@ pub async fn see_through(
     if let Some(reason) = report.view.run.pause_reason.as_ref().filter(|_| output.json) {
         note(&format!("The run is paused: {}", inert(reason)));
     }
-    Ok(conclude(output, &report))
+    Ok(report)
 }
 
-fn conclude(output: Output, report: &Report) -> Exit {
-    match output.print(report, || report::text(report, false)) {
+fn conclude(output: Output, report: &Report, comparison: Option<&JudgeComparison>) -> Exit {
+    match output.print(report, || report::text(report, false, comparison)) {
         Exit::Passed => report.view.conclusion.into(),
         unwritten => unwritten,
     }
@@ -88,7 +101,7 @@ pub async fn show(
         progress::follow(app.subscribe(), app.explain_run(run)).await?;
     }
     let report = app.report(run)?;
-    Ok(output.print(&report, || report::text(&report, transcripts)))
+    Ok(output.print(&report, || report::text(&report, transcripts, None)))
 }
 
 pub fn export(
@@ -128,17 +141,20 @@ pub fn list(app: &App, output: Output, offset: u64, limit: u64) -> Result<Exit> 
             return "No runs yet. `rehearsal init` writes a suite to start from.".to_owned();
         }
         let rows: Vec<_> = page.items.iter().map(run_row).collect();
-        table(["RUN", "STARTED", "STATUS", "PASS RATE", "ERRORS", "SUITE"], &rows)
+        table(["RUN", "STARTED", "STATUS", "PASS RATE", "ERRORS", "JUDGE", "SUITE"], &rows)
     }))
 }
 
-fn run_row(RunView { run, summary, .. }: &RunView) -> [String; 6] {
+fn run_row(RunView { run, summary, trust, .. }: &RunView) -> [String; 7] {
+    let overruled = (summary.overruled > 0).then(|| format!(", {} overruled", summary.overruled));
+    let remark = trust.as_ref().map(|it| report::trust::remark(it.checked, it.corrected.as_ref()));
     [
         run.id.to_string(),
         run.started_at.clone(),
         word(&run.status),
-        report::rate(summary),
+        report::rate(summary) + &overruled.unwrap_or_default(),
         summary.errors.to_string(),
+        remark.unwrap_or_else(|| "-".to_owned()),
         inert(&run.name),
     ]
 }

@@ -76,6 +76,10 @@ pub struct Judgment {
     /// The time that the judge spent on the verdict, without waits in a queue.
     #[serde(default)]
     pub latency_ms: Option<u64>,
+    /// Its judge was taught from a label on this very conversation, which so cannot measure it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub learnt_from: bool,
     /// For a label. One without it was [supplied](crate::Chosen::Supplied).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
@@ -153,6 +157,7 @@ impl Judgment {
             round: 0,
             cached: false,
             latency_ms: None,
+            learnt_from: false,
             provenance: None,
             teamwork: None,
         }

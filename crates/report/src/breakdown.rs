@@ -84,7 +84,9 @@ pub fn break_down(results: &[TrialResult]) -> Breakdown {
 
 /// One tally for each case, persona and augmenter among these trials.
 pub fn tally<'a>(results: impl IntoIterator<Item = &'a TrialResult>) -> Vec<Tally> {
-    tally_outcomes(results.into_iter().map(|result| (result, result.outcome)))
+    tally_outcomes(
+        results.into_iter().map(|result| (result, result.outcome, result.is_overruled())),
+    )
 }
 
 /// Tells the trials of one case, as one persona and augmenter play it, from all others.
@@ -92,12 +94,13 @@ pub(crate) fn variant(result: &TrialResult) -> impl Copy + Eq + Hash + use<> {
     (result.trial.suite_index, result.trial.case_index)
 }
 
-fn tally_outcomes<'a>(
-    outcomes: impl Iterator<Item = (&'a TrialResult, Option<Outcome>)>,
-) -> Vec<Tally> {
-    let count = |(_, own): (_, Vec<(&TrialResult, Option<Outcome>)>)| {
+/// A trial, how it or one of its checks came out, and whether a label changed that.
+type Counted<'a> = (&'a TrialResult, Option<Outcome>, bool);
+
+fn tally_outcomes<'a>(outcomes: impl Iterator<Item = Counted<'a>>) -> Vec<Tally> {
+    let count = |(_, own): (_, Vec<Counted>)| {
         let TrialResult { trial, cluster, .. } = own[0].0;
-        let with = |outcome| own.iter().filter(|(_, it)| *it == Some(outcome)).count() as u64;
+        let with = |outcome| own.iter().filter(|(_, it, _)| *it == Some(outcome)).count() as u64;
         Tally {
             suite_index: trial.suite_index,
             case: trial.case.clone(),
@@ -108,8 +111,9 @@ fn tally_outcomes<'a>(
             passed: with(Outcome::Pass),
             failed: with(Outcome::Fail),
             errors: with(Outcome::Error),
-            unchecked: own.iter().filter(|(result, it)| result.finished && it.is_none()).count()
+            unchecked: own.iter().filter(|(result, it, _)| result.finished && it.is_none()).count()
                 as u64,
+            overruled: own.iter().filter(|(.., is_overruled)| *is_overruled).count() as u64,
         }
     };
     grouped(outcomes.map(|it| (variant(it.0), it))).into_iter().map(count).collect()
@@ -117,7 +121,9 @@ fn tally_outcomes<'a>(
 
 fn principles(results: &[TrialResult]) -> Vec<BrokenPrinciple> {
     let breaches = results.iter().flat_map(|result| {
-        let broken = Judgment::deciding(&result.judgments).flat_map(|it| match &it.detail {
+        let failures = Judgment::deciding(&result.judgments)
+            .filter(|it| it.outcome_under(&result.labels) != Outcome::Pass);
+        let broken = failures.flat_map(|it| match &it.detail {
             Some(Detail::Principles { broken }) => broken.as_slice(),
             _ => &[],
         });
@@ -143,7 +149,10 @@ fn checks(results: &[TrialResult]) -> Vec<CheckResult> {
     let mut checks = Vec::new();
     for ((check, kind), graded) in grouped(graded) {
         let outcomes = graded.iter().map(|(result, judgments)| {
-            (*result, Outcome::combine(judgments.iter().map(|judgment| judgment.outcome)))
+            let under =
+                |labels| Outcome::combine(judgments.iter().map(|it| it.outcome_under(labels)));
+            let outcome = under(&result.labels);
+            (*result, outcome, outcome != under(&[]))
         });
         let scores: Vec<_> =
             graded.iter().flat_map(|(_, judgments)| judgments).filter_map(|it| it.score).collect();

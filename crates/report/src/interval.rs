@@ -4,6 +4,8 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// The level of every interval that is shown.
 pub const CONFIDENCE: f64 = 0.95;
+/// The normal quantile of a two-sided interval at that level.
+pub(crate) const Z: f64 = 1.959_963_984_540_054;
 
 /// Passes out of the trials that were not errors.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -6,16 +6,41 @@
 mod agreement;
 mod breakdown;
 mod conclusion;
+mod confusion;
+mod correction;
 mod grid;
 mod groups;
 mod interval;
+mod judges;
+mod paired;
+mod questions;
+mod raters;
 mod reliability;
 mod summary;
+mod trust;
 
-pub use agreement::{Agreement, Confusion, agreement_on_tests, agreement_with_labels};
+pub use agreement::{Agreement, LeftOut, agreement_on_tests, agreement_with_labels};
 pub use breakdown::{Breakdown, BrokenPrinciple, CheckResult, Slice, break_down, tally};
 pub use conclusion::{Conclusion, conclude};
+pub use confusion::Confusion;
+pub use correction::{Estimate, PredictionPowered, prediction_powered, rogan_gladen};
 pub use grid::{GridCell, GridRow, grid};
 pub use interval::{CONFIDENCE, Clustered, Counts, clustered, quantile, wilson};
+pub use judges::{
+    Advice, AdviceKind, Comparison, Concord, CriterionComparison, Disagreement, Effort,
+    JudgeComparison, JudgePair, JudgeTerms, JudgeVerdict, PairedTest, ProbabilityBin,
+    ProbabilityCurve, ReviewerPair, Reviewers, compare_judges,
+};
+pub use paired::{Paired, holm, mcnemar, paired};
+pub use raters::{Scale, Weights, krippendorff_alpha, weighted_kappa};
 pub use reliability::{Reliability, reliability};
 pub use summary::{IntervalMethod, Summary, summarise};
+pub use trust::{
+    Calibration, Checked, Corrected, CorrectionMethod, CriterionTrust, Standing, Trust, trust,
+    trust_by_criterion,
+};
+
+/// A count with its noun, such as `1 error` or `3 errors`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -17,6 +17,8 @@ pub struct Summary {
     pub errors: u64,
     /// Conversations that had no check.
     pub unchecked: u64,
+    /// Conversations whose outcome a label changed. They are counted above as they now stand.
+    pub overruled: u64,
     pub pass_rate: Option<f64>,
     /// Two-sided, at 95%.
     pub interval: Option<[f64; 2]>,
@@ -53,6 +55,7 @@ pub fn summarise<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Summary {
         failed: total(|tally| tally.failed),
         errors: total(|tally| tally.errors),
         unchecked: total(|tally| tally.unchecked),
+        overruled: total(|tally| tally.overruled),
         pass_rate: cases.iter().copied().sum::<Counts>().rate(),
         interval,
         interval_method: method,

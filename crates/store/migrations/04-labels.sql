@@ -5,3 +5,6 @@ ALTER TABLE conversations ADD COLUMN overruled INTEGER NOT NULL DEFAULT FALSE;
 CREATE TABLE withdrawals (
     label INTEGER PRIMARY KEY REFERENCES judgments ON DELETE CASCADE
 ) STRICT;
+
+-- Any run's labels may correct another's pass rate, so all are found without reading every judgment.
+CREATE INDEX labels ON judgments (conversation) WHERE judgment ->> 'judge' = 'label';

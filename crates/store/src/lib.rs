@@ -3,6 +3,7 @@
 //! Every write is one short transaction. This crate depends on `rehearsal-core` alone.
 
 mod cache;
+mod calibration;
 mod columns;
 mod conversations;
 mod judge_tests;

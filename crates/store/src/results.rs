@@ -66,7 +66,7 @@ fn bare(row: &Row) -> rusqlite::Result<TrialResult> {
     })
 }
 
-fn judged(db: &Connection, row: &Row) -> rusqlite::Result<TrialResult> {
+pub(crate) fn judged(db: &Connection, row: &Row) -> rusqlite::Result<TrialResult> {
     let standing = standing_judgments(db, row.get("number")?)?;
     let (labels, judgments) = standing.into_iter().partition(Judgment::is_label);
     Ok(TrialResult { judgments, labels, ..bare(row)? })

@@ -1,7 +1,7 @@
 //! How judges did against verdicts that are known: a suite's judge tests, and labels.
 
 use console::style;
-use rehearsal_app::{Agreement, JudgeTests};
+use rehearsal_app::{Agreement, JudgeTests, LeftOut};
 use rehearsal_core::{JudgeTestResult, Outcome, preview};
 
 use super::conversation::badge;
@@ -28,28 +28,52 @@ pub fn judge_tests(tests: &JudgeTests) -> String {
     format!("{text}\n{}", figures(heading, &tests.agreement))
 }
 
-pub fn with_labels(agreement: &[Agreement]) -> Option<String> {
-    (!agreement.is_empty()).then(|| figures("Agreement with the labels", agreement))
+pub fn with_labels(agreement: &[Agreement], left_out: Option<&LeftOut>) -> Option<String> {
+    let table = (!agreement.is_empty()).then(|| figures("Agreement with the labels", agreement));
+    let notes = left_out.iter().flat_map(|it| &it.notes).map(|note| inert(note) + "\n");
+    Some(table.into_iter().chain(notes).collect::<String>()).filter(|text| !text.is_empty())
 }
 
+/// Each judge's intervals are on a line below its figures.
 fn figures(heading: &str, agreement: &[Agreement]) -> String {
-    let row = |it: &Agreement| {
-        let known = it.confusion;
-        let share = |rate: Option<f64>, right: u64, all: u64| {
-            rate.map_or("unavailable".to_owned(), |it| format!("{} ({right}/{all})", percent(it)))
-        };
-        [
-            inert(&it.judge),
-            share(it.accuracy, known.true_passes + known.true_fails, it.n),
+    let rows = |it: &Agreement| {
+        let [accuracy, kept, caught] =
+            [it.confusion.accuracy(), it.confusion.sensitivity(), it.confusion.specificity()]
+                .map(|counts| share(counts.rate(), counts.passes, counts.trials));
+        let intervals = [
+            "  95% interval".to_owned(),
             interval(it.accuracy_interval),
-            it.kappa.map_or("undefined".to_owned(), |kappa| format!("{kappa:.2}")),
-            share(it.sensitivity, known.true_passes, known.true_passes + known.false_fails),
-            share(it.specificity, known.true_fails, known.true_fails + known.false_passes),
-            it.errors.to_string(),
+            it.kappa_interval.map_or("-".to_owned(), kappa_range),
+            interval(it.sensitivity_interval),
+            interval(it.specificity_interval),
+            String::new(),
+        ];
+        [
+            [
+                inert(&it.judge),
+                accuracy,
+                kappa(it.kappa, None),
+                kept,
+                caught,
+                it.errors.to_string(),
+            ],
+            intervals.map(|text| style(text).dim().to_string()),
         ]
     };
-    let columns =
-        ["JUDGE", "ACCURACY", "95% INTERVAL", "KAPPA", "PASSES KEPT", "FAILS CAUGHT", "ERRORS"];
-    let rows: Vec<_> = agreement.iter().map(row).collect();
+    let columns = ["JUDGE", "ACCURACY", "KAPPA", "PASSES KEPT", "FAILS CAUGHT", "ERRORS"];
+    let rows: Vec<_> = agreement.iter().flat_map(rows).collect();
     format!("{}\n{}", style(heading).bold(), table(columns, &rows))
+}
+
+pub fn share(rate: Option<f64>, part: u64, whole: u64) -> String {
+    rate.map_or("unavailable".to_owned(), |rate| format!("{} ({part}/{whole})", percent(rate)))
+}
+
+pub fn kappa(kappa: Option<f64>, interval: Option<[f64; 2]>) -> String {
+    let range = interval.map(|it| format!(" ({})", kappa_range(it))).unwrap_or_default();
+    kappa.map_or("undefined".to_owned(), |kappa| format!("{kappa:.2}{range}"))
+}
+
+fn kappa_range([low, high]: [f64; 2]) -> String {
+    format!("{low:.2} to {high:.2}")
 }

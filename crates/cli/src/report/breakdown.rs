@@ -1,10 +1,12 @@
 //! The tables that split a run's results. One that would only repeat the total is left out.
 
 use console::style;
-use rehearsal_app::{BrokenPrinciple, GridCell, GridRow, Report, Slice, Summary};
+use rehearsal_app::{
+    BrokenPrinciple, CheckResult, Findings, GridCell, GridRow, Report, Slice, Summary,
+};
 use rehearsal_core::{Outcome, Run, preview};
 
-use super::rate;
+use super::{rate, trust};
 use crate::output::{cell, counted, interval, table};
 
 /// Beyond these, a table would flood the terminal. The JSON report has it whole.
@@ -22,11 +24,10 @@ pub fn tables(report: &Report) -> Vec<String> {
     let cases = breakdown.cases.iter().filter(|_| !all_generated);
     let cases =
         cases.map(|it| (case_name(run, it.suite_index.unwrap_or(0), &it.name), &it.summary));
-    let checks = breakdown.checks.iter().map(|it| (it.check.clone(), &it.summary));
     let tables = [
         report.grid.as_deref().and_then(|rows| grid(run, rows)),
         rates("CASE", cases),
-        rates("CHECK", checks),
+        checks(&report.findings),
         by("PERSONA", &breakdown.personas),
         by("AUGMENTER", &breakdown.augmenters),
         by("ARCHETYPE", &breakdown.archetypes),
@@ -37,12 +38,28 @@ pub fn tables(report: &Report) -> Vec<String> {
 }
 
 fn rates<'a>(heading: &str, slices: impl Iterator<Item = (String, &'a Summary)>) -> Option<String> {
-    let row = |(name, summary): (String, &Summary)| {
-        [cell(&name), rate(summary), interval(summary.interval), summary.errors.to_string()]
-    };
-    let rows: Vec<_> = slices.take(MOST_ROWS + 1).map(row).collect();
+    let rows: Vec<_> = slices.take(MOST_ROWS + 1).map(|(name, it)| rate_row(&name, it)).collect();
     let fits = (2..=MOST_ROWS).contains(&rows.len());
     fits.then(|| table([heading, "PASS RATE", "95% INTERVAL", "ERRORS"], &rows))
+}
+
+fn rate_row(name: &str, summary: &Summary) -> [String; 4] {
+    [cell(name), rate(summary), interval(summary.interval), summary.errors.to_string()]
+}
+
+fn checks(findings: &Findings) -> Option<String> {
+    let checks =
+        Some(&findings.breakdown.checks).filter(|it| (2..=MOST_ROWS).contains(&it.len()))?;
+    let row = |it: &CheckResult| {
+        let mut judged = findings.trust_by_check.iter().flatten();
+        let own = judged.find(|other| (&other.check, &other.kind) == (&it.check, &it.kind));
+        let remark = own.map(|own| trust::remark(own.checked, own.corrected.as_ref()));
+        let [name, rate, interval, errors] = rate_row(&it.check, &it.summary);
+        [name, rate, interval, errors, remark.unwrap_or_default()]
+    };
+    let judge = if findings.trust_by_check.is_some() { "JUDGE" } else { "" };
+    let rows: Vec<_> = checks.iter().map(row).collect();
+    Some(table(["CHECK", "PASS RATE", "95% INTERVAL", "ERRORS", judge], &rows))
 }
 
 fn principles(broken: &[BrokenPrinciple]) -> Option<String> {

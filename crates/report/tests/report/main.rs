@@ -1,2 +1,6 @@
+mod coverage;
+mod judges;
+mod records;
 mod summary;
+mod trust;
 mod vectors;

@@ -1,8 +1,12 @@
 //! Our statistics against values that other libraries computed.
 
 use rehearsal_core::Outcome::{Error, Fail, Pass};
-use rehearsal_report::{Agreement, Counts, clustered, quantile, reliability, wilson};
-use serde_json::Value;
+use rehearsal_report::{
+    Agreement, Confusion, Counts, Estimate, Paired, Scale, Weights, clustered, holm,
+    krippendorff_alpha, mcnemar, paired, prediction_powered, quantile, reliability, rogan_gladen,
+    weighted_kappa, wilson,
+};
+use serde_json::{Value, from_value};
 
 fn cases(group: &str) -> Vec<Value> {
     let all: Value = serde_json::from_str(include_str!("stats-vectors.json")).unwrap();
@@ -20,7 +24,7 @@ fn assert_close(actual: Option<f64>, expected: &Value, case: &Value) {
 }
 
 fn counts(case: &Value) -> Vec<Counts> {
-    let pairs: Vec<(u64, u64)> = serde_json::from_value(case["passes_and_trials"].clone()).unwrap();
+    let pairs: Vec<(u64, u64)> = from_value(case["passes_and_trials"].clone()).unwrap();
     pairs.into_iter().map(|(passes, trials)| Counts { passes, trials }).collect()
 }
 
@@ -106,6 +110,116 @@ fn agreement_matches_scikit_learn_and_leaves_the_judges_errors_out() {
                 &expected["specificity_interval"][end],
                 &case,
             );
+        }
+    }
+}
+
+#[test]
+fn weighted_kappa_matches_scikit_learn() {
+    for case in cases("weighted_kappa") {
+        let [a, b] = ["a", "b"].map(|key| from_value::<Vec<u8>>(case[key].clone()).unwrap());
+        let pairs: Vec<_> = a.into_iter().zip(b).collect();
+        for (key, weights) in [
+            ("unweighted", Weights::Equal),
+            ("linear", Weights::Linear),
+            ("quadratic", Weights::Quadratic),
+        ] {
+            assert_close(weighted_kappa(&pairs, weights), &case["expected"][key], &case);
+        }
+    }
+}
+
+#[test]
+fn alpha_matches_the_krippendorff_package() {
+    for case in cases("krippendorff_alpha") {
+        let raters: Vec<Vec<Option<u8>>> = from_value(case["ratings"].clone()).unwrap();
+        let item = |index: usize| raters.iter().filter_map(|rater| rater[index]).collect();
+        let items: Vec<_> = (0..raters[0].len()).map(item).collect();
+        for (key, scale) in [
+            ("nominal", Scale::Nominal),
+            ("ordinal", Scale::Ordinal),
+            ("interval", Scale::Interval),
+        ] {
+            assert_close(krippendorff_alpha(&items, scale), &case["expected"][key], &case);
+        }
+    }
+}
+
+fn confusion(case: &Value) -> Confusion {
+    let [true_passes, true_fails, false_passes, false_fails] =
+        ["tp", "tn", "fp", "fn"].map(|key| case[key].as_u64().unwrap());
+    Confusion { true_passes, true_fails, false_passes, false_fails }
+}
+
+#[track_caller]
+fn assert_estimate(actual: Option<Estimate>, case: &Value) {
+    assert_close(actual.map(|it| it.rate), &case["expected"]["estimate"], case);
+    assert_close(actual.map(|it| it.interval[0]), &case["expected"]["low"], case);
+    assert_close(actual.map(|it| it.interval[1]), &case["expected"]["high"], case);
+}
+
+#[test]
+fn rogan_gladen_matches_its_authors_reference() {
+    for case in cases("rogan_gladen") {
+        let [passes, size] = ["judge_passes", "n"].map(|key| case[key].as_f64().unwrap());
+        assert_estimate(rogan_gladen(passes / size, size, confusion(&case)), &case);
+    }
+}
+
+#[test]
+fn prediction_powered_inference_matches_ppi_python() {
+    for case in cases("ppi") {
+        let [passes, trials] =
+            ["unlabelled_judge_passes", "unlabelled_n"].map(|key| case[key].as_u64().unwrap());
+        let actual = prediction_powered(confusion(&case), Counts { passes, trials }).unwrap();
+        assert_estimate(Some(actual.estimate), &case);
+        assert_close(Some(actual.lambda), &case["expected"]["lambda"], &case);
+        assert_eq!(case["expected"]["enough_labels"], actual.has_enough_labels);
+    }
+}
+
+#[test]
+fn mcnemars_test_matches_statsmodels() {
+    for case in cases("mcnemar_exact") {
+        let [regressed, fixed] = ["regressed", "fixed"].map(|key| case[key].as_u64().unwrap());
+        assert_close(Some(mcnemar(regressed, fixed)), &case["expected_p"], &case);
+    }
+}
+
+fn paired_rates(case: &Value) -> Paired {
+    let [a, b] = ["a", "b"].map(|key| from_value::<Vec<(f64, f64)>>(case[key].clone()).unwrap());
+    paired(&a.iter().zip(b).map(|(a, b)| b.0 / b.1 - a.0 / a.1).collect::<Vec<_>>()).unwrap()
+}
+
+#[test]
+fn the_paired_test_matches_scipy() {
+    for case in cases("paired") {
+        let (actual, expected) = (paired_rates(&case), &case["expected"]);
+        assert_close(Some(actual.mean), &expected["mean_difference"], &case);
+        assert_close(Some(actual.p), &expected["permutation_p"], &case);
+        assert_close(actual.interval.map(|it| it[0]), &expected["t_low"], &case);
+        assert_close(actual.interval.map(|it| it[1]), &expected["t_high"], &case);
+    }
+    for case in cases("paired_monte_carlo") {
+        let Paired { interval, p, .. } = paired_rates(&case);
+        let [low, high] = interval.unwrap();
+        for (actual, key) in
+            [(low, "bootstrap_low"), (high, "bootstrap_high"), (p, "permutation_p")]
+        {
+            assert!(
+                (actual - case["expected"][key].as_f64().unwrap()).abs() < 0.015,
+                "{key}: {actual}"
+            );
+        }
+    }
+}
+
+#[test]
+fn holms_adjustment_matches_statsmodels() {
+    for case in cases("holm") {
+        let adjusted = holm(&from_value::<Vec<f64>>(case["p"].clone()).unwrap());
+        for (index, expected) in case["expected"].as_array().unwrap().iter().enumerate() {
+            assert_close(Some(adjusted[index]), expected, &case);
         }
     }
 }

@@ -1,0 +1,88 @@
+//! Judges side by side, and how far a run's pass rate can be trusted.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rehearsal_core::{ModelSpec, Provider, Run, RunId, RunStatus, TrialResult, Usage};
+pub use rehearsal_report::{
+    Advice, AdviceKind, Checked, Comparison, Concord, Corrected, CorrectionMethod,
+    CriterionComparison, CriterionTrust, Disagreement, Effort, JudgeComparison, JudgePair, LeftOut,
+    PairedTest, ProbabilityCurve, Reviewers, Trust,
+};
+use rehearsal_report::{Calibration, JudgeTerms};
+
+use crate::prices::Rate;
+use crate::{App, Result, lock};
+
+/// A running run is read again many times a second, so only its start is asked who judges it.
+const GLANCE: u32 = 200;
+
+/// Each run's trust, with a digest of what it was worked out from. It takes all of a run's
+/// judgments, and the list of runs is read whenever any of them changes.
+pub(crate) type KnownTrust = HashMap<RunId, (u64, Option<Trust>)>;
+
+impl App {
+    /// `name` is a run's id, or `latest`. Each comparison lists at most `most_disagreements`.
+    pub fn compare_judges(&self, name: &str, most_disagreements: usize) -> Result<JudgeComparison> {
+        let run = self.store().find_run(name)?.id;
+        let results = self.store().trial_results(&run)?;
+        let terms = self.terms(&run, &results)?;
+        Ok(rehearsal_report::compare_judges(&results, &terms, most_disagreements))
+    }
+
+    /// The blind labels of all runs.
+    pub(crate) fn calibration(&self) -> Result<Calibration> {
+        let mut calibration = Calibration::default();
+        self.store().each_labelled(|run, digest, result| calibration.add(run, digest, result))?;
+        Ok(calibration)
+    }
+
+    pub(crate) fn trust(&self, run: &Run, calibration: &Calibration) -> Result<Option<Trust>> {
+        let (store, id) = (self.store(), &run.id);
+        if run.status == RunStatus::Running {
+            let so_far =
+                rehearsal_report::trust(id, &store.first_results(id, GLANCE)?, calibration);
+            let unchecked = so_far.filter(|trust| trust.checked == Checked::No);
+            return Ok(unchecked.map(|trust| Trust { corrected: None, spot_check: None, ..trust }));
+        }
+        let mut digest = DefaultHasher::new();
+        (store.judgments_mark(id)?, calibration).hash(&mut digest);
+        let digest = digest.finish();
+        if let Some((_, trust)) = lock(&self.shared.trust).get(id).filter(|it| it.0 == digest) {
+            return Ok(trust.clone());
+        }
+        let trust = rehearsal_report::trust(id, &store.trial_results(id)?, calibration);
+        lock(&self.shared.trust).insert(id.clone(), (digest, trust.clone()));
+        Ok(trust)
+    }
+
+    fn terms(&self, run: &RunId, results: &[TrialResult]) -> Result<Terms> {
+        let judgments = results.iter().flat_map(|result| &result.judgments);
+        let judges: HashSet<_> = judgments.filter_map(|it| it.judge.as_deref()).collect();
+        let ledger = self.ledger(run)?;
+        let mut terms = HashMap::new();
+        for judge in judges {
+            let Ok(spec) = judge.parse::<ModelSpec>() else { continue };
+            // A judgment does not say where Ollama ran, but it costs nothing only on this computer.
+            let was_free =
+                ledger.spending.iter().any(|it| it.model == judge && it.cost == Some(0.0));
+            let is_local =
+                spec.provider.is_local() || (spec.provider == Provider::Ollama && was_free);
+            terms.insert(judge.to_owned(), (is_local, self.rate(&spec, is_local)?));
+        }
+        Ok(Terms(terms))
+    }
+}
+
+/// By a judge's name: whether it runs on this computer, and its price.
+struct Terms(HashMap<String, (bool, Option<Rate>)>);
+
+impl JudgeTerms for Terms {
+    fn is_local(&self, judge: &str) -> bool {
+        self.0.get(judge).is_some_and(|(is_local, _)| *is_local)
+    }
+
+    fn cost(&self, judge: &str, usage: Option<Usage>) -> Option<f64> {
+        self.0.get(judge)?.1?.cost(usage)
+    }
+}
