@@ -95,13 +95,17 @@ pub fn write_csv(rows: &[LabelRow]) -> serde_json::Result<String> {
 type Entries<'a> = Box<dyn Iterator<Item = (usize, Result<Value, String>)> + 'a>;
 
 fn entries(text: &str) -> Result<Entries<'_>, Problem> {
-    if text.trim_start().starts_with(['{', '[']) || text.trim().is_empty() {
-        let entries = jsonl::entries(text, MAX_LABELS)?.into_iter();
-        return Ok(Box::new(entries.map(|(line, json)| (line, jsonl::parse(json)))));
+    // A table's title may begin with a bracket too.
+    if !text.trim_start_matches(|c: char| c == '[' || c.is_whitespace()).starts_with(['{', ']'])
+        && !text.trim().is_empty()
+    {
+        let rows = table::read(text, &[LABEL, &[CONVERSATION, CASE, FINGERPRINT].concat()]);
+        let cure = "it needs a \"label\" column, and a \"conversation\" or a \"case\" column";
+        let headless = || Problem::of_file(format!("no header was found; {cure}"));
+        return Ok(Box::new(rows.ok_or_else(headless)?));
     }
-    let rows = table::read(text, &[LABEL, &[CONVERSATION, CASE, FINGERPRINT].concat()]);
-    let cure = "it needs a \"label\" column, and a \"conversation\" or a \"case\" column";
-    Ok(Box::new(rows.ok_or_else(|| Problem::of_file(format!("no header was found; {cure}")))?))
+    let entries = jsonl::entries(text, MAX_LABELS)?.into_iter();
+    Ok(Box::new(entries.map(|(line, json)| (line, jsonl::parse(json)))))
 }
 
 fn row(line: usize, entry: &Value) -> Result<Option<LabelRow>, String> {

@@ -25,14 +25,17 @@ pub(crate) fn read<'a>(
     };
     let (header, records) = SEPARATORS.into_iter().find_map(|separator| {
         let mut records = records(text, separator);
-        let (_, header) = records.by_ref().take(MOST_TITLE_ROWS).find(|(_, it)| is_header(it))?;
-        Some((header, records))
+        let header = records.by_ref().take(MOST_TITLE_ROWS).find(|it| is_header(&it.cells))?;
+        Some((header.cells, records))
     })?;
-    Some(records.filter_map(move |(line, record)| {
+    Some(records.filter_map(move |Record { line, cells, is_unclosed }| {
+        if is_unclosed {
+            return Some((line, Err("a quote opens in this row and never closes".to_owned())));
+        }
         // Files that were joined repeat their header.
-        let is_repeat = record.iter().zip(&header).all(|(cell, name)| is_same_name(cell, name));
-        let is_empty = record.iter().all(|cell| cell.trim().is_empty());
-        (!is_repeat && !is_empty).then(|| (line, object(&header, &record)))
+        let is_repeat = cells.iter().zip(&header).all(|(cell, name)| is_same_name(cell, name));
+        let is_empty = cells.iter().all(|cell| cell.trim().is_empty());
+        (!is_empty && !is_repeat).then(|| (line, object(&header, &cells)))
     }))
 }
 
@@ -54,20 +57,31 @@ pub(crate) fn write(columns: &[&str], rows: &[Value]) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// The library's own count of lines is out after an empty line or a carriage return.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
+struct Record {
+    /// The library's own count is out after an empty line or a carriage return.
+    line: usize,
+    cells: StringRecord,
+    /// The library would take all the rest of the file for one cell.
+    is_unclosed: bool,
+}
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
-    let line_end = if text.contains('\n') { b'\n' } else { b'\r' };
-    let (bytes, mut line, mut counted) = (text.as_bytes(), 1, 0);
-    // Text in memory, with rows of any length, leaves the reader nothing to fail on.
-    builder.from_reader(bytes).into_records().flatten().map(move |record| {
-        let after_last = record.position().map_or(counted, |position| position.byte() as usize);
-        let gap = bytes[after_last..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        let passed = &bytes[counted..after_last + gap];
-        line += passed.iter().filter(|&&byte| byte == line_end).count();
-        counted += passed.len();
-        (line, record)
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let (mut reader, mut line) = (builder.from_reader(text.as_bytes()), 1);
+    std::iter::from_fn(move || {
+        let (start, mut cells) = (reader.position().byte() as usize, StringRecord::new());
+        // Text in memory, with rows of any length, leaves the reader nothing to fail on.
+        reader.read_record(&mut cells).ok().filter(|&is_read| is_read)?;
+        let raw = &text[start..reader.position().byte() as usize];
+        let own = raw.trim_start_matches(['\r', '\n']);
+        let gap = raw[..raw.len() - own.len()].matches(line_end).count();
+        let is_unclosed =
+            cells.iter().any(|cell| cell.contains(line_end)) && own.matches('"').count() % 2 == 1;
+        let record = Record { line: line + gap, cells, is_unclosed };
+        line += raw.matches(line_end).count();
+        Some(record)
     })
 }
 

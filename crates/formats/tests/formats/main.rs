@@ -1,1 +1,2 @@
 mod jsonl;
+mod labels;
