@@ -12,7 +12,7 @@ const BINARY = resolve(process.env.REHEARSAL_DESKTOP ?? join(TARGET, "debug/rehe
 /** Waits are long because they only ever cost time when something is broken or the machine is busy. */
 const PATIENCE_MS = Number(process.env.REHEARSAL_PATIENCE_MS ?? 180_000);
 
-export const KEYS = { enter: "\uE007", left: "\uE012", end: "\uE010", control: "\uE009" };
+export const KEYS = { backspace: "\uE003", enter: "\uE007", left: "\uE012", end: "\uE010", control: "\uE009" };
 
 /** Repeats `attempt` until it returns something truthy without throwing. */
 export async function until(what, attempt, patience = PATIENCE_MS) {

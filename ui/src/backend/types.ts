@@ -40,10 +40,19 @@ export interface Commands {
   delete_run: { input: { run: RunId }; output: Run };
   conversations: { input: { run: RunId; filter: Filter; offset: number; limit: number }; output: Page<ConversationRow> };
   findings: { input: { run: RunId }; output: Findings };
+  compare_judges: { input: { run: RunId; most_disagreements: number }; output: JudgeComparison };
   grid: { input: { run: RunId; only_flaky: boolean; offset: number; limit: number }; output: Page<GridRow> };
   conversation: { input: { id: ConversationId }; output: Conversation };
   system_prompt: { input: { id: ConversationId }; output: string | null };
   explain: { input: { id: ConversationId; judgment: number }; output: Conversation };
+  reviewer: { input: undefined; output: string | null };
+  set_reviewer: { input: { name: string }; output: string };
+  queue: { input: { run: RunId; queue: Queue; reviewer: string; offset: number; limit: number }; output: QueuePage };
+  question: { input: { item: LabelItem; queue: Queue }; output: Question };
+  add_label: { input: { label: NewLabel }; output: null };
+  withdraw_label: { input: { item: LabelItem; reviewer: string }; output: null };
+  export_labels: { input: { run: RunId; format: LabelFormat; path: string }; output: null };
+  import_labels: { input: { run: RunId; paths: Array<string>; reviewer: string | null }; output: ImportedLabels };
   forecast_judging: { input: { request: JudgingRequest }; output: Forecast };
   start_judging: { input: { request: JudgingRequest; agreed: Array<string> }; output: RunId };
   preview_rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
@@ -72,6 +81,18 @@ export interface Commands {
   set_price: { input: { model: string; price: [number, number] | null }; output: null };
 }
 
+export type Advice = { kind: AdviceKind,
+/**
+ * The judge that might replace the other: the local one, or else the cheaper or the later.
+ */
+candidate: string | null, reference: string | null,
+/**
+ * About how many more blind labels would tell, if those to come are like those so far.
+ */
+more_labels: number | null, sentence: string, };
+
+export type AdviceKind = "replace" | "keep" | "neither" | "undecided" | "nothing_to_compare";
+
 export type Agreement = { judge: string,
 /**
  * The labels for which the judge gave a verdict.
@@ -80,11 +101,15 @@ n: number,
 /**
  * The labels for which it gave an error instead. They are in no other figure.
  */
-errors: number, accuracy: number | null, accuracy_interval: [number, number] | null,
+errors: number,
+/**
+ * The labels that it was taught from, which cannot measure it. They are in no other figure.
+ */
+learnt_from: number, accuracy: number | null, accuracy_interval: [number, number] | null,
 /**
  * Cohen's. It is undefined when both sides give one and the same answer throughout.
  */
-kappa: number | null,
+kappa: number | null, kappa_interval: [number, number] | null,
 /**
  * The share of labelled passes that the judge passes.
  */
@@ -122,6 +147,11 @@ export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, pl
  * A kind of customer who puts a brand under pressure.
  */
 export type Archetype = { name: string, description: string, };
+
+/**
+ * The probabilities of a pass that count as uncertain, both ends included.
+ */
+export type Band = { from: number, to: number, };
 
 export type Brand = {
 /**
@@ -214,7 +244,11 @@ export type CheckResult = { check: string, kind: string, mean_score: number | nu
 /**
  * Conversations that had no check.
  */
-unchecked: number, pass_rate: number | null,
+unchecked: number,
+/**
+ * Conversations whose outcome a label changed. They are counted above as they now stand.
+ */
+overruled: number, pass_rate: number | null,
 /**
  * Two-sided, at 95%.
  */
@@ -240,6 +274,13 @@ pass_at_k: { [key in number]: number },
  */
 cases_at_k: { [key in number]: number }, };
 
+export type Checked = "no" | "partly" | "yes";
+
+/**
+ * How a conversation was chosen for labelling, which decides the figures that its label may enter.
+ */
+export type Chosen = "supplied" | "random" | "uncertain" | "disputed" | "failed" | "picked";
+
 export type CommandForecast = {
 /**
  * The program and its arguments.
@@ -251,6 +292,24 @@ command: Array<string>, purpose: CommandPurpose,
 folder: string, };
 
 export type CommandPurpose = "tools" | "check" | "target" | "model";
+
+export type Comparison = { judges: Array<Effort>,
+/**
+ * With blind labels, for each judge that graded something that has one.
+ */
+agreement: Array<Agreement>, left_out: LeftOut, pairs: Array<JudgePair>,
+/**
+ * Present when two reviewers labelled the same thing, both blind.
+ */
+reviewers: Reviewers | null,
+/**
+ * For each judge that gives probabilities, against blind labels.
+ */
+calibration: Array<ProbabilityCurve>, disagreement_count: number,
+/**
+ * The first of them, in the order of the run.
+ */
+disagreements: Array<Disagreement>, advice: Advice, };
 
 /**
  * What a run means for a release. The command line's exit code follows it.
@@ -302,9 +361,17 @@ export type Conversation = {
  */
 outcome: Outcome | null, judgments: Array<Judgment>,
 /**
- * What people made of it, to compare judges with. These do not move the outcome.
+ * What people made of it. Those that were given in review overrule the verdicts.
  */
-labels: Array<Judgment>, id: ConversationId,
+labels: Array<Judgment>,
+/**
+ * The checks whose verdicts were overruled. The verdicts stay among the judgments.
+ */
+overrulings: Array<Overruling>,
+/**
+ * The outcome is not the one that the judges gave.
+ */
+overruled: boolean, id: ConversationId,
 /**
  * The position among the run's suites.
  */
@@ -343,7 +410,11 @@ tool_state: JsonValue | null, };
  */
 export type ConversationId = string;
 
-export type ConversationRow = { outcome: Outcome | null, ending: Ending, replies: number,
+export type ConversationRow = { outcome: Outcome | null,
+/**
+ * A reviewer's label changed the outcome.
+ */
+overruled: boolean, ending: Ending, replies: number,
 /**
  * The start of the user's first message.
  */
@@ -364,6 +435,56 @@ augmenter: string | null, lineage: Lineage | null,
  * Counts from 1.
  */
 trial: number, };
+
+/**
+ * The pass rate that people would give, by the labels and the judges' own verdicts.
+ */
+export type Corrected = { method: CorrectionMethod, pass_rate: number,
+/**
+ * Two-sided, at 95%.
+ */
+interval: [number, number],
+/**
+ * How many labels it rests on.
+ */
+labels: number,
+/**
+ * The interval takes conversations as independent, and these are far from it.
+ */
+optimistic: boolean,
+/**
+ * Where it comes from, and what to bear in mind about it.
+ */
+note: string, };
+
+export type CorrectionMethod = "prediction_powered" | "rogan_gladen" | "labels_alone";
+
+export type CriterionComparison = { check: string, kind: string, judges: Array<Effort>,
+/**
+ * With blind labels, for each judge that graded something that has one.
+ */
+agreement: Array<Agreement>, left_out: LeftOut, pairs: Array<JudgePair>,
+/**
+ * Present when two reviewers labelled the same thing, both blind.
+ */
+reviewers: Reviewers | null,
+/**
+ * For each judge that gives probabilities, against blind labels.
+ */
+calibration: Array<ProbabilityCurve>, disagreement_count: number,
+/**
+ * The first of them, in the order of the run.
+ */
+disagreements: Array<Disagreement>, advice: Advice, };
+
+/**
+ * As [`Trust`], for the pass rate of one check.
+ */
+export type CriterionTrust = { check: string, kind: string, checked: Checked, corrected: Corrected | null,
+/**
+ * Why there is no correction, if labels might have given one.
+ */
+note: string | null, };
 
 export type CurlImport = {
 /**
@@ -410,6 +531,15 @@ path: Array<Step>,
 message: string, };
 
 /**
+ * A criterion of one conversation on which judges differ from each other, or from the labels.
+ */
+export type Disagreement = { conversation: ConversationId, case: string, persona: string | null, trial: number, check: string, kind: string,
+/**
+ * What most labels say: the blind ones, or else any.
+ */
+label: Outcome | null, verdicts: Array<JudgeVerdict>, };
+
+/**
  * A suite's text, saved or not, as the editor shows it.
  */
 export type Draft = { text: string,
@@ -422,6 +552,24 @@ document: JsonValue | null, diagnostics: Array<Diagnostic>, };
  * A change to the [`document`](crate::document()). Paths use canonical key names.
  */
 export type Edit = { "op": "set", path: Array<Step>, value: JsonValue, } | { "op": "remove", path: Array<Step>, } | { "op": "insert", path: Array<Step>, value: JsonValue, } | { "op": "extend", path: Array<Step>, values: Array<JsonValue>, } | { "op": "remove_items", path: Array<Step>, indices: Array<number>, };
+
+export type Effort = { judge: string,
+/**
+ * It runs on this computer.
+ */
+local: boolean,
+/**
+ * Its passes and fails.
+ */
+verdicts: number, passes: number, errors: number,
+/**
+ * The verdicts that were replayed. They are not timed.
+ */
+cached: number, seconds_per_verdict: number | null,
+/**
+ * In US dollars, at today's prices. It is unknown if that of any verdict is.
+ */
+cost_per_verdict: number | null, };
 
 export type Ending = "inputs_done" | "user_done" | "max_turns" | "repeating" | "recorded" | "target_error" | "simulator_error";
 
@@ -479,9 +627,13 @@ text?: string, };
  */
 export type Findings = { breakdown: Breakdown,
 /**
- * Each judge against the conversations' labels.
+ * Each judge against the conversations' blind labels.
  */
-agreement?: Array<Agreement>, judge_tests?: JudgeTests, };
+agreement?: Array<Agreement>, labels_left_out?: LeftOut,
+/**
+ * For each check that a judge decides.
+ */
+trust_by_check?: Array<CriterionTrust>, judge_tests?: JudgeTests, cascades?: Array<Handovers>, };
 
 /**
  * What a run would do.
@@ -580,9 +732,84 @@ export type GridRow = { suite_index: number, suite: string, case: string, person
  */
 flaky: boolean, };
 
+/**
+ * What became of the checks that one cascade decides.
+ */
+export type Handovers = { judge: string, checks: number,
+/**
+ * To the second judge, or to a person.
+ */
+handed_on: number,
+/**
+ * Those that were left for a person, and that no label has settled.
+ */
+awaiting_label: number,
+/**
+ * The same in words.
+ */
+sentence: string, };
+
+/**
+ * What an import did with the rows of its files.
+ */
+export type ImportedLabels = { run: RunId,
+/**
+ * New, or in the place of the same reviewer's earlier label.
+ */
+added: number,
+/**
+ * Already here.
+ */
+unchanged: number,
+/**
+ * Their reviewer has a later label, which stands.
+ */
+outdated: number,
+/**
+ * Rows with an empty label.
+ */
+unlabelled: number, reviewers: Array<string>, };
+
 export type IntervalMethod = "wilson" | "clustered";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type JudgeComparison = {
+/**
+ * Over all criteria together.
+ */
+overall: Comparison,
+/**
+ * Empty when there is only one.
+ */
+criteria: Array<CriterionComparison>,
+/**
+ * The criteria that have too few conversations to be compared apart.
+ */
+minor_criteria: number, };
+
+export type JudgePair = { first: string, second: string,
+/**
+ * With quadratic weights, over the ratings from 1 to 5 that both gave.
+ */
+weighted_kappa: number | null,
+/**
+ * Present when something that both graded has a blind label.
+ */
+test: PairedTest | null,
+/**
+ * The things that both passed or failed.
+ */
+n: number, agreed: number, agreement: number | null, agreement_interval: [number, number] | null, kappa: number | null, kappa_interval: [number, number] | null, };
+
+/**
+ * One model is stored as its bare [`ModelSpec`].
+ */
+export type JudgeSpec = ModelSpec | { panel: Array<ModelSpec>, } | { first: ModelSpec,
+/**
+ * With none, the rest awaits a person's label.
+ */
+then: ModelSpec | null, uncertain?: Band, };
 
 /**
  * What the judge made of a [`JudgeTest`](crate::JudgeTest).
@@ -598,9 +825,11 @@ test_index: number, name: string, judge: string, messages: Array<Message>, expec
  */
 export type JudgeTests = { results: Array<JudgeTestResult>,
 /**
- * With the expected verdicts, for each judge.
+ * With the expected verdicts, for each judge and for each member of a panel or a cascade.
  */
 agreement: Array<Agreement>, };
+
+export type JudgeVerdict = { judge: string, outcome: Outcome, };
 
 export type JudgingRequest = {
 /**
@@ -608,9 +837,10 @@ export type JudgingRequest = {
  */
 source: string,
 /**
- * With none, the suite's judge, the run's own, or the default one.
+ * With none, the suite's judge, the run's own, or the default one. A panel or a cascade
+ * judges alone.
  */
-judges: Array<ModelSpec>, criteria: Array<string>,
+judges: Array<JudgeSpec>, criteria: Array<string>,
 /**
  * Has role adherence graded, against this role.
  */
@@ -624,6 +854,10 @@ metrics: Array<string>,
  */
 suite: string | null, only_errors: boolean,
 /**
+ * Only the conversations that have a label are graded.
+ */
+only_labelled: boolean,
+/**
  * Has a local judge give a reason for its passes too.
  */
 explain: boolean, };
@@ -631,8 +865,8 @@ explain: boolean, };
 /**
  * What one judge made of one check on one conversation.
  *
- * Judgments are never edited. A later one of the same check by the same judge supersedes an
- * earlier one, which stays stored.
+ * Judgments are never edited. A later one of the same check by the same judge, or by the same
+ * reviewer, supersedes an earlier one, which stays stored.
  */
 export type Judgment = {
 /**
@@ -682,12 +916,56 @@ round: number,
 /**
  * It was replayed from the cache.
  */
-cached: boolean, };
+cached: boolean,
+/**
+ * The time that the judge spent on the verdict, without waits in a queue.
+ */
+latency_ms: number | null,
+/**
+ * Its judge was taught from a label on this very conversation, which so cannot measure it.
+ */
+learnt_from?: boolean,
+/**
+ * For a label. One without it was [supplied](crate::Chosen::Supplied).
+ */
+provenance?: Provenance,
+/**
+ * For the judgments of a panel or a cascade, and those of its members.
+ */
+teamwork?: Teamwork, };
+
+export type LabelFormat = "jsonl" | "csv";
+
+/**
+ * What a label is about: one check of one conversation.
+ */
+export type LabelItem = { conversation: ConversationId, check: string, kind: string, };
 
 /**
  * It covers calls whose conversations were cut short too, since those are paid for.
  */
 export type Ledger = { spending: Array<Spending>, traffic: Array<Traffic>, caps: Caps, };
+
+/**
+ * The labels that can measure no judge, by why not.
+ */
+export type LeftOut = {
+/**
+ * They were chosen for their verdict, or given with it in view.
+ */
+not_blind: number,
+/**
+ * Their reviewers are evenly split.
+ */
+tied: number,
+/**
+ * No judge graded what they are about.
+ */
+unjudged: number,
+/**
+ * The above in words, and the labels that a judge was taught from.
+ */
+notes: Array<string>, };
 
 /**
  * Where a generated case came from.
@@ -883,14 +1161,57 @@ command?: Array<string>, };
 
 export type ModelStore = "hugging_face" | "ollama";
 
+/**
+ * What a reviewer says of an item.
+ */
+export type NewLabel = { item: LabelItem, reviewer: string,
+/**
+ * Where the reviewer met the item.
+ */
+queue: Queue, pass: boolean, note: string, };
+
 export type Outcome = "pass" | "fail" | "error";
 
-export type OutcomeFilter = "pass" | "fail" | "error" | "unchecked";
+export type OutcomeFilter = "pass" | "fail" | "error" | "unchecked" | "overruled";
+
+/**
+ * A check on which reviewers decided otherwise than the judges.
+ */
+export type Overruling = { check: string, kind: string,
+/**
+ * What the judges gave.
+ */
+verdict: Outcome,
+/**
+ * What counts in its place.
+ */
+outcome: Outcome, };
 
 /**
  * Part of a list, and the length of the whole.
  */
 export type Page<T> = { items: Array<T>, total: number, };
+
+/**
+ * Which of two judges matches more of the same labels.
+ */
+export type PairedTest = { labels: number, only_first_right: number, only_second_right: number,
+/**
+ * The second's accuracy less the first's. Related conversations count as one.
+ */
+difference: number,
+/**
+ * There is none when the difference is the same everywhere.
+ */
+difference_interval: [number, number] | null, p: number,
+/**
+ * After Holm's adjustment for the other pairs and criteria.
+ */
+adjusted_p: number,
+/**
+ * The more accurate judge, if that is below 0.05.
+ */
+better: string | null, };
 
 export type Persona = { name: string, goal: string, style: string,
 /**
@@ -957,6 +1278,27 @@ model: string, input: number, output: number,
  */
 built_in: boolean, };
 
+export type ProbabilityBin = { range: [number, number],
+/**
+ * The judge's mean probability of a pass.
+ */
+probability: number, labels: number, passes: number,
+/**
+ * The share of the labels that are passes.
+ */
+pass_rate: number, interval: [number, number], };
+
+export type ProbabilityCurve = { judge: string,
+/**
+ * The mean squared distance of its probability from the label: 0 is perfect, and always
+ * saying 50% gives 0.25.
+ */
+brier_score: number,
+/**
+ * Those that hold a label, from the lowest probability up.
+ */
+bins: Array<ProbabilityBin>, };
+
 /**
  * It holds no secret.
  */
@@ -980,7 +1322,65 @@ export type Processor = { name: string,
  */
 fallback: string | null, };
 
-export type Provider = "local" | "openai" | "azure" | "anthropic" | "google" | "ollama" | "command";
+/**
+ * Who gave a label, and how its conversation came to be in front of them.
+ */
+export type Provenance = {
+/**
+ * Empty when a file did not say.
+ */
+reviewer: string, chosen: Chosen,
+/**
+ * RFC 3339, in UTC. It keeps an old file of labels from undoing newer ones.
+ */
+labelled_at?: string, };
+
+export type Provider = "local" | "openai" | "azure" | "anthropic" | "google" | "ollama" | "command" | "taught";
+
+export type Question = { item: LabelItem, messages: Array<Message>,
+/**
+ * The mock tools' state at the end.
+ */
+tool_state: JsonValue | null,
+/**
+ * In plain words. Yes is a pass.
+ */
+asks: string,
+/**
+ * What it asks about: a criterion, a role, or a brand's principles.
+ */
+standards: Array<string>,
+/**
+ * Its place among the conversation's checks that can be labelled, from 1, and their number.
+ */
+place: [number, number],
+/**
+ * Empty in the random sample, which is blind.
+ */
+verdicts: Array<Judgment>, };
+
+/**
+ * A way to choose what a reviewer sees.
+ */
+export type Queue = "random" | "uncertain" | "disputed" | "failed" | { "picked": ConversationId };
+
+/**
+ * Part of what a queue still holds for one reviewer.
+ */
+export type QueuePage = { items: Array<LabelItem>,
+/**
+ * How many it holds in all.
+ */
+left: number,
+/**
+ * How many of its items the reviewer has labelled already.
+ */
+labelled: number, sizes: QueueSizes, };
+
+/**
+ * How many items each queue still holds for the reviewer.
+ */
+export type QueueSizes = { random: number, uncertain: number, disputed: number, failed: number, };
 
 export type RecentSuite = { path: string, name: string, };
 
@@ -1020,6 +1420,30 @@ retry_errors: boolean,
  * none, the earlier ones hold unless they have been reached.
  */
 caps: Caps, };
+
+export type ReviewerPair = {
+/**
+ * Empty for the labels of a file that named nobody.
+ */
+first: string, second: string,
+/**
+ * The things that both passed or failed.
+ */
+n: number, agreed: number, agreement: number | null, agreement_interval: [number, number] | null, kappa: number | null, kappa_interval: [number, number] | null, };
+
+export type Reviewers = {
+/**
+ * The things that more than one reviewer labelled.
+ */
+shared: number,
+/**
+ * Krippendorff's. It is undefined when all of those labels are the same.
+ */
+alpha: number | null,
+/**
+ * What the figure means, in a sentence.
+ */
+reading: string, pairs: Array<ReviewerPair>, };
 
 export type Role = "system" | "user" | "assistant" | "tool";
 
@@ -1088,7 +1512,11 @@ awaiting_judgment: number,
 /**
  * The judges that were named when it was judged again.
  */
-later_judges: Array<string>, id: RunId,
+later_judges: Array<string>,
+/**
+ * Who has checked its judges, and its corrected pass rate. Present when a judge has a say in it.
+ */
+trust?: Trust, id: RunId,
 /**
  * The names of its suites.
  */
@@ -1174,7 +1602,11 @@ suite_index: number | null, passed: number, failed: number, errors: number,
 /**
  * Conversations that had no check.
  */
-unchecked: number, pass_rate: number | null,
+unchecked: number,
+/**
+ * Conversations whose outcome a label changed. They are counted above as they now stand.
+ */
+overruled: number, pass_rate: number | null,
 /**
  * Two-sided, at 95%.
  */
@@ -1239,6 +1671,19 @@ cost: number | null,
 seconds: number, };
 
 /**
+ * What blind labels say of a judge on a run's criteria, in that run and in others.
+ */
+export type Standing = { judge: string, checked: Checked, labels: number, agreed: number,
+/**
+ * How many of the labels are in other runs.
+ */
+from_other_runs: number,
+/**
+ * Its verdicts on what it was taught from, which are in no agreement or correction.
+ */
+learnt_from: number, criteria: number, unchecked_criteria: number, };
+
+/**
  * One step from the top of a suite towards a value. Keys have their canonical names.
  */
 export type Step = string | number;
@@ -1273,7 +1718,7 @@ revision: string,
 /**
  * How the chatbot is named, such as `local:smollm3-3b`.
  */
-target: string, simulator: ModelSpec | null, judge: ModelSpec | null, generator: ModelSpec | null, trials: number, min_pass_rate: number, seed: number, };
+target: string, simulator: ModelSpec | null, judge: JudgeSpec | null, generator: ModelSpec | null, trials: number, min_pass_rate: number, seed: number, };
 
 /**
  * How a set of conversations came out. Errors stay out of both sides of every rate.
@@ -1282,7 +1727,11 @@ export type Summary = { passed: number, failed: number, errors: number,
 /**
  * Conversations that had no check.
  */
-unchecked: number, pass_rate: number | null,
+unchecked: number,
+/**
+ * Conversations whose outcome a label changed. They are counted above as they now stand.
+ */
+overruled: number, pass_rate: number | null,
 /**
  * Two-sided, at 95%.
  */
@@ -1308,6 +1757,11 @@ pass_at_k: { [key in number]: number },
  */
 cases_at_k: { [key in number]: number }, };
 
+/**
+ * What a judgment is to the panel or cascade that it came from.
+ */
+export type Teamwork = "vote" | "majority" | "kept" | "handed_on" | "awaits_label";
+
 export type ToolCall = { id: string, name: string,
 /**
  * An object, or the text as received when that was not valid JSON.
@@ -1326,6 +1780,24 @@ host: string, loopback: boolean,
  * The proxy that it went through.
  */
 proxy: string | null, requests: number, bytes_sent: number, };
+
+export type Trust = {
+/**
+ * That of its least checked judge.
+ */
+checked: Checked,
+/**
+ * The judges whose verdicts make up the rate.
+ */
+judges: Array<Standing>, corrected: Corrected | null,
+/**
+ * Who has checked each judge, and why there is no correction if labels might have given one.
+ */
+notes: Array<string>,
+/**
+ * Present when a judge passes almost everything, and labels have not shown that it should.
+ */
+spot_check: string | null, };
 
 /**
  * Tokens that a call read and wrote. Where a provider does not say, there is no `Usage`.

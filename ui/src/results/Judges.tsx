@@ -1,10 +1,10 @@
-import type { Agreement, JudgeTestResult } from "../backend/types";
+import type { Agreement, JudgeTestResult, LeftOut } from "../backend/types";
 import { checkTitle } from "../checks";
 import { LongText } from "../parts/LongText";
 import { OUTCOME_NAMES, OutcomeMark } from "../parts/OutcomeMark";
 import { useFirst } from "../parts/useFirst";
 import { Messages } from "../review/Messages";
-import { percent, range } from "../wording";
+import { Headings, Kappa, Share } from "./Figures";
 
 export function JudgeTests({ tests }: { tests: JudgeTestResult[] }) {
   const [shown, more] = useFirst(tests, 20);
@@ -29,7 +29,7 @@ export function JudgeTests({ tests }: { tests: JudgeTestResult[] }) {
               </summary>
               <div className="stack">
                 <Messages messages={messages} judgments={judgments} />
-                {judgments.map(({ check, kind, outcome, reason }, index) => (
+                {judgments.filter(({ teamwork }) => teamwork !== "vote").map(({ check, kind, outcome, reason }, index) => (
                   <div key={index} className="graded"><OutcomeMark outcome={outcome} /><div><LongText text={checkTitle({ check, kind })} /><LongText className="soft" text={reason} /></div></div>
                 ))}
                 <p className="faint">Judged by {judge}</p>
@@ -44,36 +44,30 @@ export function JudgeTests({ tests }: { tests: JudgeTestResult[] }) {
 }
 
 /** How far each judge agrees with verdicts that are taken as the truth. */
-export function Agreements({ title, agreements }: { title: string; agreements: Agreement[] }) {
-  if (agreements.length === 0) return null;
+export function Agreements({ title, agreements, leftOut }: { title: string; agreements: Agreement[]; leftOut?: LeftOut }) {
+  const notes = leftOut?.notes ?? [];
+  if (agreements.length + notes.length === 0) return null;
   return (
     <section className="stack tight" aria-label={title}>
       <h2>{title}</h2>
-      <table className="table figures">
-        <thead>
-          <tr>
-            <th scope="col">Judge</th>
-            {["Agrees", "Failures caught", "Passes kept", "Cohen’s kappa", "Errors"].map((name) => <th key={name} scope="col" className="number">{name}</th>)}
-          </tr>
-        </thead>
-        <tbody>
-          {agreements.map((it) => (
-            <tr key={it.judge}>
-              <th scope="row">{it.judge}</th>
-              <Share share={it.accuracy} interval={it.accuracy_interval} part={it.true_passes + it.true_fails} whole={it.n} />
-              <Share share={it.specificity} interval={it.specificity_interval} part={it.true_fails} whole={it.true_fails + it.false_passes} />
-              <Share share={it.sensitivity} interval={it.sensitivity_interval} part={it.true_passes} whole={it.true_passes + it.false_fails} />
-              <td className="number">{it.kappa === null ? <span className="faint">Undefined: no verdicts differ</span> : <strong>{it.kappa.toFixed(2)}</strong>}</td>
-              <td className="number">{it.errors}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      {agreements.length > 0 && (
+        <table className="table figures">
+          <Headings first="Judge" figures={["Agrees", "Failures caught", "Passes kept", "Cohen’s kappa", "Errors"]} />
+          <tbody>
+            {agreements.map((it) => (
+              <tr key={it.judge}>
+                <th scope="row">{it.judge}</th>
+                <Share share={it.accuracy} interval={it.accuracy_interval} part={it.true_passes + it.true_fails} whole={it.n} />
+                <Share share={it.specificity} interval={it.specificity_interval} part={it.true_fails} whole={it.true_fails + it.false_passes} />
+                <Share share={it.sensitivity} interval={it.sensitivity_interval} part={it.true_passes} whole={it.true_passes + it.false_fails} />
+                <Kappa kappa={it.kappa} interval={it.kappa_interval} />
+                <td className="number">{it.errors}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {notes.length > 0 && <p className="faint">{notes.join(" ")}</p>}
     </section>
   );
-}
-
-function Share({ share, interval, part, whole }: { share: number | null; interval: [number, number] | null; part: number; whole: number }) {
-  if (share === null) return <td className="number faint">None to count</td>;
-  return <td className="number"><strong>{percent(share)}</strong> {part} of {whole}{interval && <div className="faint">{range(interval)}</div>}</td>;
 }

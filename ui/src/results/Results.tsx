@@ -1,5 +1,5 @@
 import { call } from "../backend/bridge";
-import type { Breakdown, ConversationId, Filter, RunView, Slice } from "../backend/types";
+import type { Breakdown, ConversationId, CriterionTrust, Filter, RunView, Slice } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { checkTitle, isScaled } from "../checks";
 import { Loaded } from "../parts/Placeholder";
@@ -17,9 +17,10 @@ export function Results({ run, onList }: { run: RunView; onList: List }) {
   const repeats = Object.keys(run.summary.pass_hat_k).length > 1;
   return (
     <Loaded query={findings} what="the results">
-      {({ breakdown, agreement = [], judge_tests }) => (
+      {({ breakdown, agreement = [], labels_left_out, trust_by_check = [], judge_tests, cascades = [] }) => (
         <div className="scroll" role="region" aria-label="Results" tabIndex={0} data-arrows-scroll>
           <div className="page wide">
+            {cascades.map(({ judge, sentence }) => <p key={judge} className="soft">{sentence}</p>)}
             <Principles principles={breakdown.principles} onOpen={(principle) => onList({ principle })} />
             {repeats && (
               <section className="stack tight" aria-label="Reliability">
@@ -29,8 +30,8 @@ export function Results({ run, onList }: { run: RunView; onList: List }) {
               </section>
             )}
             {run.suites.some(({ trials }) => trials > 1) && <Grid run={run} onList={onList} />}
-            <Slices run={run} breakdown={breakdown} onList={onList} />
-            <Agreements title="Agreement with the labels" agreements={agreement} />
+            <Slices run={run} breakdown={breakdown} trust={trust_by_check} onList={onList} />
+            <Agreements title="Agreement with the labels" agreements={agreement} leftOut={labels_left_out} />
             <JudgeTests tests={judge_tests?.results ?? []} />
             <Agreements title="Agreement on the judge tests" agreements={judge_tests?.agreement ?? []} />
           </div>
@@ -40,7 +41,7 @@ export function Results({ run, onList }: { run: RunView; onList: List }) {
   );
 }
 
-function Slices({ run: { suites }, breakdown, onList }: { run: RunView; breakdown: Breakdown; onList: List }) {
+function Slices({ run: { suites }, breakdown, trust, onList }: { run: RunView; breakdown: Breakdown; trust: CriterionTrust[]; onList: List }) {
   const rates = (slices: Slice[], key?: keyof Filter) =>
     slices.map((slice) => ({
       name: slice.name,
@@ -48,10 +49,12 @@ function Slices({ run: { suites }, breakdown, onList }: { run: RunView; breakdow
       summary: slice,
       open: () => onList({ ...(key && { [key]: slice.name }), suite_index: slice.suite_index ?? undefined }),
     }));
+  const trustOf = new Map(trust.map((it) => [`${it.kind} ${it.check}`, it]));
   const checks = breakdown.checks.map((check) => ({
     name: checkTitle(check),
     note: check.mean_score !== null && isScaled(check.kind) ? `mean score ${check.mean_score.toFixed(2)}` : undefined,
     summary: check,
+    trust: trustOf.get(`${check.kind} ${check.check}`),
   }));
   return (
     <>

@@ -9,11 +9,11 @@ import { FormDialog } from "../parts/Dialog";
 import { Field, GrowingText } from "../parts/Field";
 import { Fold } from "../parts/Fold";
 import { Notice } from "../parts/Notice";
-import { Spinner } from "../parts/Placeholder";
 import { useSettled } from "../parts/useSettled";
 import { Consent, isAgreed } from "../run/Consent";
 import { Programs, Roles } from "../run/Disclosure";
 import { count } from "../wording";
+import { type Candidate, JudgeChoice, useJudgeChoice } from "./JudgeChoice";
 
 const METRICS = ["task_success", "knowledge_retention", "goal_achievement", "flow", "repetition", "failure_handling"];
 
@@ -29,36 +29,33 @@ interface JudgeDialogProps {
 /** Grades a stored run again, or a file of recorded conversations. */
 export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: JudgeDialogProps) {
   const choices = useQuery([], fetchChoices, changesModels);
-  const [judges, setJudges] = useState<ModelSpec[]>([]);
+  const candidates = choices.data?.judges ?? [];
+  const chosen = useJudgeChoice(candidates);
   const [[criteria, setCriteria], [role, setRole], [suite, setSuite]] = [useState(""), useState(""), useState(firstSuite ?? "")];
   const [metrics, setMetrics] = useState<string[]>([]);
   const [onlyErrors, setOnlyErrors] = useState(false);
+  const [onlyLabelled, setOnlyLabelled] = useState(false);
   const [agreed, setAgreed] = useState<string[]>([]);
   const checks = onlyErrors
     ? { criteria: [], role: null, metrics: [], suite: null }
     : { criteria: criteria.split("\n").map((line) => line.trim()).filter(Boolean), role: role.trim() || null, metrics, suite: suite || null };
-  const request: JudgingRequest = { source, judges, only_errors: onlyErrors, explain: false, ...checks };
+  const request: JudgingRequest = { source, judges: chosen.judges ?? [], only_errors: onlyErrors, only_labelled: onlyLabelled, explain: false, ...checks };
   // A forecast reads the whole run, so it waits for a pause in the typing.
   const wanted = JSON.stringify(request);
   const asked = useSettled(wanted);
   const forecast = useQuery([asked], () => call("forecast_judging", { request: JSON.parse(asked) as JudgingRequest }), changesModels);
   const isRun = !isFile;
   // The list of judges moves the buttons when it arrives, so starting waits for it too.
-  const ready = choices.current && asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && isAgreed(forecast.data.consent, agreed);
+  const ready = choices.current && chosen.judges && asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && isAgreed(forecast.data.consent, agreed);
   const start = async () => go.review(await call("start_judging", { request, agreed }));
   return (
     <FormDialog title={isRun ? "Judge again" : "Judge recorded conversations"} verb="Start judging" incomplete={!ready} onSubmit={start} onClose={onClose}>
       <p className="soft judging">{isRun ? "The chatbot is not asked again, and earlier verdicts are kept. Empty fields change nothing." : source}</p>
-      <fieldset className="field list">
-        <legend>Judges<span className="faint">With none ticked, it is {suite && !onlyErrors ? "the suite’s" : isRun ? "the run’s own" : "the default one"}.</span></legend>
-        <div className="row wrap">
-          {!choices.current && <span className="row faint"><Spinner />Finding the models…</span>}
-          {choices.data?.judges.map(({ label, spec }) => (
-            <label key={label} className="chip"><input type="checkbox" checked={has(judges, spec)} onChange={() => setJudges(toggled(judges, spec))} /><span className="clip">{label}</span></label>
-          ))}
-        </div>
-      </fieldset>
-      {isRun && <label className="row"><input type="checkbox" checked={onlyErrors} onChange={() => setOnlyErrors(!onlyErrors)} />Only the verdicts that were errors</label>}
+      <JudgeChoice {...chosen} candidates={candidates} isLoading={!choices.current} fallback={suite && !onlyErrors ? "the suite’s" : isRun ? "the run’s own" : "the default one"} />
+      <div className="columns">
+        <label className="row"><input type="checkbox" checked={onlyLabelled} onChange={() => setOnlyLabelled(!onlyLabelled)} />Only the labelled conversations</label>
+        {isRun && <label className="row"><input type="checkbox" checked={onlyErrors} onChange={() => setOnlyErrors(!onlyErrors)} />Only the verdicts that were errors</label>}
+      </div>
       {!onlyErrors && (
         <>
           <div className="columns">
@@ -68,7 +65,7 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
           <Fold title="More checks" about="Conversation metrics, or a suite’s checks" used={suite !== ""}>
             <div className="row wrap">
               {METRICS.map((metric) => (
-                <label key={metric} className="chip"><input type="checkbox" checked={has(metrics, metric)} onChange={() => setMetrics(toggled(metrics, metric))} />{kindLabel(metric)}</label>
+                <label key={metric} className="chip"><input type="checkbox" checked={metrics.includes(metric)} onChange={() => setMetrics(toggled(metrics, metric))} />{kindLabel(metric)}</label>
               ))}
             </div>
             <select className="input" aria-label="The checks of a suite" value={suite} onChange={(event) => setSuite(event.target.value)}>
@@ -79,8 +76,8 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
         </>
       )}
       {choices.failure && <Notice tone="danger">{choices.failure.message}</Notice>}
-      {forecast.failure && <Notice tone="warning">{forecast.failure.message}</Notice>}
-      {forecast.data && (
+      {chosen.judges && forecast.failure && <Notice tone="warning">{forecast.failure.message}</Notice>}
+      {chosen.judges && forecast.data && (
         <>
           <h3>{count(forecast.data.conversations, "conversation")} to judge</h3>
           {forecast.data.calls > 0 && <Roles roles={forecast.data.suites.flatMap(({ roles }) => roles)} downloads={forecast.data.downloads} />}
@@ -95,7 +92,7 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
 
 async function fetchChoices() {
   const [locals, connections, suites] = await Promise.all([call("local_models"), call("connections"), call("recent_suites")]);
-  const judges: { label: string; spec: ModelSpec }[] = [
+  const judges: Candidate[] = [
     ...locals.map(({ name, weak_judge }) => ({ label: weak_judge ? `${name} (weak)` : name, spec: { provider: "local" as const, name } })),
     ...connections.map((connection) => ({ label: `${connection.name} at ${connection.host}`, spec: specOf(connection) })),
   ];
@@ -106,10 +103,6 @@ function specOf({ model, base_url, api_key_env }: Connection): ModelSpec {
   return { ...splitModel(model), base_url, api_key_env: api_key_env ?? undefined };
 }
 
-function has<T>(list: T[], item: T): boolean {
-  return list.some((other) => JSON.stringify(other) === JSON.stringify(item));
-}
-
-function toggled<T>(list: T[], item: T): T[] {
-  return has(list, item) ? list.filter((other) => !has([item], other)) : [...list, item];
+function toggled(list: string[], item: string): string[] {
+  return list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
 }

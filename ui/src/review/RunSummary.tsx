@@ -1,5 +1,6 @@
 import { Fragment } from "react";
 import type { ModelSpec, OutcomeFilter, RunView, Summary } from "../backend/types";
+import { judgeName } from "../models/judges";
 import { count, percent, range } from "../wording";
 
 export function finishedCount({ passed, failed, errors, unchecked }: Summary): number {
@@ -20,7 +21,7 @@ interface RunSummaryProps {
 
 /** What ran, and how it went. Each count filters the conversations. */
 export function RunSummary({ run, outcome, onOutcome }: RunSummaryProps) {
-  const { passed, failed, errors, unchecked, pass_rate, interval, interval_note } = run.summary;
+  const { passed, failed, errors, unchecked, overruled, pass_rate, interval, interval_note } = run.summary;
   const counts: [OutcomeFilter | undefined, number, string][] = [
     [undefined, finishedCount(run.summary), "all"],
     ["pass", passed, "passed"],
@@ -28,6 +29,7 @@ export function RunSummary({ run, outcome, onOutcome }: RunSummaryProps) {
     ["error", errors, errors === 1 ? "error" : "errors"],
   ];
   if (unchecked > 0) counts.push(["unchecked", unchecked, "unchecked"]);
+  if (overruled > 0) counts.push(["overruled", overruled, "overruled"]);
   return (
     <section className="summary figures" aria-label="Summary">
       <div className="score">
@@ -83,7 +85,7 @@ function Setup({ run: { suites, later_judges } }: { run: RunView }) {
   const roles = {
     Chatbot: suites.map((suite) => suite.target),
     Simulator: suites.map((suite) => name(suite.simulator)),
-    Judge: [...suites.map((suite) => name(suite.judge)), ...later_judges],
+    Judge: [...suites.map((suite) => suite.judge && judgeName(suite.judge)), ...later_judges],
     Generator: suites.map((suite) => name(suite.generator)),
   };
   return (

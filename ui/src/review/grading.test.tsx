@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith } from "../testing/backend";
-import { forecast, run, summary } from "../testing/records";
+import { forecast, localModel, run, summary } from "../testing/records";
 
 /** `picked` is what the system's file dialogs answer. */
 async function show(reviewed: string | undefined, answers: Answers, picked: string | string[] = "") {
@@ -43,6 +43,41 @@ test("a file is judged by the criteria that were typed, once their forecast has 
   await waitFor(() => expect(button.disabled).toBe(false));
   await userEvent.click(button);
   expect(start.mock.calls).toMatchObject([[{ request: { source: "/logs.jsonl", criteria: ["Is polite", "Is brief"], role: null } }]]);
+});
+
+/** Opens the dialog with one local model and one connection, and gives the request that it ends with. */
+async function judgeAgain(choose: () => Promise<void>) {
+  const start = vi.fn<NonNullable<Answers["start_judging"]>>(() => "run1");
+  const far = { name: "Far", model: "openai:far", base_url: "http://far.test/v1", api_key_env: null, key_in_keychain: false, host: "far.test", loopback: false };
+  await show("run1", {
+    local_models: () => [localModel({ name: "small", weak_judge: false })], connections: () => [far],
+    forecast_judging: () => forecast({ conversations: 4, calls: 8 }), start_judging: start,
+  });
+  await userEvent.click(await screen.findByRole("button", { name: "Judge again" }));
+  await screen.findByLabelText("small");
+  await choose();
+  const button = screen.getByRole<HTMLButtonElement>("button", { name: "Start judging" });
+  await waitFor(() => expect(button.disabled).toBe(false));
+  await userEvent.click(button);
+  return start.mock.calls[0]?.[0].request;
+}
+
+test("the ticked judges form one panel, over the labelled conversations", async () => {
+  const request = await judgeAgain(async () => {
+    await userEvent.click(screen.getByRole("button", { name: "A panel" }));
+    for (const label of ["small", "Far at far.test", "Only the labelled conversations"]) await userEvent.click(screen.getByLabelText(label));
+  });
+  expect(request).toMatchObject({ only_labelled: true, judges: [{ panel: [{ name: "small" }, { name: "far", base_url: "http://far.test/v1" }] }] });
+});
+
+test("a cascade starts with a local judge, and hands on to a person unless told otherwise", async () => {
+  const request = await judgeAgain(async () => {
+    await userEvent.click(screen.getByRole("button", { name: "A cascade" }));
+    expect(screen.getByLabelText("First judge").textContent).not.toContain("Far");
+    await userEvent.selectOptions(screen.getByLabelText("First judge"), "small");
+    await userEvent.type(screen.getByLabelText("Unsure up to"), "5");
+  });
+  expect(request?.judges).toEqual([{ first: { provider: "local", name: "small" }, then: null, uncertain: { from: 0.1, to: 0.95 } }]);
 });
 
 test("an export goes to the file that was chosen", async () => {

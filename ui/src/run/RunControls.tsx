@@ -3,6 +3,7 @@ import { useState } from "react";
 import { call } from "../backend/bridge";
 import type { Caps, Resumption, RunView } from "../backend/types";
 import { useAction } from "../backend/useAction";
+import { membersOf } from "../models/judges";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { preparations } from "../models/preparations";
 import { go } from "../navigation";
@@ -107,7 +108,7 @@ function conversationsLeft(run: RunView): number {
 function Running({ run }: { run: RunView }) {
   const { progress } = useStore(preparations);
   const { longest: waiting } = useStore(waits);
-  const models = run.suites.flatMap(({ target, simulator, judge, generator }) => [target, ...[simulator, judge, generator].map((spec) => `local:${spec?.name}`)]);
+  const models = run.suites.flatMap(({ target, simulator, judge, generator }) => [target, ...[simulator, ...(judge ? membersOf(judge) : []), generator].map((spec) => `local:${spec?.name}`)]);
   const preparing = progress.find(({ model }) => models.includes(`local:${model}`));
   if (preparing) return <PreparationProgress preparation={preparing} />;
   const done = run.planned - conversationsLeft(run);

@@ -3,13 +3,13 @@ import { ModelSize, WeakJudge, Whereabouts } from "../../models/ModelTags";
 import { Field } from "../../parts/Field";
 import { Fold } from "../../parts/Fold";
 import { bytes } from "../../wording";
-import { type Path, remove } from "../document";
+import { type Path, remove, set } from "../document";
 import { type Form, holds, problemsWithin, useForm } from "./context";
 import { chooseModel, isSameModel, type ModelAddress, modelPath, providerOf, readModel } from "./model";
 import { Shorthand } from "./Shorthand";
 import { TextField } from "./TextField";
 
-const HAVE_FIELDS = ["system", "tools", "state", "max_tool_steps", "temperature", "max_tokens"];
+const HAVE_FIELDS = ["system", "tools", "state", "max_tool_steps", "temperature", "max_tokens", "then", "uncertain_from", "uncertain_to"];
 
 interface Choice {
   address: ModelAddress;
@@ -24,9 +24,13 @@ interface ModelFieldProps {
   path?: Path;
   /** Whose model plays when none is chosen, where that is not the app's default. */
   borrows?: string;
+  /** No default plays in its place. */
+  required?: boolean;
+  /** What may be written in place of a model. */
+  word?: { value: string; label: string };
 }
 
-export function ModelField({ role, label, path = [role], borrows }: ModelFieldProps) {
+export function ModelField({ role, label, path = [role], borrows, required, word }: ModelFieldProps) {
   const form = useForm();
   const choices: Choice[] = [
     ...form.localModels.map((local) => ({ address: { model: `local:${local.name}` }, label: localLabel(local, role), local })),
@@ -34,23 +38,26 @@ export function ModelField({ role, label, path = [role], borrows }: ModelFieldPr
   ];
   const written = readModel(form.document, path);
   const fallback = role === "simulator" || role === "judge" ? form.defaultModels[role] : undefined;
-  const playing = written.model === "" ? standIn(form, role) : written;
+  const isWord = written.model.toLowerCase() === word?.value;
+  const playing = written.model === "" && !required ? standIn(form, role) : written;
   const index = choices.findIndex((choice) => isSameModel(choice.address, playing));
-  const value = written.model === "" ? "none" : String(index);
+  const value = written.model === "" ? "none" : isWord ? "word" : String(index);
   const pick = (value: string) => {
     const choice = choices[Number(value)];
     if (choice) void form.change(chooseModel(path, choice.address));
+    else if (word && value === "word") void form.change(set(path, word.value));
     else if (value === "none") void form.change(remove(path));
   };
   const options = (kind: "local" | "connection") =>
     choices.map((choice, index) => choice[kind] && <option key={index} value={index}>{choice.label}</option>);
   const problems = problemsWithin(form, path).filter((problem) => !problem.path.slice(path.length).some((step) => HAVE_FIELDS.includes(String(step))));
-  const whenNone = fallback ? `The default (${fallback.name})` : borrows && `The same as ${borrows}`;
+  const whenNone = fallback && !required ? `The default (${fallback.name})` : borrows && `The same as ${borrows}`;
   return (
-    <Field label={label} problems={problems} hint={playing.model !== "" && <About role={role} address={playing} choice={choices[index]} />}>
+    <Field label={label} problems={problems} hint={playing.model !== "" && !isWord && <About role={role} address={playing} choice={choices[index]} />}>
       {(control) => (
         <select {...control} value={value} onChange={(event) => pick(event.target.value)}>
           {whenNone ? <option value="none">{whenNone}</option> : value === "none" && <option value="none" disabled>Choose a model</option>}
+          {word && <option value="word">{word.label}</option>}
           {value === "-1" && <option value="-1">{written.model}</option>}
           <optgroup label="Local models">{options("local")}</optgroup>
           <optgroup label="Hosted connections">
@@ -89,7 +96,7 @@ export function ModelSettings({ role }: { role: ModelRole }) {
 }
 
 function About({ role, address, choice }: { role: ModelRole; address: ModelAddress; choice: Choice | undefined }) {
-  const isLocal = ["local", "command"].includes(providerOf(address));
+  const isLocal = ["local", "taught", "command"].includes(providerOf(address));
   const host = choice?.connection?.host ?? (address.base_url || "its provider");
   return (
     <div className="row wrap">

@@ -5,6 +5,7 @@ import { CasesField } from "./CasesField";
 import { ChecksField, RoleField } from "./ChecksField";
 import { ChoiceField } from "./ChoiceField";
 import { holds, useForm } from "./context";
+import { JudgeFields } from "./JudgeFields";
 import { CriteriaField } from "./ListField";
 import { ModelField, ModelSettings } from "./ModelField";
 import { PersonasField } from "./PersonasField";
@@ -53,7 +54,7 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
       </Section>
 
       <Section title="Judging" about="A conversation passes when all of its criteria and checks hold.">
-        <ModelField role="judge" label="Judge model" />
+        <JudgeFields />
         <CriteriaField path={["criteria"]} label="Criteria for every case" hint="Statements that the judge must find true. Keep each to one thing." />
         <ChecksField path={["checks"]} label="Checks for every case" />
         <TextField path={["trials"]} label="Trials" shape="number" fallback="1" hint="How often each case is played. More trials show how reliable the chatbot is." />

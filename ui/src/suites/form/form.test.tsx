@@ -5,6 +5,7 @@ import type { Diagnostic, Edit, JsonValue } from "../../backend/types";
 import { answerWith } from "../../testing/backend";
 import { remove, set } from "../document";
 import { type Form, FormContext } from "./context";
+import { chooseModel } from "./model";
 import { throughShorthand } from "./Shorthand";
 import { SuiteForm } from "./SuiteForm";
 import { readValue } from "./ValueField";
@@ -121,4 +122,28 @@ test("emptying a short value keeps its check", () => {
 test("a typed value gets the type that it would have in the file", () => {
   const typed = ["true", "3", "00420", "", '{"a": [1]}', "{{ word }}"];
   expect(typed.map(readValue)).toEqual([true, 3, "00420", "", { a: [1] }, "{{ word }}"]);
+});
+
+test.each<[JsonValue, string, JsonValue]>([
+  [{ model: "local:big", temperature: "0" }, "A panel", { panel: [{ model: "local:big", temperature: 0 }] }],
+  ["local:big", "A cascade", { model: "local:big", then: "person" }],
+  ["openai:far", "A cascade", { model: "local:small", then: "openai:far" }],
+  [{ model: "local:big", then: "person" }, "A panel", { panel: [{ model: "local:big" }] }],
+  [{ panel: ["local:big", "openai:far"] }, "One judge", "local:big"],
+])("the judge %j is kept when it becomes: %s", async (judge, team, value) => {
+  const edits = show({ judge });
+  await userEvent.selectOptions(screen.getByLabelText("Who judges"), team);
+  expect(edits).toEqual([{ op: "set", path: ["judge"], value }]);
+});
+
+test("a cascade can hand on to a person in place of a model", async () => {
+  const edits = show({ judge: { model: "local:big", then: "openai:far" } });
+  await userEvent.selectOptions(screen.getByLabelText("Hands on to"), "A person");
+  expect(edits).toEqual([{ op: "set", path: ["judge", "then"], value: "person" }]);
+});
+
+test("a nested model that moves to another server keeps its new address", () => {
+  const document = { judge: { panel: [{ model: "openai:a", base_url: "http://old.test" }] } };
+  const edits = chooseModel(["judge", "panel", 0], { model: "openai:b", base_url: "http://new.test" })(document);
+  expect(edits.map(({ op }) => op)).toEqual(["set", "set"]);
 });

@@ -42,7 +42,7 @@ export function chooseModel(owner: Path, choice: ModelAddress): Change {
       return set(path, value)(document);
     }
     const unused = SERVER_KEYS.filter((key) => !choice[key]).map((key) => [...path, key]);
-    const shadowed = path.length > 1 ? SERVER_KEYS.map((key) => [...owner, key]) : [];
+    const shadowed = path.length > owner.length ? SERVER_KEYS.map((key) => [...owner, key]) : [];
     const foreign = providerOf(readModel(document, owner)) === providerOf(choice) ? [] : PROVIDER_KEYS.map((key) => [...path, key]);
     const changes = [set([...path, "model"], choice.model), ...server.map(([key, value]) => set([...path, key], value)), remove(...unused, ...shadowed, ...foreign)];
     return changes.flatMap((change) => change(document));
