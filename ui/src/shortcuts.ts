@@ -1,6 +1,9 @@
 import { useEffect, useRef } from "react";
 
-/** Every shortcut. `Mod` is Command on a Mac and Control elsewhere. The help dialog lists this table. */
+/**
+ * Every shortcut. `Mod` is Command on a Mac and Control elsewhere, and a key that is held down does
+ * not repeat one marked `once`. The help dialog lists this table.
+ */
 export const SHORTCUTS = {
   showSuites: { group: "Anywhere", keys: ["Mod+1"], label: "Go to Suites" },
   showRun: { group: "Anywhere", keys: ["Mod+2"], label: "Go to Run" },
@@ -15,19 +18,34 @@ export const SHORTCUTS = {
   previous: { group: "In a run", keys: ["k", "ArrowUp"], label: "Previous conversation" },
   nextVerdict: { group: "In a run", keys: ["v"], label: "Next verdict, and the reply that it cites" },
   explain: { group: "In a run", keys: ["x"], label: "Explain the verdict" },
+  agree: { group: "In a run", keys: ["y"], label: "Agree with the verdict", once: true },
+  overrule: { group: "In a run", keys: ["o"], label: "Overrule the verdict", once: true },
+  withdraw: { group: "In a run", keys: ["u"], label: "Undo your label of the verdict", once: true },
   onlyFailed: { group: "In a run", keys: ["f"], label: "Only failed conversations" },
   onlyPassed: { group: "In a run", keys: ["p"], label: "Only passed conversations" },
   onlyErrors: { group: "In a run", keys: ["e"], label: "Only errors" },
   showAll: { group: "In a run", keys: ["a"], label: "All conversations" },
   results: { group: "In a run", keys: ["r"], label: "Switch between conversations and results" },
+  judges: { group: "In a run", keys: ["c"], label: "Switch between conversations and the comparison of judges" },
   ledger: { group: "In a run", keys: ["l"], label: "Switch between conversations and the ledger" },
+  label: { group: "In a run", keys: ["b"], label: "Begin labelling" },
   history: { group: "In a run", keys: ["h"], label: "Back to all runs" },
+  pass: { group: "While labelling", keys: ["p"], label: "Pass", once: true },
+  fail: { group: "While labelling", keys: ["f"], label: "Fail", once: true },
+  skip: { group: "While labelling", keys: ["s"], label: "Skip", once: true },
+  note: { group: "While labelling", keys: ["n"], label: "Write a note for the label" },
+  undo: { group: "While labelling", keys: ["u"], label: "Undo the last answer", once: true },
+  queueRandom: { group: "While labelling", keys: ["1"], label: "The random sample" },
+  queueUncertain: { group: "While labelling", keys: ["2"], label: "The judge’s least certain" },
+  queueDisputed: { group: "While labelling", keys: ["3"], label: "Where judges disagree" },
+  queueFailed: { group: "While labelling", keys: ["4"], label: "The failures" },
+  stopLabelling: { group: "While labelling", keys: ["Escape"], label: "Back to the run" },
 } as const;
 
 export type Shortcut = keyof typeof SHORTCUTS;
 
 const IS_MAC = navigator.userAgent.includes("Mac");
-const KEY_NAMES: Record<string, string> = { Mod: IS_MAC ? "⌘" : "Ctrl", ArrowDown: "↓", ArrowUp: "↑" };
+const KEY_NAMES: Record<string, string> = { Mod: IS_MAC ? "⌘" : "Ctrl", ArrowDown: "↓", ArrowUp: "↑", Escape: "Esc" };
 
 export function keyCaps(keys: string): string[] {
   return keys.split("+").map((key) => KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key));
@@ -45,7 +63,7 @@ export function useShortcuts(handlers: Partial<Record<Shortcut, () => void>>) {
       const name = (Object.keys(latest.current) as Shortcut[]).find((name) => SHORTCUTS[name].keys.some((key) => key === keys));
       if (!name) return;
       event.preventDefault();
-      latest.current[name]?.();
+      if (!(event.repeat && "once" in SHORTCUTS[name])) latest.current[name]?.();
     };
     window.addEventListener("keydown", onKey);
     return () => window.removeEventListener("keydown", onKey);

@@ -16,6 +16,11 @@ export function range([low, high]: [number, number]): string {
   return `${percent(low)} to ${percent(high)}`;
 }
 
+/** A difference between two shares, in percentage points with its sign. */
+export function points(difference: number): string {
+  return (difference * 100).toLocaleString("en-GB", { minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "exceptZero" });
+}
+
 export function bytes(amount: number): string {
   if (amount >= 999.5e6) return `${(amount / 1e9).toFixed(1)} GB`;
   if (amount >= 999.5e3) return `${Math.round(amount / 1e6)} MB`;

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
 import type { Pipeline as PipelineView, PipelineRun } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
+import { TrustOfRun } from "../comparison/Trust";
 import { go } from "../navigation";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
@@ -112,7 +113,7 @@ function Verdicts({ run, path }: { run: PipelineRun; path: string }) {
   const { passed, failed, pass_rate, interval } = run.summary;
   return (
     <>
-      {pass_rate !== null && <p><strong>{percent(pass_rate)}</strong>: {passed} of {passed + failed} passed{interval && `, with a 95% interval of ${range(interval)}`}.</p>}
+      {pass_rate !== null && <p><strong>{percent(pass_rate)}</strong>: {passed} of {passed + failed} passed{interval && `, with a 95% interval of ${range(interval)}`}. <TrustOfRun id={run.id} /></p>}
       <div className="row">
         <Button kind="primary" icon={MessagesSquare} onClick={() => go.review(run.id)}>Read the verdicts</Button>
         <Button icon={Scale} disabled={run.status === "running"} onClick={() => setJudging(true)}>Judge again</Button>

@@ -1,5 +1,6 @@
 import { useState } from "react";
-import type { BrokenPrinciple, Summary } from "../backend/types";
+import type { BrokenPrinciple, CriterionTrust, Summary } from "../backend/types";
+import { BriefTrust } from "../comparison/Trust";
 import { useFirst } from "../parts/useFirst";
 import { count, percent, range } from "../wording";
 
@@ -8,6 +9,7 @@ export interface Rate {
   /** Said quietly beside the name. */
   note?: string;
   summary: Summary;
+  trust?: CriterionTrust;
   /** Lists the conversations behind the rate. */
   open?: () => void;
 }
@@ -33,13 +35,14 @@ export function Rates({ by, rates }: { by: string; rates: Rate[] }) {
           </tr>
         </thead>
         <tbody>
-          {shown.map(({ name, note, open, summary: { passed, failed, errors, pass_rate, interval, interval_note } }, index) => (
+          {shown.map(({ name, note, open, trust, summary: { passed, failed, errors, pass_rate, interval, interval_note } }, index) => (
             <tr key={index}>
               <th scope="row">
                 <div className="row" title={name}>
                   {open ? <button type="button" className="link clip" onClick={open}><bdi>{name}</bdi></button> : <bdi className="clip">{name}</bdi>}
                   {note && <bdi className="faint clip note">{note}</bdi>}
                 </div>
+                {trust && <div className="row wrap"><BriefTrust checked={trust.checked} corrected={trust.corrected} why={trust.note ?? undefined} /></div>}
               </th>
               <td className="number">{passed} of {passed + failed}</td>
               <td className={errors > 0 ? "number errors" : "number faint"}>{errors}</td>

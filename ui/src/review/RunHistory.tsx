@@ -3,6 +3,7 @@ import { useState } from "react";
 import { call, pickRecordings } from "../backend/bridge";
 import type { RunView } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
+import { RunTrust } from "../comparison/Trust";
 import { go } from "../navigation";
 import { Button, IconButton } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
@@ -74,6 +75,7 @@ function RunRow({ run }: { run: RunView }) {
         <span className="row">
           <strong className="clip"><bdi>{run.name}</bdi></strong>
           <StatusTag run={run} />
+          <RunTrust trust={run.trust} />
         </span>
         <span className="faint clip">{[moment(run.started_at), ...new Set(run.suites.map((suite) => suite.target))].join(" · ")}</span>
       </span>
@@ -81,7 +83,7 @@ function RunRow({ run }: { run: RunView }) {
         <span className="share-bar" aria-hidden>
           {Object.entries(shares).map(([kind, share]) => share > 0 && <span key={kind} className={kind} style={{ flexGrow: share }} />)}
         </span>
-        {pass_rate === null ? "No verdicts" : `${passed} of ${passed + failed} passed`}{errors > 0 && `, ${count(errors, "error")}`}
+        {pass_rate === null ? "No verdicts" : `${passed} of ${passed + failed} passed`}{errors > 0 && `, ${count(errors, "error")}`}{run.summary.overruled > 0 && `, ${run.summary.overruled} overruled`}
       </span>
       <span className="rate figures">
         <strong>{pass_rate === null ? "–" : percent(pass_rate)}</strong>

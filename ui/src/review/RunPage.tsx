@@ -1,8 +1,11 @@
-import { ArrowLeft, Download, Hourglass, Scale, SearchX, SlidersHorizontal, X } from "lucide-react";
-import { useState } from "react";
+import { ArrowLeft, Download, Hourglass, Scale, SearchX, SlidersHorizontal, Tags, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
 import type { ConversationId, Filter, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
+import { Comparison } from "../comparison/Comparison";
+import { TrustLine } from "../comparison/Trust";
+import { Labelling } from "../labels/Labelling";
 import { go } from "../navigation";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
@@ -19,7 +22,7 @@ import { RescoreBar } from "./RescoreBar";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
 import { useConversationRows } from "./useConversationRows";
 
-const VIEWS = [["conversations", "Conversations"], ["results", "Results"], ["ledger", "Ledger"]] as const;
+const VIEWS = [["conversations", "Conversations"], ["results", "Results"], ["judges", "Judges"], ["ledger", "Ledger"]] as const;
 type View = (typeof VIEWS)[number][0];
 
 interface Back {
@@ -27,19 +30,33 @@ interface Back {
   go: () => void;
 }
 
+interface Labels {
+  begin: () => void;
+  actions: ReactNode;
+}
+
 /** One run, whether it is still going or long finished. */
 export function RunPage({ id, back }: { id: RunId; back: Back }) {
+  const [labelling, setLabelling] = useState(false);
+  // Buttons that put the run's labels to use, shown both beside the run and while labelling.
+  const labelActions: ReactNode = null;
+  // The run is not even fetched while its reader labels blind.
+  if (labelling) return <div className="screen"><Labelling run={id} actions={labelActions} onClose={() => setLabelling(false)} /></div>;
+  return <RunDetails id={id} back={back} labels={{ begin: () => setLabelling(true), actions: labelActions }} />;
+}
+
+function RunDetails({ id, back, labels }: { id: RunId; back: Back; labels: Labels }) {
   const run = useQuery([id], () => call("run", { run: id }), changesRun(id));
   useShortcuts({ history: () => go.review(undefined) });
   return (
     <div className="screen">
       {!run.data && <header className="screen-header"><IconButton icon={ArrowLeft} label={back.label} onClick={back.go} /></header>}
-      <Loaded query={run} what="the run">{(view) => <LoadedRun run={view} reload={run.reload} back={back} />}</Loaded>
+      <Loaded query={run} what="the run">{(view) => <LoadedRun run={view} reload={run.reload} back={back} labels={labels} />}</Loaded>
     </div>
   );
 }
 
-function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; back: Back }) {
+function LoadedRun({ run, reload, back, labels }: { run: RunView; reload: () => void; back: Back; labels: Labels }) {
   const [filter, setFilter] = useState<Filter>({});
   const rows = useConversationRows(run.id, filter);
   const controls = useRunControls(run, reload);
@@ -63,8 +80,11 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
     onlyErrors: () => only("error"),
     showAll: () => list({}),
     results: () => toggle("results"),
+    judges: () => toggle("judges"),
     ledger: () => toggle("ledger"),
+    label: () => run.status !== "running" && labels.begin(),
   });
+  const atRest = run.status === "running" ? {} : { onLabel: labels.begin, onJudge: () => setTask("judge") };
   const took = run.status === "finished" && run.ended_at && elapsed(run.started_at, run.ended_at);
   return (
     <>
@@ -76,6 +96,8 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
         <Segments label="View" options={VIEWS} value={view} onChange={setView} />
         {run.status !== "running" && (
           <>
+            <Button icon={Tags} onClick={labels.begin}>Label</Button>
+            {labels.actions}
             <Button icon={SlidersHorizontal} aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})}>Rescore</Button>
             <Button icon={Scale} onClick={() => setTask("judge")}>Judge again</Button>
             <IconButton icon={Download} label="Export" onClick={() => setTask("export")} />
@@ -84,11 +106,13 @@ function LoadedRun({ run, reload, back }: { run: RunView; reload: () => void; ba
         {controls.buttons}
       </header>
       <RunSummary run={run} outcome={filter.outcome} onOutcome={only} />
+      <TrustLine trust={run.trust} onLabel={atRest.onLabel} />
       {controls.status}
       {rescoring && <RescoreBar run={run} rescoring={rescoring} onChange={setRescoring} onClose={() => setRescoring(undefined)} />}
       {task === "judge" && <JudgeDialog source={run.id} onClose={close} />}
       {task === "export" && <ExportDialog run={run} onClose={close} />}
       {view === "results" && <Results run={run} onList={list} />}
+      {view === "judges" && <Comparison run={run.id} onOpen={(id) => list({}, id)} {...atRest} />}
       {view === "ledger" && <Ledger run={run.id} />}
       <div className="review-panes" hidden={!showsList}>
         <div className="pane">

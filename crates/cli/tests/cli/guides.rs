@@ -98,3 +98,8 @@ fn the_role_guide_works() {
 fn the_forms_guide_works() {
     follow("grow-a-test-into-a-conversation.md");
 }
+
+#[test]
+fn the_comparison_guide_works() {
+    follow("compare-judges.md");
+}
