@@ -100,7 +100,8 @@ fn entries(text: &str) -> Result<Entries<'_>, Problem> {
         && !text.trim().is_empty()
     {
         let rows = table::read(text, &[LABEL, &[CONVERSATION, CASE, FINGERPRINT].concat()]);
-        let cure = "it needs a \"label\" column, and a \"conversation\" or a \"case\" column";
+        let cure = "CSV needs a \"label\" column and a \"conversation\" or \"case\" column, and \
+                    JSONL needs an object on every line";
         let headless = || Problem::of_file(format!("no header was found; {cure}"));
         return Ok(Box::new(rows.ok_or_else(headless)?));
     }
@@ -131,11 +132,10 @@ fn row(line: usize, entry: &Value) -> Result<Option<LabelRow>, String> {
     }))
 }
 
-/// A spreadsheet may give a whole number decimals.
+/// A spreadsheet may give a whole number decimals or an exponent.
 fn trial(number: &str) -> Result<u32, String> {
-    let (whole, decimals) = number.split_once(['.', ',']).unwrap_or((number, ""));
-    let trial =
-        whole.parse().ok().filter(|_| decimals.len() < 3 && decimals.bytes().all(|it| it == b'0'));
+    let whole = number.replace(',', ".").parse().ok().filter(|it: &f64| it.fract() == 0.0);
+    let trial = whole.and_then(|whole| u32::try_from(whole as i64).ok());
     trial.ok_or_else(|| format!("no trial \"{}\"; use a whole number", preview(number)))
 }
 

@@ -44,6 +44,10 @@ export async function pickReports(): Promise<string[]> {
   return (await open({ title: "Choose the shards’ reports", multiple: true, filters: [{ name: "JSON", extensions: ["json"] }] })) ?? [];
 }
 
-export function pickExportFile(name: string, extension: string): Promise<string | null> {
-  return save({ title: "Export the run", defaultPath: `${name}.${extension}`, filters: [{ name: extension.toUpperCase(), extensions: [extension] }] });
+export async function pickLabelFiles(): Promise<string[]> {
+  return (await open({ title: "Import labels", multiple: true, filters: [{ name: "Labels", extensions: ["csv", "tsv", "txt", "jsonl", "ndjson", "json"] }] })) ?? [];
+}
+
+export function pickExportFile(name: string, extension: string, title = "Export the run"): Promise<string | null> {
+  return save({ title, defaultPath: `${name}.${extension}`, filters: [{ name: extension.toUpperCase(), extensions: [extension] }] });
 }

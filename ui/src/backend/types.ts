@@ -1375,12 +1375,7 @@ left: number,
 /**
  * How many of its items the reviewer has labelled already.
  */
-labelled: number, sizes: QueueSizes, };
-
-/**
- * How many items each queue still holds for the reviewer.
- */
-export type QueueSizes = { random: number, uncertain: number, disputed: number, failed: number, };
+labelled: number, };
 
 export type RecentSuite = { path: string, name: string, };
 

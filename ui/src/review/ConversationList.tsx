@@ -29,6 +29,7 @@ function Row({ row, showTrial }: { row: LiveRow | ConversationRow; showTrial: bo
       <div className="grow">
         <div className="row">
           <strong className="clip grow"><bdi>{row.case}</bdi></strong>
+          {!isLive && row.overruled && <OverruledTag />}
           {row.persona && <span className="faint clip persona"><bdi>{row.persona}</bdi></span>}
           {row.augmenter && <span className="faint clip persona"><bdi>{row.augmenter}</bdi></span>}
           {showTrial && <span className="faint figures" title={`Trial ${row.trial}`}>#{row.trial}</span>}
@@ -37,4 +38,8 @@ function Row({ row, showTrial }: { row: LiveRow | ConversationRow; showTrial: bo
       </div>
     </>
   );
+}
+
+export function OverruledTag() {
+  return <span className="tag accent overruled" title="A person’s label changed the outcome that the judge gave.">Overruled</span>;
 }

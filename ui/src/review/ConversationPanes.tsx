@@ -7,10 +7,10 @@ import { LongText } from "../parts/LongText";
 import { Notice } from "../parts/Notice";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Loaded, Placeholder, Spinner } from "../parts/Placeholder";
-import { STAGES } from "./ConversationList";
+import { OverruledTag, STAGES } from "./ConversationList";
 import { type Citation, Messages } from "./Messages";
 import { ToolState } from "./Trace";
-import { isEarlier, RawReply, Verdicts } from "./Verdicts";
+import { decides, RawReply, Verdicts } from "./Verdicts";
 
 const ENDINGS: Record<Ending, string> = {
   inputs_done: "Every scripted message was answered",
@@ -52,14 +52,14 @@ function Finished({ fetched }: { fetched: Conversation }) {
   // An explanation shows at once, and gives way to whatever is fetched after it.
   const [explained, setExplained] = useState<{ after: Conversation; conversation: Conversation }>();
   const conversation = explained?.after === fetched ? explained.conversation : fetched;
-  const { id, messages, ending, error, early_stop, judgments, outcome, lineage, tool_state } = conversation;
-  const standing = judgments.filter((judgment) => !isEarlier(judgment, judgments));
+  const { id, messages, ending, error, early_stop, judgments, outcome, overruled, lineage, tool_state } = conversation;
+  const standing = judgments.filter((judgment) => decides(judgment, judgments));
   const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail" && standing.includes(judgment));
   const [focus, setFocus] = useState<Citation & { index: number }>({ index: firstFailure, turn: judgments[firstFailure]?.turn ?? null });
   return (
     <>
       <section className="pane" aria-label="Transcript">
-        <div className="pane-header"><OutcomeMark outcome={outcome} /><Title conversation={conversation} /></div>
+        <div className="pane-header"><OutcomeMark outcome={outcome} /><Title conversation={conversation} />{overruled && <OverruledTag />}</div>
         <div className="scroll" tabIndex={0} data-arrows-scroll>
           <div className="transcript">
             <SystemPrompt id={id} />
@@ -141,7 +141,7 @@ function Origin({ lineage: { archetype, persona_id, persona } }: { lineage: Line
 }
 
 /** Fetched only when opened, because it means reading the run's whole plan. */
-function SystemPrompt({ id }: { id: ConversationId }) {
+export function SystemPrompt({ id }: { id: ConversationId }) {
   const [open, setOpen] = useState(false);
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>

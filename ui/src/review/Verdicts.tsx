@@ -1,9 +1,10 @@
 import { CornerUpLeft, MessageCircleQuestion, Scale } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
-import type { Conversation, Judgment } from "../backend/types";
+import type { Conversation, Judgment, Teamwork } from "../backend/types";
 import { useAction } from "../backend/useAction";
 import { checkTitle, kindLabel } from "../checks";
+import { Label, sharesCheck, VerdictLabels } from "../labels/VerdictLabels";
 import { Button } from "../parts/Button";
 import { LongText } from "../parts/LongText";
 import { OutcomeMark } from "../parts/OutcomeMark";
@@ -13,6 +14,14 @@ import { percent } from "../wording";
 import { VerdictDetail } from "./Grades";
 import { CachedTag } from "./Messages";
 
+const TEAMWORK: Record<Teamwork, string> = {
+  vote: "One judge’s vote",
+  majority: "The panel’s majority",
+  kept: "The first judge was sure",
+  handed_on: "Handed on to the second judge",
+  awaits_label: "Left to a person",
+};
+
 interface VerdictsProps {
   conversation: Conversation;
   /** The verdict whose reply the transcript marks, or -1. */
@@ -21,7 +30,12 @@ interface VerdictsProps {
   onExplained: (conversation: Conversation) => void;
 }
 
-export function Verdicts({ conversation: { id, judgments, labels, error }, focused, onFocus, onExplained }: VerdictsProps) {
+export function Verdicts({ conversation, focused, onFocus, onExplained }: VerdictsProps) {
+  const { id, judgments, labels, error } = conversation;
+  // A check's labels stand beneath the last of its deciding verdicts.
+  const labelable = judgments.filter((judgment) => judgment.judge !== null && decides(judgment, judgments));
+  const withLabels = labelable.filter((judgment, index) => !labelable.slice(index + 1).some((later) => sharesCheck(later, judgment)));
+  const keyed = focused < 0 ? labelable[0] : labelable.find((judgment) => judgment === judgments[focused]);
   const [explaining, setExplaining] = useState<number>();
   const explain = useAction((judgment: number) => {
     setExplaining(judgment);
@@ -49,7 +63,7 @@ export function Verdicts({ conversation: { id, judgments, labels, error }, focus
         <div className="scroll" tabIndex={0} data-arrows-scroll>
           <ul className="verdicts">
             {judgments.map((judgment, index) => (
-              <li key={index} ref={index === focused ? card : undefined} className={isEarlier(judgment, judgments) ? "verdict earlier" : "verdict"} aria-current={index === focused || undefined}>
+              <li key={index} ref={index === focused ? card : undefined} className={decides(judgment, judgments) ? "verdict" : "verdict earlier"} aria-current={index === focused || undefined}>
                 <Verdict judgment={judgment} isEarlier={isEarlier(judgment, judgments)} onReply={(turn) => onFocus(index, turn)} />
                 {judgment.turn !== null && judgment.detail?.kind !== "grades" && <div><Button kind="quiet" icon={CornerUpLeft} onClick={() => onFocus(index)}>Show reply {judgment.turn}</Button></div>}
                 {isUnexplained(judgment) && (
@@ -59,13 +73,15 @@ export function Verdicts({ conversation: { id, judgments, labels, error }, focus
                   </div>
                 )}
                 {explaining === index && explain.failure && <p className="problem" role="alert">{explain.failure.message}</p>}
+                {withLabels.includes(judgment) && (
+                  <VerdictLabels conversation={conversation} verdict={keyed && sharesCheck(keyed, judgment) ? keyed : judgment} hasKeys={keyed !== undefined && sharesCheck(keyed, judgment)} />
+                )}
               </li>
             ))}
-            {labels.map(({ outcome, check, kind, reason }, index) => (
+            {labels.filter((label) => !withLabels.some((judgment) => sharesCheck(judgment, label))).map((label, index) => (
               <li key={`label ${index}`} className="verdict earlier">
-                <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={checkTitle({ check, kind }) || "The whole conversation"} /></div></div>
-                {reason !== "" && <LongText className="soft" text={reason} />}
-                <p className="faint">A label, to compare judges with. It does not move the outcome.</p>
+                <div className="verdict-title"><LongText text={checkTitle(label) || "The whole conversation"} /></div>
+                <Label label={label} />
               </li>
             ))}
           </ul>
@@ -81,13 +97,14 @@ interface VerdictProps {
   onReply: (turn: number) => void;
 }
 
-function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw, detail, score, round, cached }, isEarlier, onReply }: VerdictProps) {
+export function Verdict({ judgment: { outcome, check, kind, judge, reason, probability, raw, detail, score, round, cached, teamwork }, isEarlier, onReply }: VerdictProps) {
   const title = checkTitle({ check, kind });
   const facts = [!title.startsWith(kindLabel(kind)) && kindLabel(kind), judge, round > 0 && `judged again, round ${round}`];
   return (
     <>
       <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={title} /></div>{cached && <CachedTag />}</div>
       {isEarlier && <div><span className="tag">Earlier round, no longer counts</span></div>}
+      {teamwork && !isEarlier && <div><span className="tag">{TEAMWORK[teamwork]}</span></div>}
       {detail && <VerdictDetail detail={detail} score={score} onReply={onReply} />}
       {!detail && score !== null && score > 0 && score < 1 && <strong className="figures">Score {score}</strong>}
       {reason !== "" && <LongText className="soft" text={reason} />}
@@ -100,9 +117,14 @@ function Verdict({ judgment: { outcome, check, kind, judge, reason, probability,
   );
 }
 
-/** Whether a later round graded the same check. It mirrors `Judgment::deciding`. */
+/** Whether a later round graded the same check. */
 export function isEarlier(judgment: Judgment, judgments: Judgment[]): boolean {
-  return judgments.some(({ round, check, kind }) => round > judgment.round && check === judgment.check && kind === judgment.kind);
+  return judgments.some((other) => other.round > judgment.round && sharesCheck(other, judgment));
+}
+
+/** Whether it is part of the outcome. It mirrors `Judgment::deciding`. */
+export function decides(judgment: Judgment, judgments: Judgment[]): boolean {
+  return judgment.teamwork !== "vote" && !isEarlier(judgment, judgments);
 }
 
 export function RawReply({ raw }: { raw: string }) {

@@ -2,7 +2,7 @@ import type { Conversation, ConversationRow, Forecast, Judgment, LocalModel, Rol
 
 export function summary(change: Partial<Summary> = {}): Summary {
   return {
-    passed: 8, failed: 1, errors: 1, unchecked: 0, pass_rate: 8 / 9, interval: [0.57, 0.98], interval_method: "wilson",
+    passed: 8, failed: 1, errors: 1, unchecked: 0, overruled: 0, pass_rate: 8 / 9, interval: [0.57, 0.98], interval_method: "wilson",
     effective_size: 9, interval_note: null, pass_hat_k: { 1: 8 / 9 }, pass_at_k: { 1: 8 / 9 }, cases_at_k: { 1: 9 },
     ...change,
   };
@@ -19,18 +19,18 @@ export function run(change: Partial<RunView> = {}): RunView {
 export function row(number: number): ConversationRow {
   return {
     id: `c${number}`, suite_index: 0, suite: "Bike shop", case_index: number, case: `case ${number}`, persona: null, augmenter: null, lineage: null, trial: 1,
-    outcome: "pass", ending: "inputs_done", replies: 1, preview: "hello",
+    outcome: "pass", overruled: false, ending: "inputs_done", replies: 1, preview: "hello",
   };
 }
 
 export function conversation(number: number, change: Partial<Conversation> = {}): Conversation {
-  return { ...row(number), messages: [{ role: "assistant", content: `answer ${number}` }], early_stop: false, error: null, tool_state: null, judgments: [], labels: [], ...change };
+  return { ...row(number), messages: [{ role: "assistant", content: `answer ${number}` }], early_stop: false, error: null, tool_state: null, judgments: [], labels: [], overrulings: [], ...change };
 }
 
 export function judgment(change: Partial<Judgment> = {}): Judgment {
   return {
     check: "Is polite", kind: "criterion", judge: "local:small", fingerprint: null, outcome: "pass", score: 1,
-    probability: null, reason: "It is.", turn: null, raw: null, usage: null, detail: null, round: 0, cached: false,
+    probability: null, reason: "It is.", turn: null, raw: null, usage: null, detail: null, round: 0, cached: false, latency_ms: null,
     ...change,
   };
 }

@@ -13,7 +13,7 @@ use crate::{App, Error, ErrorCode, Event, Result};
 
 pub use exchange::{ImportedLabels, LabelFormat};
 pub use question::Question;
-pub use queues::{Queue, QueuePage, QueueSizes, least_certain};
+pub use queues::{Queue, QueuePage, least_certain};
 pub use rehearsal_formats::labels::LabelRow;
 pub use rehearsal_formats::pass_or_fail;
 

@@ -33,16 +33,6 @@ pub struct QueuePage {
     pub left: u64,
     /// How many of its items the reviewer has labelled already.
     pub labelled: u64,
-    pub sizes: QueueSizes,
-}
-
-/// How many items each queue still holds for the reviewer.
-#[derive(Debug, Clone, Copy, Serialize, TS)]
-pub struct QueueSizes {
-    pub random: u64,
-    pub uncertain: u64,
-    pub disputed: u64,
-    pub failed: u64,
 }
 
 impl App {
@@ -69,9 +59,6 @@ impl App {
         results.sort_by_cached_key(|result| draw(&seed, &result.trial));
         let all: Vec<_> = results.iter().flat_map(Candidate::all_of).collect();
 
-        let size = |queue: &Queue| {
-            all.iter().filter(|it| it.is_in(queue) && !it.is_done(queue, reviewer)).count() as u64
-        };
         let (done, mut left): (Vec<_>, Vec<_>) =
             all.iter().filter(|it| it.is_in(queue)).partition(|it| it.is_done(queue, reviewer));
         if *queue == Queue::Uncertain {
@@ -84,12 +71,6 @@ impl App {
             items: page.map(|it| LabelItem::of(&it.result.trial.id, it.verdicts[0])).collect(),
             left: left.len() as u64,
             labelled: done.len() as u64,
-            sizes: QueueSizes {
-                random: size(&Queue::Random),
-                uncertain: size(&Queue::Uncertain),
-                disputed: size(&Queue::Disputed),
-                failed: size(&Queue::Failed),
-            },
         })
     }
 }

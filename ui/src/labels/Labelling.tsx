@@ -1,0 +1,70 @@
+import { ArrowLeft, ArrowLeftRight, UserRound } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { call } from "../backend/bridge";
+import type { RunId } from "../backend/types";
+import { useQuery } from "../backend/useQuery";
+import { Button, IconButton, Segments } from "../parts/Button";
+import { Loaded, Placeholder } from "../parts/Placeholder";
+import { useShortcuts } from "../shortcuts";
+import { LabelFilesDialog } from "./LabelFilesDialog";
+import { QUEUE_NAMES, type QueueName, QUEUES } from "./queues";
+import { ReviewerDialog } from "./ReviewerDialog";
+import { Sitting } from "./Sitting";
+import { PAGE } from "./useSitting";
+
+interface LabellingProps {
+  run: RunId;
+  /** Further buttons for the header, such as the one that teaches a judge from the labels. */
+  actions?: ReactNode;
+  onClose: () => void;
+}
+
+/** Takes the whole screen, so that no rate or outcome gives a verdict away. */
+export function Labelling({ run, actions, onClose }: LabellingProps) {
+  const reviewer = useQuery([], () => call("reviewer"));
+  const [task, setTask] = useState<"name" | "files">();
+  const [declined, setDeclined] = useState(false);
+  const [imports, setImports] = useState(0);
+  const close = () => setTask(undefined);
+  useShortcuts({ stopLabelling: onClose });
+  return (
+    <>
+      <header className="screen-header">
+        <IconButton icon={ArrowLeft} label="Back to the run" onClick={onClose} />
+        <h1 className="grow">Label conversations</h1>
+        {reviewer.data && <Button kind="quiet" icon={UserRound} title="Change the reviewer" onClick={() => setTask("name")}><bdi className="clip reviewer">{reviewer.data}</bdi></Button>}
+        <Button icon={ArrowLeftRight} onClick={() => setTask("files")}>Share labels</Button>
+        {actions}
+      </header>
+      <Loaded query={reviewer} what="your name">
+        {(name) => name === null
+          ? <Placeholder icon={UserRound} title="Labels carry your name" actions={<Button onClick={() => setTask("name")}>Give your name</Button>} />
+          : <Queues run={run} reviewer={name} imports={imports} onClose={onClose} />}
+      </Loaded>
+      {(task === "name" || (reviewer.data === null && !declined)) && (
+        <ReviewerDialog name={reviewer.data ?? ""} onNamed={reviewer.reload} onClose={() => { setDeclined(true); close(); }} />
+      )}
+      {task === "files" && <LabelFilesDialog run={run} onImported={() => setImports((count) => count + 1)} onClose={close} />}
+    </>
+  );
+}
+
+function Queues({ run, reviewer, imports, onClose }: { run: RunId; reviewer: string; imports: number; onClose: () => void }) {
+  const [queue, setQueue] = useState<QueueName>("random");
+  const [restarts, setRestarts] = useState(0);
+  const key = [run, queue, reviewer, imports, restarts];
+  const page = useQuery(key, async () => ({ key: JSON.stringify(key), first: await call("queue", { run, queue, reviewer, offset: 0, limit: PAGE }) }));
+  useShortcuts(Object.fromEntries(QUEUE_NAMES.map((name) => [QUEUES[name].shortcut, () => setQueue(name)])));
+  const options = QUEUE_NAMES.map((name) => [name, QUEUES[name].name] as const);
+  return (
+    <>
+      <section className="queues" aria-label="Queue">
+        <Segments label="What to label" options={options} value={queue} onChange={setQueue} />
+        <p className="faint grow">{QUEUES[queue].about}</p>
+      </section>
+      <Loaded query={page.current ? page : { ...page, data: undefined }} what="the queue">
+        {({ key, first }) => <Sitting key={key} run={run} queue={queue} reviewer={reviewer} first={first} onRestart={() => setRestarts(restarts + 1)} onClose={onClose} />}
+      </Loaded>
+    </>
+  );
+}
