@@ -80,14 +80,16 @@ impl App {
     pub fn runs(&self, offset: u64, limit: u64) -> Result<Page<RunView>> {
         let Page { items, total } = self.store().runs(offset, limit)?;
         let calibration = self.calibration()?;
-        let view = |run: Run| self.view(&self.store().tallies(&run.id)?, &calibration, run);
+        let view = |run: Run| {
+            self.view(&self.store().tallies(&run.id)?, self.trust(&run, &calibration)?, run)
+        };
         Ok(Page { items: items.into_iter().map(view).collect::<Result<_>>()?, total })
     }
 
     /// `name` is a run's id, or `latest`.
     pub fn run(&self, name: &str) -> Result<RunView> {
         let run = self.store().find_run(name)?;
-        self.view(&self.store().tallies(&run.id)?, &self.calibration()?, run)
+        self.view(&self.store().tallies(&run.id)?, self.trust(&run, &self.calibration()?)?, run)
     }
 
     pub fn findings(&self, run: &RunId) -> Result<Findings> {
@@ -151,7 +153,11 @@ impl App {
             version: REPORT_VERSION,
             run: run.id.clone(),
             findings: self.findings_in(&run.id, &trials, &calibration)?,
-            view: self.view(&tallies, &calibration, run)?,
+            view: self.view(
+                &tallies,
+                rehearsal_report::trust(&run.id, &trials, &calibration),
+                run,
+            )?,
             cases: tallies,
             grid: repeats.then(|| rehearsal_report::grid(&trials)),
             conversations,
@@ -167,7 +173,7 @@ impl App {
         Ok(run)
     }
 
-    fn view(&self, tallies: &[Tally], calibration: &Calibration, run: Run) -> Result<RunView> {
+    fn view(&self, tallies: &[Tally], trust: Option<Trust>, run: Run) -> Result<RunView> {
         Ok(RunView {
             summary: rehearsal_report::summarise(tallies),
             conclusion: rehearsal_report::conclude(&run, tallies),
@@ -179,7 +185,7 @@ impl App {
                 .map(ToString::to_string)
                 .collect(),
             awaiting_judgment: self.store().count_awaited(&run.id)?,
-            trust: self.trust(&run, calibration)?,
+            trust,
             run,
         })
     }

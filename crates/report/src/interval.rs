@@ -1,5 +1,6 @@
 //! Two-sided intervals for a pass rate.
 
+use rehearsal_core::Outcome;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// The level of every interval that is shown.
@@ -17,6 +18,16 @@ pub struct Counts {
 impl Counts {
     pub fn rate(self) -> Option<f64> {
         (self.trials > 0).then(|| self.passes as f64 / self.trials as f64)
+    }
+}
+
+/// One trial, or none for an error.
+impl From<Outcome> for Counts {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            passes: (outcome == Outcome::Pass).into(),
+            trials: (outcome != Outcome::Error).into(),
+        }
     }
 }
 

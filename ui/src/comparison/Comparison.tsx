@@ -9,7 +9,6 @@ import { Notice } from "../parts/Notice";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { Agreements } from "../results/Judges";
 import { Store, useStore } from "../store";
-import { count } from "../wording";
 import { Calibration } from "./Calibration";
 import { Disagreements } from "./Disagreements";
 import { Efforts } from "./Efforts";
@@ -55,7 +54,7 @@ function Criteria({ run, all: { overall, criteria, minor_criteria }, onMore, ...
           {several && (
             <div className="row">
               <select className="input" aria-label="Criterion" value={criterion ? key(criterion) : ""} onChange={(event) => chosen.update({ run, criterion: event.target.value })}>
-                <option value="">All {count(criteria.length + minor_criteria, "criterion", "criteria")}</option>
+                <option value="">All criteria together</option>
                 {criteria.map((it) => <option key={key(it)} value={key(it)}>{checkTitle(it)}</option>)}
               </select>
               {minor_criteria > 0 && <span className="faint">{minor_criteria.toLocaleString("en-GB")} of them have too few conversations to be shown apart.</span>}

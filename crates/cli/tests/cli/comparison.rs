@@ -61,7 +61,7 @@ fn judges_are_compared_with_people_and_each_other_and_it_ends_in_a_sentence() {
     let sandbox = labelled();
     let judged = judge(&sandbox, "labelled.jsonl", &["openai:keen", "openai:lax"]);
     let sentence = "openai:lax cannot replace openai:keen for this criterion: it catches 18 of 30 \
-                    labelled failures against 30.";
+                    labelled failures (the other judge 30).";
     assert_says(&judged, sentence);
     let shown = sandbox.rehearsal(&["judges", "latest"]);
     assert!(shown.code == 0 && shown.stdout.trim_end().ends_with(sentence), "{}", shown.stdout);

@@ -65,8 +65,10 @@ fn follow(guide: &str) {
         let words = words(line);
         assert_eq!(words[0], "rehearsal");
         let mut child = sandbox.command(&words[1..]).stdin(Stdio::piped()).spawn().unwrap();
-        // Only a chat reads this.
-        let _ = child.stdin.take().unwrap().write_all(b"hello\n/save greeting\n/quit\n");
+        // Only a review and a chat read this.
+        let typed =
+            if words[1] == "review" { "p\nf\nq\n" } else { "hello\n/save greeting\n/quit\n" };
+        let _ = child.stdin.take().unwrap().write_all(typed.as_bytes());
         let ran = Ran::from(child.wait_with_output().unwrap());
         assert!(ran.code <= 1, "{line}\n{}{}", ran.stdout, ran.stderr);
         let suite = std::fs::read_to_string(sandbox.path("rehearsal.yaml")).unwrap();

@@ -145,7 +145,12 @@ impl Rivals<'_> {
         let evidence = Evidence::of(contest, ours);
         let versus = |figure: fn(Confusion) -> Counts, noun| {
             let (own, other) = (figure(ours), figure(theirs));
-            format!("{} of {} against {}", own.passes, counted(own.trials, noun), other.passes)
+            format!(
+                "{} of {} (the other judge {})",
+                own.passes,
+                counted(own.trials, noun),
+                other.passes
+            )
         };
         let matches = format!("it matches {}", versus(Confusion::accuracy, "label"));
         let keep = |why: String| {

@@ -122,8 +122,10 @@ impl Corrected {
         Self { method, pass_rate: rate, interval, labels, optimistic: false, note }
     }
 
-    /// Widens a rate of `judged` conversations to a run in which rules alone `settled` the others.
-    pub(super) fn with_settled(self, judged: usize, settled: Counts) -> Self {
+    /// Widens a rate of `judged` conversations to those that were `settled` without a judge: by
+    /// rules, or by a person where the judge gave no verdict.
+    pub(super) fn with_settled(self, judged: usize, settled: &[Outcome]) -> Self {
+        let settled: Counts = settled.iter().copied().map(Counts::from).sum();
         let Some(others) = plain(settled) else { return self };
         let share = judged as f64 / (judged as f64 + settled.trials as f64);
         let own = Estimate { rate: self.pass_rate, interval: self.interval };
@@ -137,9 +139,7 @@ fn plain(counts: Counts) -> Option<Estimate> {
 }
 
 fn passes<'a>(observations: impl IntoIterator<Item = &'a Observation<'a>>) -> Counts {
-    let count =
-        |it: &Observation| Counts { passes: (it.verdict == Outcome::Pass).into(), trials: 1 };
-    observations.into_iter().map(count).sum()
+    observations.into_iter().map(|it| Counts::from(it.verdict)).sum()
 }
 
 fn effective_size(observations: &[Observation]) -> f64 {

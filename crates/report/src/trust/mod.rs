@@ -83,7 +83,9 @@ pub fn trust_by_criterion(
     let assess = |it: &Judged| {
         let standings = it.records.iter().map(|record| Standing::of(record.judge, &[record]));
         let observations: Vec<_> = it.questions.iter().filter_map(|it| observe(it)).collect();
-        let (corrected, note) = split(correct(&observations, it.calibration));
+        let settled: Vec<_> = it.questions.iter().filter_map(|it| in_place_of_error(it)).collect();
+        let widen = |own: Corrected| own.with_settled(observations.len(), &settled);
+        let (corrected, note) = split(correct(&observations, it.calibration).map(widen));
         Some(CriterionTrust {
             check: it.criterion.0.to_owned(),
             kind: it.criterion.1.to_owned(),
@@ -148,6 +150,15 @@ fn observe<'a>(question: &Question<'a>) -> Option<Observation<'a>> {
     let verdict = Outcome::combine(question.deciding().map(|verdict| verdict.outcome))?;
     (verdict != Outcome::Error && !question.deciding().any(|it| it.is_learnt_from()))
         .then(|| Observation { result: question.result, verdict, sampled: question.sampled() })
+}
+
+/// What people decided where the judges gave no verdict, as a cascade asks them to.
+fn in_place_of_error(question: &Question) -> Option<Outcome> {
+    let under = |labels| {
+        let judgments = question.deciding().flat_map(|verdict| &verdict.judgments);
+        Outcome::combine(judgments.map(|judgment| judgment.outcome_under(labels)))
+    };
+    (under(&[]) == Some(Outcome::Error)).then(|| under(&question.result.labels))?
 }
 
 /// Whether a judge's answer to it counts towards the conversation's outcome, in its own right.

@@ -7,8 +7,8 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 
 use super::corrected::{Correction, Observation, correct};
 use super::decided;
+use crate::Confusion;
 use crate::questions::{Criterion, Question, covers};
-use crate::{Confusion, Counts};
 
 /// A sample that is this unlikely was not drawn from the whole run.
 const TOO_UNLIKELY: f64 = 0.001;
@@ -19,18 +19,18 @@ pub(super) fn corrected_run(
     questions: &[Vec<Question>],
     calibration: Confusion,
 ) -> Correction {
-    let (mut observations, mut settled) = (Vec::new(), Counts::default());
+    let (mut observations, mut settled) = (Vec::new(), Vec::new());
     // By criterion: its conversations, and those of them that are in the sample.
     let mut spread = HashMap::<Criterion, (u64, u64)>::new();
     for (result, questions) in results.iter().zip(questions) {
         let deciding = || Judgment::deciding(&result.judgments);
-        let outcome = Outcome::combine(deciding().map(|it| it.outcome));
-        let Some(verdict @ (Outcome::Pass | Outcome::Fail)) = outcome else { continue };
+        let Some(verdict) = Outcome::of(&result.judgments, &[]) else { continue };
         let judged: Vec<_> = questions.iter().filter(|it| decided(it)).collect();
         let breaks_rule = deciding().any(|it| it.judge.is_none() && it.outcome == Outcome::Fail);
-        if judged.is_empty() || breaks_rule {
-            settled.trials += 1;
-            settled.passes += u64::from(verdict == Outcome::Pass);
+        if verdict == Outcome::Error {
+            settled.extend(result.outcome);
+        } else if judged.is_empty() || breaks_rule {
+            settled.push(verdict);
         } else if !judged.iter().flat_map(|it| it.deciding()).any(|it| it.is_learnt_from()) {
             let sampled = sampled(questions, &judged);
             for question in judged {
@@ -52,7 +52,7 @@ pub(super) fn corrected_run(
                     labelled on every criterion. Each labelled criterion has its own correction.";
         return Err(Some(note.to_owned()));
     }
-    Ok(correct(&observations, calibration)?.with_settled(observations.len(), settled))
+    Ok(correct(&observations, calibration)?.with_settled(observations.len(), &settled))
 }
 
 /// What people said of a whole conversation. One failed criterion would settle that, but taking

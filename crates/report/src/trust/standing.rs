@@ -1,6 +1,6 @@
 //! Whether anyone has checked a judge, and whether someone should.
 
-use rehearsal_core::{Outcome, preview};
+use rehearsal_core::preview;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -62,8 +62,6 @@ impl<'a> Record<'a> {
         elsewhere: impl Fn(String) -> Confusion,
     ) -> Self {
         let own = || answers.iter().filter(|(_, verdict)| verdict.is_measurable());
-        let count =
-            |it: &Verdict| Counts { passes: (it.outcome == Outcome::Pass).into(), trials: 1 };
         let mut signatures = own().map(|(_, verdict)| verdict.signature());
         let first = signatures.next().flatten();
         let signature = first.filter(|first| signatures.all(|it| it.as_ref() == Some(first)));
@@ -72,7 +70,7 @@ impl<'a> Record<'a> {
             check: answers[0].0.criterion.0,
             is_whole: answers[0].0.is_whole(),
             is_covered,
-            verdicts: own().map(|(_, verdict)| count(verdict)).sum(),
+            verdicts: own().map(|(_, verdict)| Counts::from(verdict.outcome)).sum(),
             learnt_from: answers.iter().filter(|(_, it)| it.is_learnt_from()).count() as u64,
             here: own()
                 .filter_map(|(question, it)| Some((question.truth()?, it.outcome)))

@@ -45,7 +45,11 @@ fn the_advice_follows_the_evidence() {
     use AdviceKind::{Keep, Neither, NothingToCompare, Replace, Undecided};
     check_advice(&[(40, "PPP"), (20, "FFF")], Replace, "small can replace big for this criterion");
     check_advice(&[(30, "PPP"), (15, "FFF"), (9, "FFP")], Replace, "clearly better");
-    check_advice(&[(30, "PPP"), (15, "FFF"), (9, "PFP")], Keep, "45 of 54 labels against 54");
+    check_advice(
+        &[(30, "PPP"), (15, "FFF"), (9, "PFP")],
+        Keep,
+        "45 of 54 labels (the other judge 54)",
+    );
     check_advice(&[(15, "PPP"), (15, "FFF"), (15, "PFF"), (15, "FPP")], Neither, "Neither small");
     check_advice(&[(5, "PPP"), (5, "FFF"), (90, "-PP")], Undecided, "About 50 more labels");
     check_advice(&[(8, "-PP"), (2, "-PF")], Undecided, "agree on 8 of 10 verdicts");

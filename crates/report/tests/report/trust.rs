@@ -1,4 +1,4 @@
-use rehearsal_core::{Check, Chosen, Judgment, RunId, TrialResult};
+use rehearsal_core::{Check, Chosen, Judgment, Outcome, RunId, TrialResult};
 use rehearsal_report::{
     Calibration, Checked, CorrectionMethod, Trust, summarise, tally, trust, trust_by_criterion,
 };
@@ -158,4 +158,16 @@ fn passing_almost_everything_prompts_a_spot_check_until_it_is_done() {
     assert!(
         prompt(&[unlabelled(20, 20), on_one]).unwrap().contains("12 of 12 on \"It is brief.\"")
     );
+}
+
+#[test]
+fn what_a_person_decided_in_the_judges_place_counts_as_it_is() {
+    let unsure = Judgment { outcome: Outcome::Error, ..verdict("judge", KIND, true) };
+    let decided = (300, vec![unsure.clone(), label("A", Chosen::Uncertain, KIND, false)]);
+    let results = run(&[unlabelled(255, 45), vec![decided, (70, vec![unsure])]].concat());
+    let others = [labelled(Chosen::Supplied, [48, 2, 12, 28])];
+    let corrected = assess(&results, &others).corrected;
+    let each = trust_by_criterion(&RunId::random(), &results, &calibration(&others));
+    assert_eq!(each[0].corrected, corrected);
+    assert_near(corrected.unwrap().pass_rate, 0.833_333 / 2.0);
 }
