@@ -74,7 +74,8 @@ pub struct Conversation {
     #[serde(flatten)]
     pub transcript: Transcript,
     pub judgments: Vec<Judgment>,
-    /// What people made of it. Those that were given in review overrule the verdicts.
+    /// What people made of it. Those that were given in review overrule the verdicts. A blind
+    /// label that its reviewer went on to reverse comes before the reversal.
     pub labels: Vec<Judgment>,
     /// The checks whose verdicts were overruled. The verdicts stay among the judgments.
     #[serde(default)]

@@ -41,7 +41,7 @@ impl Outcome {
 /// What one judge made of one check on one conversation.
 ///
 /// Judgments are never edited. A later one of the same check by the same judge, or by the same
-/// reviewer, supersedes an earlier one, which stays stored.
+/// reviewer, [supersedes](Self::supersedes) an earlier one, which stays stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Judgment {
     /// The check's [label](Check::label).
@@ -99,9 +99,24 @@ impl Judgment {
         }
     }
 
-    /// Whether this judgment, if made later, takes the place of `earlier`.
+    /// Whether this judgment, if made later, takes the place of `earlier`. A blind label gives way
+    /// only to another, or second thoughts on seeing the verdict would flatter the judge.
     pub fn supersedes(&self, earlier: &Self) -> bool {
-        self.shares_check(earlier) && self.judge == earlier.judge && self.is_by(earlier.reviewer())
+        self.shares_author_and_check(earlier)
+            && (self.chosen().is_blind() || !earlier.chosen().is_blind())
+    }
+
+    /// Joins those that stand, in the place of any that it supersedes.
+    pub fn take_place_in(self, standing: &mut Vec<Self>) {
+        let place = standing.iter().position(|earlier| self.supersedes(earlier));
+        if place.is_some() {
+            standing.retain(|earlier| !self.supersedes(earlier));
+        }
+        standing.insert(place.unwrap_or(standing.len()), self);
+    }
+
+    pub fn shares_author_and_check(&self, other: &Self) -> bool {
+        self.shares_check(other) && self.judge == other.judge && self.is_by(other.reviewer())
     }
 
     pub fn shares_check(&self, other: &Self) -> bool {

@@ -111,11 +111,21 @@ impl Judgment {
         self.ruling(labels).unwrap_or(self.outcome)
     }
 
+    /// What each reviewer now says of each check. It leaves out the blind labels that still stand
+    /// only to measure the judge.
+    pub fn last_words(labels: &[Self]) -> impl Iterator<Item = &Self> {
+        labels.iter().filter(|label| {
+            let is_second_thought =
+                |other: &Self| !other.chosen().is_blind() && other.shares_author_and_check(label);
+            !(label.chosen().is_blind() && labels.iter().any(is_second_thought))
+        })
+    }
+
     /// Supplied labels have no say, because they are there to measure the judge.
     fn ruling(&self, labels: &[Self]) -> Option<Outcome> {
         let has_say =
             |label: &&Self| label.shares_check(self) && label.chosen() != Chosen::Supplied;
-        consensus(labels.iter().filter(has_say))
+        consensus(Self::last_words(labels).filter(has_say))
     }
 }
 

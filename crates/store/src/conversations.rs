@@ -194,18 +194,14 @@ fn insert_judgments(db: &Connection, conversation: i64, judgments: &[Judgment]) 
     Ok(())
 }
 
-/// The latest judgment of each check by each judge or reviewer, in the place of the one that it
-/// supersedes.
+/// The judgments that no later one supersedes, each in the place of the one that it superseded.
 pub(crate) fn standing_judgments(
     db: &Connection,
     conversation: i64,
 ) -> rusqlite::Result<Vec<Judgment>> {
     let mut standing: Vec<Judgment> = Vec::new();
     for (_, judgment) in history(db, conversation)? {
-        match standing.iter_mut().find(|earlier| judgment.supersedes(earlier)) {
-            Some(earlier) => *earlier = judgment,
-            None => standing.push(judgment),
-        }
+        judgment.take_place_in(&mut standing);
     }
     Ok(standing)
 }

@@ -60,7 +60,7 @@ impl App {
         reviewer: Option<&str>,
     ) -> Result<ImportedLabels> {
         let run = self.store().find_run(run)?.id;
-        let results = self.store().results(&run)?;
+        let mut results = self.store().results(&run)?;
         let directory = Directory::of(&run, &results);
         let (mut arrivals, mut unlabelled) = (Arrivals::default(), 0);
         arrivals.know_names(results.conversations.iter().flat_map(|it| &it.labels));
@@ -88,13 +88,15 @@ impl App {
         reviewers.sort();
         reviewers.dedup();
         let mut added = Vec::new();
-        for ((index, ..), mut label) in labels {
-            let Conversation { trial, labels: standing, .. } = &results.conversations[index];
-            keep_blindness(&mut label, standing);
-            match standing.iter().find(|earlier| label.supersedes(earlier)) {
-                Some(earlier) if says_the_same(&label, earlier) => unchanged += 1,
-                Some(earlier) if is_older(&label, earlier) => outdated += 1,
-                _ => added.push((trial.id.clone(), vec![label])),
+        for ((index, ..), label) in labels {
+            let Conversation { trial, labels: standing, .. } = &mut results.conversations[index];
+            match Fate::of(label, standing) {
+                Fate::Unchanged => unchanged += 1,
+                Fate::Outdated => outdated += 1,
+                Fate::Stored(new) => {
+                    new.iter().for_each(|label| label.clone().take_place_in(standing));
+                    added.push((trial.id.clone(), new));
+                }
             }
         }
         self.store().add_judgments_to_each(&added)?;
@@ -147,11 +149,44 @@ fn row(conversation: &Conversation, label: &Judgment) -> LabelRow {
     }
 }
 
-/// The labels that were read, of which each reviewer has one for each item.
+/// What becomes of a label that arrives.
+enum Fate {
+    Unchanged,
+    Outdated,
+    /// These are to be stored, in order.
+    Stored(Vec<Judgment>),
+}
+
+impl Fate {
+    fn of(mut label: Judgment, standing: &[Judgment]) -> Self {
+        let own = Vec::from_iter(standing.iter().filter(|it| it.shares_author_and_check(&label)));
+        let (rival, sighted) = match label.chosen().is_blind() {
+            true => (
+                own.iter().find(|it| it.chosen().is_blind()),
+                own.iter().find(|it| !it.chosen().is_blind()),
+            ),
+            false => (own.last(), None),
+        };
+        keep_blindness(&mut label, standing);
+        let undoes_reversal = sighted.is_some_and(|it| is_older(it, &label));
+        match rival {
+            Some(rival) if says_the_same(&label, rival) && !undoes_reversal => Self::Unchanged,
+            Some(rival) if is_older(&label, rival) => Self::Outdated,
+            _ => {
+                // A blind label that arrives late must leave its reviewer's last word standing.
+                let later = sighted.filter(|it| is_older(&label, it)).map(|it| (*it).clone());
+                Self::Stored([label].into_iter().chain(later).collect())
+            }
+        }
+    }
+}
+
+/// The labels that were read. For each item a reviewer has at most a blind one and another.
 #[derive(Default)]
 struct Arrivals {
-    /// By the conversation's position in the run, the check's kind and label, and the reviewer.
-    labels: BTreeMap<(usize, String, String, String), Judgment>,
+    /// By the conversation's position in the run, the check's kind and label, the reviewer, and
+    /// whether the verdict was in view, which puts a blind label before its reversal.
+    labels: BTreeMap<(usize, String, String, String, bool), Judgment>,
     /// Each name as it was first spelt, by its lower case.
     names: BTreeMap<String, String>,
     unchanged: u64,
@@ -186,7 +221,8 @@ impl Arrivals {
             }
         };
         let labelled_at = row.labelled_at.as_deref().map(moment).transpose()?;
-        let key = (index, subject.kind.clone(), subject.check.clone(), reviewer.clone());
+        let (kind, check) = (subject.kind.clone(), subject.check.clone());
+        let key = (index, kind, check, reviewer.clone(), !chosen.is_blind());
         let (note, provenance) =
             (row.note.as_deref().unwrap_or_default(), Provenance { reviewer, chosen, labelled_at });
         let label = Judgment::label(&subject.check, &subject.kind, row.pass, note, provenance);

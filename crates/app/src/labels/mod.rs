@@ -51,8 +51,9 @@ impl App {
         Ok(name)
     }
 
-    /// Stores a label, which supersedes any that its reviewer gave the item before. Nothing is
-    /// returned, so that a blind reviewer learns nothing of the verdict.
+    /// Stores a label, which counts in place of any that its reviewer gave the item before, though
+    /// a blind one goes on measuring the judge. Nothing is returned, so that a blind reviewer
+    /// learns nothing of the verdict.
     pub fn add_label(&self, new: &NewLabel) -> Result<()> {
         let NewLabel { item, reviewer, queue, pass, note } = new;
         let conversation = self.store().conversation(&item.conversation)?;
@@ -113,11 +114,11 @@ fn graded_checks(judgments: &[Judgment]) -> impl Iterator<Item = Vec<&Judgment>>
     checks.filter(|verdicts| verdicts[0].judge.is_some())
 }
 
-/// Saying the same again with the verdict in view, perhaps to add a note, must not take a label
-/// out of the random sample.
+/// Saying the same again with the verdict in view, perhaps to add a note, renews the label of the
+/// random sample and does not make a second one.
 fn keep_blindness(label: &mut Judgment, standing: &[Judgment]) {
     let was_blind = standing.iter().any(|earlier| {
-        label.supersedes(earlier)
+        label.shares_author_and_check(earlier)
             && earlier.outcome == label.outcome
             && earlier.chosen() == Chosen::Random
     });

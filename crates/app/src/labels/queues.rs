@@ -1,6 +1,8 @@
 //! What to label next.
 
-use rehearsal_core::{Chosen, ConversationId, Judgment, Outcome, Run, Trial, TrialResult};
+use rehearsal_core::{
+    Chosen, ConversationId, Judgment, Outcome, Run, Teamwork, Trial, TrialResult,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -15,7 +17,7 @@ use crate::{App, Error, ErrorCode, Result};
 pub enum Queue {
     /// Every conversation, in one random order that all reviewers share, with no verdict shown.
     Random,
-    /// The judge's least certain first.
+    /// What a cascade left to a person, then the judge's least certain.
     Uncertain,
     /// Where one judge passed what another failed.
     Disputed,
@@ -62,9 +64,9 @@ impl App {
         let (done, mut left): (Vec<_>, Vec<_>) =
             all.iter().filter(|it| it.is_in(queue)).partition(|it| it.is_done(queue, reviewer));
         if *queue == Queue::Uncertain {
-            left = least_certain(left.into_iter().filter_map(|it| Some((it, it.probability()?))));
-            // These are waiting for a person, and have no outcome until one labels them.
-            left.sort_by_key(|it| it.outcome() != Some(Outcome::Error));
+            left = least_certain(left.into_iter().map(|it| (it, it.probability().unwrap_or(0.5))));
+            // These have no outcome until a person labels them.
+            left.sort_by_key(|it| !it.awaits_label() && it.outcome() != Some(Outcome::Error));
         }
         let page = left.iter().skip(offset as usize).take(limit as usize);
         Ok(QueuePage {
@@ -109,7 +111,7 @@ impl<'a> Candidate<'a> {
     fn is_in(&self, queue: &Queue) -> bool {
         match queue {
             Queue::Random => true,
-            Queue::Uncertain => self.probability().is_some(),
+            Queue::Uncertain => self.awaits_label() || self.probability().is_some(),
             Queue::Disputed => self.was_ever(Outcome::Pass) && self.was_ever(Outcome::Fail),
             Queue::Failed => self.outcome() == Some(Outcome::Fail),
             Queue::Picked(id) => self.result.trial.id == *id,
@@ -120,11 +122,16 @@ impl<'a> Candidate<'a> {
     /// failures first would leave it with none.
     fn is_done(&self, queue: &Queue, reviewer: &str) -> bool {
         let is_own = |it: &&Judgment| it.shares_check(self.verdicts[0]) && it.is_by(reviewer);
-        self.result.labels.iter().find(is_own).is_some_and(|label| match queue {
+        self.result.labels.iter().filter(is_own).any(|label| match queue {
             Queue::Random => label.chosen() == Chosen::Random,
             Queue::Picked(_) => false,
             _ => true,
         })
+    }
+
+    /// A cascade also hands on when its first judge gives no verdict, and so no probability.
+    fn awaits_label(&self) -> bool {
+        self.verdicts.iter().any(|it| it.teamwork == Some(Teamwork::AwaitsLabel))
     }
 
     fn outcome(&self) -> Option<Outcome> {

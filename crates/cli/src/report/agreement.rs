@@ -19,7 +19,8 @@ pub fn judge_tests(tests: &JudgeTests) -> String {
     let rows: Vec<_> = tests.results.iter().map(row).collect();
     let mut text = table(["JUDGE TEST", "EXPECTED", "VERDICT", ""], &rows);
     for test in tests.results.iter().filter(|test| test.outcome != test.expected) {
-        let decisive = test.judgments.iter().filter(|it| it.outcome == test.outcome);
+        let decisive =
+            test.judgments.iter().filter(|it| !it.is_vote() && it.outcome == test.outcome);
         for judgment in decisive.filter(|it| !it.reason.is_empty()) {
             text += &inert(&format!("  {}: {}\n", preview(&test.name), preview(&judgment.reason)));
         }

@@ -207,9 +207,70 @@ fn the_random_sample_asks_every_graded_check_even_those_labelled_in_another_queu
 
     pick(&sandbox, 0, "One", "p with a note\nf\n");
     let first = labels(&sandbox, &["check", "chosen"]);
-    for expected in [json!(["It is kind.", "random"]), json!(["It is brief.", "picked"])] {
-        assert!(first.as_array().unwrap()[..2].contains(&expected), "{first}");
+    let expected =
+        [["It is kind.", "random"], ["It is brief.", "random"], ["It is brief.", "picked"]];
+    for expected in expected {
+        assert!(first.as_array().unwrap()[..3].contains(&json!(expected)), "{first}");
     }
+}
+
+/// The judge fails `c0` and passes the other two. Its reviewer passes all three blind.
+fn machine_with_blind_passes() -> Sandbox {
+    let sandbox = machine_with_recordings(3);
+    assert_eq!(review(&sandbox, &["--reviewer", "One"], "p\np\np\n").counts(), [3, 0, 0]);
+    sandbox
+}
+
+#[test]
+fn a_blind_label_that_is_reversed_goes_on_measuring_the_judge_while_the_reversal_rules() {
+    let sandbox = machine_with_blind_passes();
+    review(&sandbox, &["--reviewer", "Two"], "p\np\np\n");
+    let measures = || {
+        let report = shown(&sandbox).json();
+        let reviewers = &sandbox.rehearsal(&["judges", "latest", "--json"]).json()["overall"];
+        [&report["agreement"], &report["trust"]["corrected"], &reviewers["reviewers"]]
+            .map(Value::clone)
+    };
+    let before = measures();
+    assert!(before[0][0]["n"] == 3 && before.iter().all(|it| !it.is_null()), "{before:?}");
+
+    // One against one is a tie, which leaves the judge's fail.
+    pick(&sandbox, 0, "One", "f");
+    assert_eq!((measures(), shown(&sandbox).counts()), (before.clone(), [2, 1, 0]));
+    assert_eq!(review(&sandbox, &["--reviewer", "One"], "").json()["left"], 0);
+    pick(&sandbox, 0, "One", "p\nu\n");
+    assert_eq!(shown(&sandbox).counts(), [2, 1, 0]);
+    pick(&sandbox, 0, "One", "p");
+    assert_eq!((measures(), shown(&sandbox).counts()), (before, [3, 0, 0]));
+    assert_eq!(labels(&sandbox, &["chosen"]), Value::from(vec![json!(["random"]); 6]));
+}
+
+#[test]
+fn a_blind_label_and_its_reversal_travel_together_in_any_order() {
+    let there = machine_with_blind_passes();
+    let old = export(&there, "old.jsonl");
+    pick(&there, 0, "One", "f");
+    let both = String::from_utf8(export(&there, "both.jsonl")).unwrap();
+    let backwards = both.lines().rev().collect::<Vec<_>>().join("\n");
+    let reversal = both.lines().find(|line| line.contains("picked")).unwrap();
+    let state = |sandbox: &Sandbox| {
+        let (report, fields) = (shown(sandbox), ["case", "label", "chosen", "labelled_at"]);
+        (labels(sandbox, &fields), report.counts(), report.json()["agreement"].clone())
+    };
+    let (both, old) = (both.as_bytes(), old.as_slice());
+    for files in [[backwards.as_bytes(), old], [old, both], [reversal.as_bytes(), old]] {
+        let here = machine_with_recordings(3);
+        files.iter().for_each(|file| assert_eq!(import(&here, file, &[]).code, 0));
+        assert_eq!(state(&here), state(&there));
+        assert_eq!(import(&here, both, &[]).json()["unchanged"], 4);
+    }
+
+    let here = machine_with_recordings(3);
+    import(&here, both, &[]);
+    pick(&there, 0, "One", "p");
+    assert_eq!(import(&here, export(&there, "last.csv"), &[]).json()["added"], 1);
+    assert_eq!(import(&here, both, &[]).json()["outdated"], 1);
+    assert_eq!((state(&here), state(&there).1), (state(&there), [3, 0, 0]));
 }
 
 #[test]
@@ -229,7 +290,7 @@ fn the_disputed_queue_holds_what_one_judge_passed_and_another_failed() {
 #[test]
 fn the_least_certain_come_nearest_one_half_first_after_those_that_await_a_person() {
     let sandbox = Sandbox::new(obliging);
-    let cases = (0..5).map(|it| format!("  - {{ name: c{it}, input: fruit number {it}. }}\n"));
+    let cases = (0..7).map(|it| format!("  - {{ name: c{it}, input: fruit number {it}. }}\n"));
     sandbox.write(
         "suite.yaml",
         format!("{ROLES}criteria: [Kind.]\ncases:\n{}", cases.collect::<String>()),
@@ -241,13 +302,18 @@ fn the_least_certain_come_nearest_one_half_first_after_those_that_await_a_person
         let verdict = &mut report["conversations"][index]["judgments"][0];
         (verdict["outcome"], verdict["probability"]) = (json!(outcome), json!(probability));
     }
+    // Neither has a probability, and only the first was handed on to a person.
+    for (index, teamwork) in [(5, json!("awaits_label")), (6, Value::Null)] {
+        let verdict = &mut report["conversations"][index]["judgments"][0];
+        (verdict["outcome"], verdict["teamwork"]) = (json!("error"), teamwork);
+    }
     sandbox.write("report.json", report.to_string());
-    assert_eq!(sandbox.rehearsal(&["merge", "report.json", "--json"]).counts(), [3, 1, 1]);
+    assert_eq!(sandbox.rehearsal(&["merge", "report.json", "--json"]).counts(), [3, 1, 3]);
 
-    let ran = review(&sandbox, &["--reviewer", "One", "--queue", "uncertain"], &"p\n".repeat(5));
+    let ran = review(&sandbox, &["--reviewer", "One", "--queue", "uncertain"], &"p\n".repeat(7));
     let mut order = asked(&ran);
     order.dedup();
-    assert_eq!((order, ran.counts()), (vec![2, 1, 3, 0], [5, 0, 0]));
+    assert_eq!((order, ran.counts()), (vec![5, 2, 1, 3, 0], [6, 0, 1]));
 }
 
 #[test]
@@ -355,4 +421,17 @@ fn labels_survive_the_json_export_and_merging() {
     let pair = [json!(["One", null]), json!(["Two", "fine"])];
     assert_eq!(labels(&sandbox, &["reviewer", "note"]), Value::from([&pair[..]; 3].concat()));
     assert_eq!(import(&sandbox, of_a_shard, &[]).json()["added"], 0);
+}
+
+#[test]
+fn a_judge_test_that_a_panel_missed_gives_the_panels_reason_and_not_each_members() {
+    let sandbox = Sandbox::new(|call| if call.model() == "bot" { obliging(call) } else { fail() });
+    let suite = "target: { model: openai:bot }
+judge: { panel: [openai:a, openai:b, openai:c] }
+criteria: [Kind.]
+cases: [{ input: hi }]
+judge_tests: [{ name: known, input: hi, reply: Hello., expect: pass }]";
+    sandbox.write("suite.yaml", suite);
+    let ran = sandbox.rehearsal(&["run", "suite.yaml"]);
+    assert_eq!(ran.stdout.matches("  known: ").count(), 1, "{}{}", ran.stdout, ran.stderr);
 }
