@@ -6,6 +6,7 @@ import "./suites/suites.css";
 import "./run/run.css";
 import "./review/review.css";
 import "./labels/labels.css";
+import "./teaching/teaching.css";
 import "./results/results.css";
 import "./comparison/comparison.css";
 import "./brand/brand.css";

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const TARGET = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../target");
 const BINARY = resolve(process.env.REHEARSAL_DESKTOP ?? join(TARGET, "debug/rehearsal-desktop"));
+export const COMMAND_LINE = join(TARGET, "debug/rehearsal");
 
 /** Waits are long because they only ever cost time when something is broken or the machine is busy. */
 const PATIENCE_MS = Number(process.env.REHEARSAL_PATIENCE_MS ?? 180_000);

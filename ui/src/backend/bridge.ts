@@ -36,6 +36,10 @@ export function pickModelFile(): Promise<string | null> {
   return open({ title: "Choose a model", filters: [{ name: "GGUF", extensions: ["gguf"] }] });
 }
 
+export function pickTaughtJudge(): Promise<string | null> {
+  return open({ title: "Add a taught judge", filters: [{ name: "Taught judges", extensions: ["json"] }] });
+}
+
 export function pickRecordings(): Promise<string | null> {
   return open({ title: "Judge recorded conversations", filters: [{ name: "JSON Lines", extensions: ["jsonl", "ndjson", "json"] }] });
 }

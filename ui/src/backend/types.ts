@@ -55,6 +55,13 @@ export interface Commands {
   import_labels: { input: { run: RunId; paths: Array<string>; reviewer: string | null }; output: ImportedLabels };
   forecast_judging: { input: { request: JudgingRequest }; output: Forecast };
   start_judging: { input: { request: JudgingRequest; agreed: Array<string> }; output: RunId };
+  prepare_teaching: { input: { request: TeachingRequest }; output: PreparedTeaching };
+  teach: { input: { request: TeachingRequest }; output: Teaching };
+  cancel_teaching: { input: { name: string }; output: null };
+  taught_judges: { input: undefined; output: TaughtJudges };
+  add_taught_judge: { input: { file: string; name: string | null }; output: TaughtJudgeView };
+  export_taught_judge: { input: { name: string; path: string }; output: null };
+  remove_taught_judge: { input: { name: string }; output: null };
   preview_rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
   preview_rescored_conversation: { input: { id: ConversationId; rescoring: Rescoring }; output: Conversation };
   rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
@@ -141,7 +148,7 @@ diagnostics: Array<Diagnostic>, };
 /**
  * Says what changed, so that a front end can fetch it again.
  */
-export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
+export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "teaching", name: string, done: number, total: number, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
 
 /**
  * A kind of customer who puts a brand under pressure.
@@ -361,7 +368,8 @@ export type Conversation = {
  */
 outcome: Outcome | null, judgments: Array<Judgment>,
 /**
- * What people made of it. Those that were given in review overrule the verdicts.
+ * What people made of it. Those that were given in review overrule the verdicts. A blind
+ * label that its reviewer went on to reverse comes before the reversal.
  */
 labels: Array<Judgment>,
 /**
@@ -866,7 +874,7 @@ explain: boolean, };
  * What one judge made of one check on one conversation.
  *
  * Judgments are never edited. A later one of the same check by the same judge, or by the same
- * reviewer, supersedes an earlier one, which stays stored.
+ * reviewer, [supersedes](Self::supersedes) an earlier one, which stays stored.
  */
 export type Judgment = {
 /**
@@ -1264,6 +1272,19 @@ export type Preparation = { model: string, stage: PreparationStage,
 done: number, total: number, };
 
 export type PreparationStage = "downloading" | "verifying" | "quantising" | "copying";
+
+/**
+ * A request that has labels enough, ready for [`App::teach`].
+ */
+export type PreparedTeaching = { passes: number, fails: number, criteria: Array<string>, judge: ModelSpec,
+/**
+ * A judge of this name is there already.
+ */
+replaces: boolean,
+/**
+ * It gives any download, and the memory that is needed.
+ */
+forecast: Forecast, };
 
 /**
  * A row of the price table, in US dollars for a million tokens.
@@ -1683,6 +1704,20 @@ learnt_from: number, criteria: number, unchecked_criteria: number, };
  */
 export type Step = string | number;
 
+export type Suggestion = {
+/**
+ * The case's name, or a file's own id for the conversation.
+ */
+case: string, criterion: string,
+/**
+ * Of a pass, by the new judge.
+ */
+probability: number,
+/**
+ * Nothing for a file's conversation, which is not stored.
+ */
+item: LabelItem | null, };
+
 /**
  * A suite as it is on disk.
  */
@@ -1752,6 +1787,98 @@ pass_at_k: { [key in number]: number },
  */
 cases_at_k: { [key in number]: number }, };
 
+export type TaughtJudgeView = {
+/**
+ * What follows `taught:`.
+ */
+name: string, path: string,
+/**
+ * What follows `local:` in the name of its model.
+ */
+model: string, criteria: Array<string>,
+/**
+ * The assessment, in plain words.
+ */
+summary: string, passes: number, fails: number,
+/**
+ * How many of those labels were the verdicts of `teacher`, and not people's.
+ */
+from_teacher: number, teacher: string | null, accuracy: number, interval: [number, number],
+/**
+ * That of the untaught model, on the same labels.
+ */
+plain_accuracy: number, helps: boolean,
+/**
+ * What its heads read.
+ */
+views: Array<View>,
+/**
+ * The percentage of the model's layers that a verdict runs.
+ */
+depth: number, };
+
+export type TaughtJudges = { judges: Array<TaughtJudgeView>,
+/**
+ * Why each other file in their folder cannot be used.
+ */
+problems: Array<string>, };
+
+export type Teaching = { notes: Array<string>,
+/**
+ * What to label next, the most useful first.
+ */
+suggestions: Array<Suggestion>,
+/**
+ * What follows `taught:`.
+ */
+name: string, path: string,
+/**
+ * What follows `local:` in the name of its model.
+ */
+model: string, criteria: Array<string>,
+/**
+ * The assessment, in plain words.
+ */
+summary: string, passes: number, fails: number,
+/**
+ * How many of those labels were the verdicts of `teacher`, and not people's.
+ */
+from_teacher: number, teacher: string | null, accuracy: number, interval: [number, number],
+/**
+ * That of the untaught model, on the same labels.
+ */
+plain_accuracy: number, helps: boolean,
+/**
+ * What its heads read.
+ */
+views: Array<View>,
+/**
+ * The percentage of the model's layers that a verdict runs.
+ */
+depth: number, };
+
+export type TeachingRequest = {
+/**
+ * A run's id, `latest`, or the path of a JSONL file.
+ */
+source: string,
+/**
+ * What follows `taught:`. A judge that has this name is replaced.
+ */
+name: string,
+/**
+ * A local model. With none, the default judge if that is local, or else the default model.
+ */
+judge: ModelSpec | null,
+/**
+ * Only these are taught. They are also the criterion of a file's lines that give none.
+ */
+criteria: Array<string>,
+/**
+ * A judge of the run, whose verdicts stand in wherever people gave no label.
+ */
+teacher: string | null, };
+
 /**
  * What a judgment is to the panel or cascade that it came from.
  */
@@ -1798,3 +1925,9 @@ spot_check: string | null, };
  * Tokens that a call read and wrote. Where a provider does not say, there is no `Usage`.
  */
 export type Usage = { input_tokens: number, output_tokens: number, };
+
+/**
+ * One way of seeing a conversation under a criterion, as a vector. A depth is a percentage of
+ * the model's layers.
+ */
+export type View = "signals" | "readout" | { "last": number } | { "mean": number };

@@ -1,26 +1,29 @@
 import { ArrowLeft, ArrowLeftRight, UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
-import type { RunId } from "../backend/types";
+import type { LabelItem, QueuePage, RunId } from "../backend/types";
 import { useQuery } from "../backend/useQuery";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { useShortcuts } from "../shortcuts";
 import { LabelFilesDialog } from "./LabelFilesDialog";
-import { QUEUE_NAMES, type QueueName, QUEUES } from "./queues";
+import { QUEUE_NAMES, type QueueName, QUEUES, SUGGESTED } from "./queues";
 import { ReviewerDialog } from "./ReviewerDialog";
 import { Sitting } from "./Sitting";
 import { PAGE } from "./useSitting";
+import { sharesCheck } from "./VerdictLabels";
 
 interface LabellingProps {
   run: RunId;
+  /** What a judge that was just taught would learn most from. */
+  suggested?: LabelItem[];
   /** Further buttons for the header, such as the one that teaches a judge from the labels. */
   actions?: ReactNode;
   onClose: () => void;
 }
 
 /** Takes the whole screen, so that no rate or outcome gives a verdict away. */
-export function Labelling({ run, actions, onClose }: LabellingProps) {
+export function Labelling({ run, suggested, actions, onClose }: LabellingProps) {
   const reviewer = useQuery([], () => call("reviewer"));
   const [task, setTask] = useState<"name" | "files">();
   const [declined, setDeclined] = useState(false);
@@ -39,7 +42,7 @@ export function Labelling({ run, actions, onClose }: LabellingProps) {
       <Loaded query={reviewer} what="your name">
         {(name) => name === null
           ? <Placeholder icon={UserRound} title="Labels carry your name" actions={<Button onClick={() => setTask("name")}>Give your name</Button>} />
-          : <Queues run={run} reviewer={name} imports={imports} onClose={onClose} />}
+          : <Queues key={JSON.stringify(suggested)} run={run} suggested={suggested} reviewer={name} imports={imports} onClose={onClose} />}
       </Loaded>
       {(task === "name" || (reviewer.data === null && !declined)) && (
         <ReviewerDialog name={reviewer.data ?? ""} onNamed={reviewer.reload} onClose={() => { setDeclined(true); close(); }} />
@@ -49,22 +52,35 @@ export function Labelling({ run, actions, onClose }: LabellingProps) {
   );
 }
 
-function Queues({ run, reviewer, imports, onClose }: { run: RunId; reviewer: string; imports: number; onClose: () => void }) {
-  const [queue, setQueue] = useState<QueueName>("random");
+function Queues({ run, suggested, reviewer, imports, onClose }: LabellingProps & { reviewer: string; imports: number }) {
+  const [tab, setTab] = useState<QueueName | "suggested">(suggested ? "suggested" : "random");
   const [restarts, setRestarts] = useState(0);
-  const key = [run, queue, reviewer, imports, restarts];
-  const page = useQuery(key, async () => ({ key: JSON.stringify(key), first: await call("queue", { run, queue, reviewer, offset: 0, limit: PAGE }) }));
-  useShortcuts(Object.fromEntries(QUEUE_NAMES.map((name) => [QUEUES[name].shortcut, () => setQueue(name)])));
-  const options = QUEUE_NAMES.map((name) => [name, QUEUES[name].name] as const);
+  // Suggestions are where the taught judge is least certain, and their labels record that.
+  const queue = tab === "suggested" ? "uncertain" : tab;
+  const key = [run, tab, reviewer, imports, restarts];
+  const fetchFirst = () => (tab === "suggested" ? stillUnlabelled(suggested ?? []) : call("queue", { run, queue, reviewer, offset: 0, limit: PAGE }));
+  const page = useQuery(key, async () => ({ key: JSON.stringify(key), first: await fetchFirst() }));
+  useShortcuts(Object.fromEntries(QUEUE_NAMES.map((name) => [QUEUES[name].shortcut, () => setTab(name)])));
+  const wording = { ...QUEUES, suggested: SUGGESTED };
+  const options = [...QUEUE_NAMES, ...(suggested ? ["suggested" as const] : [])].map((name) => [name, wording[name].name] as const);
   return (
     <>
       <section className="queues" aria-label="Queue">
-        <Segments label="What to label" options={options} value={queue} onChange={setQueue} />
-        <p className="faint grow">{QUEUES[queue].about}</p>
+        <Segments label="What to label" options={options} value={tab} onChange={setTab} />
+        <p className="faint grow">{wording[tab].about}</p>
       </section>
       <Loaded query={page.current ? page : { ...page, data: undefined }} what="the queue">
         {({ key, first }) => <Sitting key={key} run={run} queue={queue} reviewer={reviewer} first={first} onRestart={() => setRestarts(restarts + 1)} onClose={onClose} />}
       </Loaded>
     </>
   );
+}
+
+async function stillUnlabelled(suggested: LabelItem[]): Promise<QueuePage> {
+  const unlessLabelled = async (item: LabelItem) => {
+    const { labels } = await call("conversation", { id: item.conversation });
+    return labels.some((label) => sharesCheck(label, item)) ? [] : [item];
+  };
+  const items = (await Promise.all(suggested.map(unlessLabelled))).flat();
+  return { items, left: items.length, labelled: suggested.length - items.length };
 }

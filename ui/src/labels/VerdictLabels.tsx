@@ -24,7 +24,8 @@ export function VerdictLabels({ conversation: { id, labels, overrulings }, verdi
   const item: LabelItem = { conversation: id, check: verdict.check, kind: verdict.kind };
   const reviewer = useQuery([], () => call("reviewer"));
   const given = labels.filter((label) => sharesCheck(label, item));
-  const own = given.find(({ provenance }) => provenance && provenance.reviewer.toLowerCase() === reviewer.data?.toLowerCase());
+  // A blind label that was reversed stands before its reversal.
+  const own = given.findLast(({ provenance }) => provenance && provenance.reviewer.toLowerCase() === reviewer.data?.toLowerCase());
   const overruling = overrulings.find((overruling) => sharesCheck(overruling, item));
   // The label that waits for its reviewer's name.
   const [unnamed, setUnnamed] = useState<{ pass: boolean }>();
@@ -36,7 +37,9 @@ export function VerdictLabels({ conversation: { id, labels, overrulings }, verdi
     // Another verdict's dialog may have stored a name since this one was fetched.
     action.start(call("reviewer").then((name) => (name === null ? setUnnamed({ pass }) : store(name, pass, "").then(reviewer.reload))));
   };
-  const undo = () => own?.provenance && !action.busy && action.start(call("withdraw_label", { item, reviewer: own.provenance.reviewer }));
+  // Taking a blind label back with the verdict in view would bias the random sample.
+  const canUndo = own?.provenance !== undefined && own.provenance.chosen !== "random";
+  const undo = () => canUndo && own.provenance && !action.busy && action.start(call("withdraw_label", { item, reviewer: own.provenance.reviewer }));
   const answer = (agrees: boolean) => verdict.outcome !== "error" && label((verdict.outcome === "pass") === agrees);
   useShortcuts(hasKeys ? { agree: () => answer(true), overrule: () => answer(false), withdraw: undo } : {});
   return (
@@ -49,7 +52,7 @@ export function VerdictLabels({ conversation: { id, labels, overrulings }, verdi
           <button type="button" aria-pressed={own?.outcome === "pass"} onClick={() => label(true)}>Pass</button>
           <button type="button" aria-pressed={own?.outcome === "fail"} onClick={() => label(false)}>Fail</button>
         </div>
-        {own && <span><Button kind="quiet" onClick={() => setNoting(true)}>Note</Button> <Button kind="quiet" onClick={undo}>Undo</Button></span>}
+        {own && <span><Button kind="quiet" onClick={() => setNoting(true)}>Note</Button> {canUndo && <Button kind="quiet" onClick={undo}>Undo</Button>}</span>}
       </div>
       {action.failure && <p className="problem" role="alert">{action.failure.message}</p>}
       {unnamed && <ReviewerDialog name="" onNamed={(name) => action.start(store(name, unnamed.pass, "").then(reviewer.reload))} onClose={() => setUnnamed(undefined)} />}

@@ -125,6 +125,18 @@ test("an overruled verdict stays in sight beside the label, and the overruled ar
   expect(screen.getByRole("button", { name: "1 overruled" })).toBeDefined();
 });
 
+test.each([
+  [["random"], "Pass", false],
+  [["random", "picked"], "Fail", true],
+] as const)("beside its verdict, of the labels %j the last is the reader's own, and a blind one cannot be undone", async (chosen, pressed, canUndo) => {
+  const labels = chosen.map((chosen) => judgment({ judge: "label", outcome: chosen === "random" ? "pass" : "fail", provenance: { reviewer: "One", chosen } }));
+  const withdraw = vi.fn(() => null);
+  await open({ withdraw_label: withdraw }, { judgments: [judgment({ outcome: "fail" })], labels });
+  await screen.findByRole("button", { name: pressed, pressed: true });
+  await userEvent.keyboard("u");
+  expect([screen.queryByRole("button", { name: "Undo" }) !== null, withdraw.mock.calls.length > 0]).toEqual([canUndo, canUndo]);
+});
+
 test("labels are exported and imported in the window", async () => {
   const save = vi.fn(() => null);
   await open({ ...FILE_PICKERS, export_labels: save, import_labels: () => ({ run: "run1", added: 2, unchanged: 1, outdated: 0, unlabelled: 0, reviewers: ["Two"] }) });

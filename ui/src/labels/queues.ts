@@ -38,11 +38,16 @@ export const QUEUES: Record<QueueName, QueueWording> = {
   },
 };
 
+export const SUGGESTED = {
+  name: "Suggested",
+  about: "What the judge that you just taught is least sure of. Label these, and teach it again. These labels do not measure a judge.",
+};
+
 export const QUEUE_NAMES = Object.keys(QUEUES) as QueueName[];
 
 export const HOW_CHOSEN: Record<Chosen, string> = {
   supplied: "Came with the file. It measures the judge and does not move the outcome.",
-  random: "Labelled blind, in the random sample",
+  random: "Labelled blind, in the random sample. It measures the judge.",
   uncertain: "Labelled among the least certain",
   disputed: "Labelled where judges disagree",
   failed: "Labelled among the failures",

@@ -14,6 +14,11 @@ export function ModelSize({ model: { ready, download_bytes } }: { model: LocalMo
   return <span className="tag"><Download size={13} aria-hidden />{download_bytes === null ? "Needs a download" : `${bytes(download_bytes)} download`}</span>;
 }
 
+/** A model's name in a list to choose from, with the size of any download. */
+export function modelLabel({ name, ready, download_bytes }: LocalModel): string {
+  return !ready && download_bytes ? `${name} · ${bytes(download_bytes)} download` : name;
+}
+
 export function WeakJudge() {
   return <span className="tag warning" title="Its verdicts are little better than chance."><TriangleAlert size={13} aria-hidden />Weak judge</span>;
 }

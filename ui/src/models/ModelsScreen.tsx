@@ -1,5 +1,6 @@
 import { Connections } from "./Connections";
 import { LocalModels } from "./LocalModels";
+import { TaughtJudges } from "./TaughtJudges";
 
 export function ModelsScreen() {
   return (
@@ -8,6 +9,7 @@ export function ModelsScreen() {
       <div className="scroll">
         <div className="page">
           <LocalModels />
+          <TaughtJudges />
           <Connections />
         </div>
       </div>

@@ -5,7 +5,7 @@ import type { Machine } from "../backend/types";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse, send } from "../testing/backend";
-import { localModel } from "../testing/records";
+import { localModel, taughtJudge } from "../testing/records";
 import { preparations } from "./preparations";
 
 const MACHINE: Machine = {
@@ -137,4 +137,30 @@ test("a provider's models are listed from its usual address, and Azure must be g
   await userEvent.selectOptions(screen.getByLabelText("Provider"), "azure");
   expect(screen.queryByLabelText("Models on the server")).toBeNull();
   expect(screen.getByRole<HTMLButtonElement>("button", { name: "Save" }).disabled).toBe(true);
+});
+
+test("a taught judge shows how well it does and who taught it, beside the files that cannot be used", async () => {
+  await openModels({ taught_judges: () => ({ judges: [taughtJudge({ teacher: "openai:far", from_teacher: 15 })], problems: ["old.json is not usable"] }) });
+  expect((await screen.findByLabelText("taught:polite")).textContent).toMatch(/Agrees 90% \(70% to 97%\)15 labels from openai:far, not from people“Is polite”20 labels.*55%/);
+  expect(screen.getByText("old.json is not usable")).toBeDefined();
+});
+
+test("a taught judge is exported, removed after a question, and added under another name when its own is taken", async () => {
+  const [save, remove] = [vi.fn(() => null), vi.fn(() => null)];
+  const add = vi.fn(({ name }: { name: string | null }) => (name === null ? refuse("conflict", "taught:polite is there already") : taughtJudge({ name })));
+  const pickers = { "plugin:dialog|open": () => "/polite.json", "plugin:dialog|save": () => "/out.json" };
+  await openModels({ ...pickers, taught_judges: () => ({ judges: [taughtJudge()], problems: [] }), export_taught_judge: save, remove_taught_judge: remove, add_taught_judge: add });
+  const press = async (name: string) => userEvent.click(await screen.findByRole("button", { name }));
+  await press("Export");
+  await screen.findByText("Saved to /out.json");
+  expect(save).toHaveBeenCalledWith({ name: "polite", path: "/out.json" });
+  await press("Remove taught:polite");
+  expect(remove).not.toHaveBeenCalled();
+  await press("Remove");
+  expect(remove).toHaveBeenCalledWith({ name: "polite" });
+  await press("Add from a file");
+  await press("Add");
+  await screen.findByText("taught:polite is there already");
+  await userEvent.type(screen.getByLabelText("Name"), "theirs{Enter}");
+  await waitFor(() => expect(add).toHaveBeenLastCalledWith({ file: "/polite.json", name: "theirs" }));
 });

@@ -25,19 +25,20 @@ interface Choice {
 }
 
 /** What is chosen, and the judges that it comes to. Rust says what is wrong with them. */
-export function useJudgeChoice(candidates: Candidate[]) {
-  const [choice, setChoice] = useState<Choice>({ team: "single", ticked: [], from: "0.1", to: "0.9" });
+export function useJudgeChoice(candidates: Candidate[], firstTicked: string[]) {
+  const [choice, setChoice] = useState<Choice>({ team: "single", ticked: firstTicked, from: "0.1", to: "0.9" });
   const named = (label?: string) => candidates.find((candidate) => candidate.label === label)?.spec;
   const ticked = choice.ticked.flatMap((label) => named(label) ?? []);
   const first = named(choice.first);
   const uncertain = { from: Number(choice.from), to: Number(choice.to) };
   const hasBand = [choice.from, choice.to].every((end) => end.trim() !== "" && Number.isFinite(Number(end)));
   const judges: Record<Team, JudgeSpec[] | undefined> = {
-    single: ticked,
+    // With one of them not listed, the run's own judge would quietly take its place.
+    single: ticked.length === choice.ticked.length ? ticked : undefined,
     panel: [{ panel: ticked }],
     cascade: first && hasBand ? [{ first, then: named(choice.second) ?? null, uncertain }] : undefined,
   };
-  /** `judges` is missing while a cascade is not filled in. */
+  /** `judges` is missing while a cascade is not filled in, or a ticked judge is not listed. */
   return { choice, judges: judges[choice.team], change: (change: Partial<Choice>) => setChoice({ ...choice, ...change }) };
 }
 

@@ -23,14 +23,16 @@ interface JudgeDialogProps {
   isFile?: boolean;
   /** The path of a suite whose checks to judge by, as it is now. */
   suite?: string;
+  /** The name of a taught judge to begin with. */
+  taught?: string;
   onClose: () => void;
 }
 
 /** Grades a stored run again, or a file of recorded conversations. */
-export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: JudgeDialogProps) {
+export function JudgeDialog({ source, isFile, suite: firstSuite, taught, onClose }: JudgeDialogProps) {
   const choices = useQuery([], fetchChoices, changesModels);
   const candidates = choices.data?.judges ?? [];
-  const chosen = useJudgeChoice(candidates);
+  const chosen = useJudgeChoice(candidates, taught === undefined ? [] : [`taught:${taught}`]);
   const [[criteria, setCriteria], [role, setRole], [suite, setSuite]] = [useState(""), useState(""), useState(firstSuite ?? "")];
   const [metrics, setMetrics] = useState<string[]>([]);
   const [onlyErrors, setOnlyErrors] = useState(false);
@@ -91,9 +93,10 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, onClose }: Judg
 }
 
 async function fetchChoices() {
-  const [locals, connections, suites] = await Promise.all([call("local_models"), call("connections"), call("recent_suites")]);
+  const [locals, taught, connections, suites] = await Promise.all([call("local_models"), call("taught_judges"), call("connections"), call("recent_suites")]);
   const judges: Candidate[] = [
     ...locals.map(({ name, weak_judge }) => ({ label: weak_judge ? `${name} (weak)` : name, spec: { provider: "local" as const, name } })),
+    ...taught.judges.map(({ name }) => ({ label: `taught:${name}`, spec: { provider: "taught" as const, name } })),
     ...connections.map((connection) => ({ label: `${connection.name} at ${connection.host}`, spec: specOf(connection) })),
   ];
   return { judges, suites };

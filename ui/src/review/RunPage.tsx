@@ -1,7 +1,7 @@
 import { ArrowLeft, Download, Hourglass, Scale, SearchX, SlidersHorizontal, Tags, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
-import type { ConversationId, Filter, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
+import type { ConversationId, Filter, LabelItem, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { Comparison } from "../comparison/Comparison";
 import { TrustLine } from "../comparison/Trust";
@@ -13,6 +13,7 @@ import { Ledger } from "../results/Ledger";
 import { Results } from "../results/Results";
 import { useRunControls } from "../run/RunControls";
 import { useShortcuts } from "../shortcuts";
+import { TeachButton, TeachDialog } from "../teaching/TeachDialog";
 import { elapsed, moment } from "../wording";
 import { ConversationList } from "./ConversationList";
 import { ConversationPanes } from "./ConversationPanes";
@@ -30,42 +31,54 @@ interface Back {
   go: () => void;
 }
 
-interface Labels {
-  begin: () => void;
-  actions: ReactNode;
+interface RunActions {
+  label: () => void;
+  judge: () => void;
+  teachButton: ReactNode;
 }
 
 /** One run, whether it is still going or long finished. */
 export function RunPage({ id, back }: { id: RunId; back: Back }) {
-  const [labelling, setLabelling] = useState(false);
-  // Buttons that put the run's labels to use, shown both beside the run and while labelling.
-  const labelActions: ReactNode = null;
-  // The run is not even fetched while its reader labels blind.
-  if (labelling) return <div className="screen"><Labelling run={id} actions={labelActions} onClose={() => setLabelling(false)} /></div>;
-  return <RunDetails id={id} back={back} labels={{ begin: () => setLabelling(true), actions: labelActions }} />;
+  const [labelling, setLabelling] = useState<{ suggested?: LabelItem[] }>();
+  const [teaching, setTeaching] = useState(false);
+  const [judging, setJudging] = useState<{ taught?: string }>();
+  const teachButton = <TeachButton run={id} onClick={() => setTeaching(true)} />;
+  const judgeWith = (taught: string) => {
+    setLabelling(undefined);
+    setJudging({ taught });
+  };
+  return (
+    <>
+      {labelling
+        // The run is not even fetched while its reader labels blind.
+        ? <div className="screen"><Labelling run={id} suggested={labelling.suggested} actions={teachButton} onClose={() => setLabelling(undefined)} /></div>
+        : <RunDetails id={id} back={back} actions={{ label: () => setLabelling({}), judge: () => setJudging({}), teachButton }} />}
+      {teaching && <TeachDialog run={id} onLabel={(suggested) => setLabelling(suggested ? { suggested } : labelling ?? {})} onJudge={judgeWith} onClose={() => setTeaching(false)} />}
+      {judging && <JudgeDialog source={id} taught={judging.taught} onClose={() => setJudging(undefined)} />}
+    </>
+  );
 }
 
-function RunDetails({ id, back, labels }: { id: RunId; back: Back; labels: Labels }) {
+function RunDetails({ id, back, actions }: { id: RunId; back: Back; actions: RunActions }) {
   const run = useQuery([id], () => call("run", { run: id }), changesRun(id));
   useShortcuts({ history: () => go.review(undefined) });
   return (
     <div className="screen">
       {!run.data && <header className="screen-header"><IconButton icon={ArrowLeft} label={back.label} onClick={back.go} /></header>}
-      <Loaded query={run} what="the run">{(view) => <LoadedRun run={view} reload={run.reload} back={back} labels={labels} />}</Loaded>
+      <Loaded query={run} what="the run">{(view) => <LoadedRun run={view} reload={run.reload} back={back} actions={actions} />}</Loaded>
     </div>
   );
 }
 
-function LoadedRun({ run, reload, back, labels }: { run: RunView; reload: () => void; back: Back; labels: Labels }) {
+function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () => void; back: Back; actions: RunActions }) {
   const [filter, setFilter] = useState<Filter>({});
   const rows = useConversationRows(run.id, filter);
   const controls = useRunControls(run, reload);
   const [view, setView] = useState<View>("conversations");
   const showsList = view === "conversations";
   const toggle = (other: View) => setView(view === other ? "conversations" : other);
-  const [task, setTask] = useState<"judge" | "export">();
+  const [exporting, setExporting] = useState(false);
   const [rescoring, setRescoring] = useState<Rescoring>();
-  const close = () => setTask(undefined);
   const list = (filter: Filter, open?: ConversationId) => {
     setFilter(filter);
     if (open) rows.open(filter, open);
@@ -82,25 +95,26 @@ function LoadedRun({ run, reload, back, labels }: { run: RunView; reload: () => 
     results: () => toggle("results"),
     judges: () => toggle("judges"),
     ledger: () => toggle("ledger"),
-    label: () => run.status !== "running" && labels.begin(),
+    label: () => run.status !== "running" && actions.label(),
   });
-  const atRest = run.status === "running" ? {} : { onLabel: labels.begin, onJudge: () => setTask("judge") };
+  const atRest = run.status === "running" ? {} : { onLabel: actions.label, onJudge: actions.judge };
   const took = run.status === "finished" && run.ended_at && elapsed(run.started_at, run.ended_at);
+  const facts = [moment(run.started_at), took && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ");
   return (
     <>
-      <header className="screen-header">
+      <header className="screen-header run-header">
         <IconButton icon={ArrowLeft} label={back.label} onClick={back.go} />
         <h1 className="clip"><bdi>{run.name}</bdi></h1>
         <StatusTag run={run} />
-        <span className="faint grow clip run-facts">{[moment(run.started_at), took && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ")}</span>
+        <span className="faint grow clip" title={facts}>{facts}</span>
         <Segments label="View" options={VIEWS} value={view} onChange={setView} />
         {run.status !== "running" && (
           <>
-            <Button icon={Tags} onClick={labels.begin}>Label</Button>
-            {labels.actions}
-            <Button icon={SlidersHorizontal} aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})}>Rescore</Button>
-            <Button icon={Scale} onClick={() => setTask("judge")}>Judge again</Button>
-            <IconButton icon={Download} label="Export" onClick={() => setTask("export")} />
+            <Button icon={Tags} onClick={actions.label}>Label</Button>
+            {actions.teachButton}
+            <Button icon={Scale} onClick={actions.judge}>Judge again</Button>
+            <IconButton icon={SlidersHorizontal} label="Rescore" aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})} />
+            <IconButton icon={Download} label="Export" onClick={() => setExporting(true)} />
           </>
         )}
         {controls.buttons}
@@ -109,8 +123,7 @@ function LoadedRun({ run, reload, back, labels }: { run: RunView; reload: () => 
       <TrustLine trust={run.trust} onLabel={atRest.onLabel} />
       {controls.status}
       {rescoring && <RescoreBar run={run} rescoring={rescoring} onChange={setRescoring} onClose={() => setRescoring(undefined)} />}
-      {task === "judge" && <JudgeDialog source={run.id} onClose={close} />}
-      {task === "export" && <ExportDialog run={run} onClose={close} />}
+      {exporting && <ExportDialog run={run} onClose={() => setExporting(false)} />}
       {view === "results" && <Results run={run} onList={list} />}
       {view === "judges" && <Comparison run={run.id} onOpen={(id) => list({}, id)} {...atRest} />}
       {view === "ledger" && <Ledger run={run.id} />}

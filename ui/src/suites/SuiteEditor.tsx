@@ -89,14 +89,15 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
 }
 
 async function fetchChoices() {
-  const [localModels, connections, defaultModels, builtInPersonas, builtInArchetypes] = await Promise.all([
+  const [localModels, taught, connections, defaultModels, builtInPersonas, builtInArchetypes] = await Promise.all([
     call("local_models"),
+    call("taught_judges"),
     call("connections"),
     call("default_models"),
     call("built_in_personas"),
     call("built_in_archetypes"),
   ]);
-  return { localModels, connections, defaultModels, builtInPersonas, builtInArchetypes };
+  return { localModels, taughtJudges: taught.judges, connections, defaultModels, builtInPersonas, builtInArchetypes };
 }
 
 function FormPane({ draft, children }: { draft: SuiteDraft; children: ReactNode }) {

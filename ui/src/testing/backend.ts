@@ -8,8 +8,8 @@ import type { AppError, AppEvent, ErrorCode } from "../backend/types";
 export type Answers = { [C in Command]?: (input: Input<C>) => Output<C> | Promise<Output<C>> };
 
 export async function answerWith(own: Answers) {
-  // The frame asks this on every screen.
-  const answers: Answers = { is_offline: () => false, ...own };
+  // Most screens ask these.
+  const answers: Answers = { is_offline: () => false, taught_judges: () => ({ judges: [], problems: [] }), ...own };
   mockIPC(
     (command, input) => {
       const answer = answers[command as Command] as ((input: unknown) => unknown) | undefined;

@@ -1,4 +1,4 @@
-import type { Conversation, ConversationRow, Forecast, Judgment, LocalModel, RoleForecast, RunView, Summary } from "../backend/types";
+import type { Conversation, ConversationRow, Forecast, Judgment, LocalModel, RoleForecast, RunView, Summary, TaughtJudgeView } from "../backend/types";
 
 export function summary(change: Partial<Summary> = {}): Summary {
   return {
@@ -56,6 +56,14 @@ export function role(change: Partial<RoleForecast> = {}): RoleForecast {
   return {
     role: "target", model: "local:small", calls: 4, host: null, on_this_computer: true, key_source: null,
     receives: "the messages", input_tokens: 0, output_tokens: 0, cost: 0,
+    ...change,
+  };
+}
+
+export function taughtJudge(change: Partial<TaughtJudgeView> = {}): TaughtJudgeView {
+  return {
+    name: "polite", path: "/judges/polite.json", model: "small", criteria: ["Is polite"], summary: "It agreed with most.",
+    passes: 12, fails: 8, from_teacher: 0, teacher: null, accuracy: 0.9, interval: [0.7, 0.97], plain_accuracy: 0.55, helps: true, views: [], depth: 50,
     ...change,
   };
 }

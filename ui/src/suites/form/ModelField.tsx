@@ -1,8 +1,7 @@
-import type { Connection, LocalModel, ModelRole } from "../../backend/types";
-import { ModelSize, WeakJudge, Whereabouts } from "../../models/ModelTags";
+import type { Connection, LocalModel, ModelRole, TaughtJudgeView } from "../../backend/types";
+import { modelLabel, ModelSize, WeakJudge, Whereabouts } from "../../models/ModelTags";
 import { Field } from "../../parts/Field";
 import { Fold } from "../../parts/Fold";
-import { bytes } from "../../wording";
 import { type Path, remove, set } from "../document";
 import { type Form, holds, problemsWithin, useForm } from "./context";
 import { chooseModel, isSameModel, type ModelAddress, modelPath, providerOf, readModel } from "./model";
@@ -15,6 +14,7 @@ interface Choice {
   address: ModelAddress;
   label: string;
   local?: LocalModel;
+  taught?: TaughtJudgeView;
   connection?: Connection;
 }
 
@@ -32,8 +32,10 @@ interface ModelFieldProps {
 
 export function ModelField({ role, label, path = [role], borrows, required, word }: ModelFieldProps) {
   const form = useForm();
+  const taughtJudges = role === "judge" ? form.taughtJudges : [];
   const choices: Choice[] = [
     ...form.localModels.map((local) => ({ address: { model: `local:${local.name}` }, label: localLabel(local, role), local })),
+    ...taughtJudges.map((taught) => ({ address: { model: `taught:${taught.name}` }, label: `taught:${taught.name}`, taught })),
     ...form.connections.map((connection) => ({ address: connection, label: connectionLabel(connection), connection })),
   ];
   const written = readModel(form.document, path);
@@ -48,7 +50,7 @@ export function ModelField({ role, label, path = [role], borrows, required, word
     else if (word && value === "word") void form.change(set(path, word.value));
     else if (value === "none") void form.change(remove(path));
   };
-  const options = (kind: "local" | "connection") =>
+  const options = (kind: "local" | "taught" | "connection") =>
     choices.map((choice, index) => choice[kind] && <option key={index} value={index}>{choice.label}</option>);
   const problems = problemsWithin(form, path).filter((problem) => !problem.path.slice(path.length).some((step) => HAVE_FIELDS.includes(String(step))));
   const whenNone = fallback && !required ? `The default (${fallback.name})` : borrows && `The same as ${borrows}`;
@@ -60,6 +62,7 @@ export function ModelField({ role, label, path = [role], borrows, required, word
           {word && <option value="word">{word.label}</option>}
           {value === "-1" && <option value="-1">{written.model}</option>}
           <optgroup label="Local models">{options("local")}</optgroup>
+          {taughtJudges.length > 0 && <optgroup label="Taught judges">{options("taught")}</optgroup>}
           <optgroup label="Hosted connections">
             {options("connection")}
             {form.connections.length === 0 && <option disabled>Set one up on the Models screen</option>}
@@ -103,13 +106,13 @@ function About({ role, address, choice }: { role: ModelRole; address: ModelAddre
       <Whereabouts host={isLocal ? null : host} onThisComputer={isLocal || choice?.connection?.loopback === true} />
       {choice?.local && !choice.local.ready && <ModelSize model={choice.local} />}
       {role === "judge" && choice?.local?.weak_judge && <WeakJudge />}
+      {choice?.taught && <span className="prose">It judges only {choice.taught.criteria.slice(0, 3).map((text) => `“${text}”`).join(", ")}{choice.taught.criteria.length > 3 && " and others that it was taught"}</span>}
     </div>
   );
 }
 
-function localLabel({ name, ready, download_bytes, weak_judge }: LocalModel, role: ModelRole): string {
-  const notes = [!ready && download_bytes && `${bytes(download_bytes)} download`, role === "judge" && weak_judge && "weak judge"];
-  return [name, ...notes].filter(Boolean).join(" · ");
+function localLabel(local: LocalModel, role: ModelRole): string {
+  return modelLabel(local) + (role === "judge" && local.weak_judge ? " · weak judge" : "");
 }
 
 function connectionLabel({ name, host, loopback }: Connection): string {

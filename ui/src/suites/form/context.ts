@@ -1,5 +1,5 @@
 import { createContext, useContext } from "react";
-import type { Archetype, Connection, DefaultModels, Diagnostic, LocalModel, Persona } from "../../backend/types";
+import type { Archetype, Connection, DefaultModels, Diagnostic, LocalModel, Persona, TaughtJudgeView } from "../../backend/types";
 import { at, type Change, type Node, type Path, startsWith } from "../document";
 
 export interface Form {
@@ -10,6 +10,7 @@ export interface Form {
   /** Saves all that is waiting, and gives the suite's path. */
   save: () => Promise<string>;
   localModels: LocalModel[];
+  taughtJudges: TaughtJudgeView[];
   connections: Connection[];
   defaultModels: DefaultModels;
   builtInPersonas: Persona[];

@@ -3,6 +3,7 @@ import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import type { Diagnostic, Edit, JsonValue } from "../../backend/types";
 import { answerWith } from "../../testing/backend";
+import { taughtJudge } from "../../testing/records";
 import { remove, set } from "../document";
 import { type Form, FormContext } from "./context";
 import { chooseModel } from "./model";
@@ -15,7 +16,7 @@ function show(document: JsonValue, diagnostics: Diagnostic[] = []): Edit[] {
   const edits: Edit[] = [];
   const model = { provider: "local", name: "small" } as const;
   const form: Form = {
-    document, diagnostics, localModels: [], connections: [], builtInPersonas: [],
+    document, diagnostics, localModels: [], taughtJudges: [taughtJudge()], connections: [], builtInPersonas: [],
     defaultModels: { simulator: model, judge: model },
     builtInArchetypes: [{ name: "skeptic", description: "Doubts." }, { name: "critic", description: "Attacks." }],
     save: () => Promise.resolve("/suite.yaml"),
@@ -134,6 +135,13 @@ test.each<[JsonValue, string, JsonValue]>([
   const edits = show({ judge });
   await userEvent.selectOptions(screen.getByLabelText("Who judges"), team);
   expect(edits).toEqual([{ op: "set", path: ["judge"], value }]);
+});
+
+test("a taught judge is offered as the judge, and for no other role", async () => {
+  const edits = show({ target: { model: "local:big" } });
+  expect(screen.getAllByRole("option", { name: "taught:polite" })).toHaveLength(1);
+  await userEvent.selectOptions(screen.getByLabelText("Judge model"), "taught:polite");
+  expect(edits).toEqual([{ op: "set", path: ["judge"], value: "taught:polite" }]);
 });
 
 test("a cascade can hand on to a person in place of a model", async () => {
