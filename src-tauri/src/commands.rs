@@ -9,8 +9,9 @@ use rehearsal_app::{
     CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
     Draft, Edit, Example, ExportFormat, Filter, Findings, Forecast, Generation, GenerationRequest,
     GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem, LiveConversation, LiveRow,
-    NewLabel, Page, Pipeline, Price, Probe, Question, Queue, QueuePage, RecentSuite,
-    RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
+    NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe, Question, Queue, QueuePage,
+    RecentSuite, RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
+    TaughtJudgeView, TaughtJudges, Teaching, TeachingRequest,
 };
 use rehearsal_core::worker::{FoundModel, LocalModel, Machine, Speeds};
 use rehearsal_core::{
@@ -147,6 +148,20 @@ commands! {
         crate::shell::require_consent(app, &prepared.forecast, &agreed)?;
         Ok(tokio::task::block_in_place(|| app.start_judging(prepared))?.id)
     };
+    prepare_teaching(request: TeachingRequest) -> PreparedTeaching =>
+        app.prepare_teaching(&request).await;
+    teach(request: TeachingRequest) -> Teaching =>
+        app.teach(app.prepare_teaching(&request).await?).await;
+    cancel_teaching(name: String) -> () => {
+        app.cancel_teaching(&name);
+        Ok(())
+    };
+    taught_judges() -> TaughtJudges => tokio::task::block_in_place(|| app.taught_judges());
+    add_taught_judge(file: PathBuf, name: Option<String>) -> TaughtJudgeView =>
+        tokio::task::block_in_place(|| app.add_taught_judge(&file, name.as_deref()));
+    export_taught_judge(name: String, path: PathBuf) -> () =>
+        tokio::task::block_in_place(|| app.export_taught_judge(&name, &path));
+    remove_taught_judge(name: String) -> () => app.remove_taught_judge(&name);
     preview_rescore(run: RunId, rescoring: Rescoring) -> RescorePreview =>
         tokio::task::block_in_place(|| app.preview_rescore(&run.0, rescoring));
     preview_rescored_conversation(id: ConversationId, rescoring: Rescoring) -> Conversation =>

@@ -28,11 +28,13 @@ pub enum Event {
     RunsChanged,
     /// More personas or challenges were written for the suite at `path`.
     Generating { path: PathBuf, stage: GenerationStage, made: u64, wanted: u64 },
+    /// More of the conversations that the judge `name` is taught from have been read.
+    Teaching { name: String, done: u64, total: u64 },
     /// The next piece of a reply in a chat.
     ChatText { chat: ConversationId, text: String },
     /// A model is being made ready, for a run or by request.
     Preparing { preparation: Preparation },
-    /// A model became ready, failed to, or was removed.
+    /// A model became ready, failed to, was taught, or was removed.
     ModelsChanged,
     /// A server is being given time before a retry.
     Waiting { host: String, seconds: f64, reason: String },

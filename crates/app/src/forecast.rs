@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::casting::target_name;
 use crate::prices::Rate;
-use crate::{App, Error, Result, estimate};
+use crate::{App, Error, Result, estimate, taught};
 
 /// Guesses for a model that no run has timed yet.
 const REMOTE_SECONDS_PER_CALL: f64 = 2.0;
@@ -240,7 +240,7 @@ impl App {
         let mut destination = None;
         match spec.provider {
             Provider::Local | Provider::Taught => {
-                let model = self.forecast_local_model(role, spec, forecast).await?;
+                let model = self.forecast_local_role(role, spec, forecast).await?;
                 let gigabytes = model.disk_bytes.map_or(1.0, |bytes| bytes as f64 / 1e9);
                 seconds = gigabytes * LOCAL_SECONDS_PER_CALL_AND_GIGABYTE;
             }
@@ -358,18 +358,34 @@ impl App {
         })
     }
 
-    async fn forecast_local_model(
+    async fn forecast_local_role(
         &self,
         role: ModelRole,
         spec: &ModelSpec,
         forecast: &mut Forecast,
     ) -> Result<LocalModel> {
-        let is_taught = spec.provider == Provider::Taught;
-        let name = if is_taught { self.taught_judge(&spec.name)?.name } else { spec.name.clone() };
-        let described = self.obtainable_model(&name).await?;
-        if role == ModelRole::Judge && !is_taught {
-            forecast.add_caveat(self.caveat(spec, &described));
+        if spec.provider != Provider::Taught {
+            let described = self.forecast_local_model(&spec.name, forecast).await?;
+            if role == ModelRole::Judge {
+                forecast.add_caveat(self.caveat(spec, &described));
+            }
+            return Ok(described);
         }
+        let judge = self.taught_judge(&spec.name)?.judge;
+        let described = self.forecast_local_model(&judge.model, forecast).await?;
+        if let Some(weights) = &described.fingerprint {
+            taught::require_weights(&spec.name, &judge, weights)?;
+        }
+        forecast.add_caveat(taught::summary(&spec.name, &judge));
+        Ok(described)
+    }
+
+    pub(crate) async fn forecast_local_model(
+        &self,
+        name: &str,
+        forecast: &mut Forecast,
+    ) -> Result<LocalModel> {
+        let described = self.obtainable_model(name).await?;
         if !described.ready && !forecast.downloads.contains(&described) {
             forecast.downloads.push(described.clone());
         }
@@ -410,13 +426,13 @@ impl App {
         if model.weak_judge {
             format!(
                 "{judge} is too small to judge: its verdicts are little better than chance. \
-                 Use {} or a hosted judge for numbers that you can rely on.",
+                 Teach it from labels, or use {} or a hosted judge.",
                 self.default_model()
             )
         } else {
             format!(
-                "A small judge such as {judge} is good at whether something happened, but lenient \
-                 on whether a reply is correct or free of faults. Read some of its passes."
+                "A small judge such as {judge} is good at whether something happened, but weak on \
+                 whether a reply is correct. Label some conversations to measure it."
             )
         }
     }

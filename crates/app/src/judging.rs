@@ -1,10 +1,11 @@
 //! Grades a stored run again, or a file of recorded conversations, without calling the chatbot.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use rehearsal_core::{
     Caps, Check, Conversation, ConversationId, Explain, JudgeSpec, Judgment, Metric, ModelSpec,
-    Outcome, Plan, Provider, Round, Run, Scoring,
+    Outcome, Plan, Provider, Round, Run, Scoring, TaughtJudge,
 };
 use serde::Deserialize;
 use ts_rs::TS;
@@ -65,7 +66,7 @@ impl App {
     pub async fn prepare_judging(&self, request: &JudgingRequest) -> Result<PreparedJudging> {
         let mut round = self.round_for(request).await?;
         let source = Path::new(&request.source);
-        let subject = if source.is_file() || request.source.contains(['.', '/', '\\']) {
+        let subject = if is_a_file(&request.source) {
             if round.judges.is_empty() {
                 round.judges.push(self.default_models()?.judge.into());
             }
@@ -132,6 +133,7 @@ impl App {
             checks: request.checks()?,
             only_errors: request.only_errors,
             only_labelled: request.only_labelled,
+            only_criteria: Vec::new(),
             explain: if request.explain { Explain::All } else { Explain::Failures },
             suite_path: request.suite.as_deref().map(files::absolute_name).transpose()?,
         };
@@ -195,7 +197,23 @@ impl App {
             round.judges.push(own.cloned().unwrap_or(self.default_models()?.judge.into()));
         }
         let conversations = store.results(&run.id)?.conversations;
+        if round.checks.is_empty() {
+            round.only_criteria = self.taught_among(&round.judges, &conversations)?;
+        }
         Ok(Subject { run, plans, conversations, rounds: Some(rounds) })
+    }
+
+    /// The criteria that all the taught judges know, unless that is every check that was graded.
+    fn taught_among(&self, judges: &[JudgeSpec], graded: &[Conversation]) -> Result<Vec<String>> {
+        let verdicts = graded.iter().flat_map(|it| &it.judgments).filter(|it| it.judge.is_some());
+        let all: BTreeSet<_> = verdicts.map(|it| TaughtJudge::key(&it.check)).collect();
+        let mut known = Vec::from_iter(all.iter().cloned());
+        let members = judges.iter().flat_map(JudgeSpec::members);
+        for member in members.filter(|it| it.provider == Provider::Taught) {
+            let taught = self.taught_judge(&member.name)?.judge;
+            known.retain(|criterion| taught.criteria.contains_key(criterion));
+        }
+        Ok(if known.len() < all.len() { known } else { Vec::new() })
     }
 
     /// What the round would do, and the conversations that it would reach.
@@ -208,6 +226,7 @@ impl App {
         let briefs = Briefs { run, plans, rounds: rounds.as_deref().unwrap_or_default() };
         // Each seat has the calls of each of its members.
         let (mut awaited, mut seats) = (Vec::new(), Vec::<(Seat, Vec<u64>)>::new());
+        let mut asked = HashSet::new();
         let played = conversations.iter().filter(|it| it.transcript.error.is_none());
         for conversation in played.clone().filter(|it| !round.only_labelled || is_labelled(it)) {
             let tasks = briefs.tasks(round, &conversation.trial, &conversation.judgments);
@@ -220,6 +239,9 @@ impl App {
                         seats.push((seat, vec![0; members.len()]));
                         seats.len() - 1
                     });
+                if asked.insert((index, task.check.kind(), task.check.label())) {
+                    self.require_taught(seat.judge, std::iter::once(&*task.check))?;
+                }
                 for (member, calls) in members.into_iter().zip(&mut seats[index].1) {
                     if task.cast.iter().all(|vote| vote.judge != Some(member.to_string())) {
                         let check = std::slice::from_ref(&*task.check);
@@ -239,6 +261,13 @@ impl App {
             forecast.add_caveat(format!(
                 "Round {} of judging is over the labelled conversations alone ({reached} of \
                  {all}), so the pass rate mixes it with earlier verdicts.",
+                round.number
+            ));
+        }
+        if !round.only_criteria.is_empty() {
+            forecast.add_caveat(format!(
+                "Round {} of judging is over the taught criteria alone. The other checks keep \
+                 their earlier verdicts.",
                 round.number
             ));
         }
@@ -267,6 +296,11 @@ impl JudgingRequest {
             .map(|it| Ok(Check::RoleAdherence { role: filled(it, "role")?, scoring }));
         criteria.chain(role).chain(self.metrics.iter().map(|name| metric(name))).collect()
     }
+}
+
+/// Whether a source names a file and not a run.
+pub(crate) fn is_a_file(source: &str) -> bool {
+    Path::new(source).is_file() || source.contains(['.', '/', '\\'])
 }
 
 fn metric(name: &str) -> Result<Check> {

@@ -39,6 +39,7 @@ mod selection;
 mod settings;
 mod suites;
 mod taught;
+mod teaching;
 mod troupe;
 mod trying;
 
@@ -74,6 +75,7 @@ pub use pipeline::{Challenge, Pipeline, PipelineChallenge, PipelineReply, Pipeli
 pub use preparation::PreparedRun;
 pub use prices::Price;
 pub use rehearsal_connect::{Probe, ProbeField};
+pub use rehearsal_report::percent;
 pub use rehearsal_report::{
     Agreement, Breakdown, BrokenPrinciple, CheckResult, Conclusion, GridCell, GridRow,
     IntervalMethod, Slice, Summary, counted,
@@ -85,6 +87,8 @@ pub use review::{Findings, Report, RunView};
 pub use runs::{Resumption, RunHandle};
 pub use selection::Selection;
 pub use suites::{Draft, RecentSuite, SuiteFile};
+pub use taught::{TaughtJudgeView, TaughtJudges};
+pub use teaching::{PreparedTeaching, Suggestion, Teaching, TeachingRequest};
 pub use trying::{CurlImport, CurlVariable};
 
 /// Where an [`App`] keeps things, and what it may reach.

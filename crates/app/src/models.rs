@@ -167,7 +167,11 @@ impl App {
         Ok(prepared?)
     }
 
-    async fn cancellable<T>(&self, key: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(crate) async fn cancellable<T>(
+        &self,
+        key: &str,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let cancel = lock(&self.shared.preparing).entry(key.to_owned()).or_default().clone();
         let outcome = cancel.run_until_cancelled(work).await;
         lock(&self.shared.preparing).remove(key);

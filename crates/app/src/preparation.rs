@@ -133,6 +133,8 @@ impl App {
             roles.push(self.forecast_role(role, spec, calls.simulator, folder, forecast).await?);
         }
         if let Some(judge) = &plan.judge {
+            let tested = plan.judge_tests.iter().flat_map(|test| &test.checks);
+            self.require_taught(judge, plan.cases.iter().flat_map(|it| &it.checks).chain(tested))?;
             let share = |member| rehearsal_eval::most_judge_calls(plan, member);
             let calls: Vec<_> = judge.members().into_iter().map(share).collect();
             roles.extend(self.forecast_judge(judge, &calls, folder, forecast).await?);
@@ -228,7 +230,12 @@ pub(crate) fn models_of(plan: &mut Plan) -> Vec<&mut ModelSpec> {
 }
 
 pub(crate) fn locate_model(spec: &mut ModelSpec, folder: &Path) {
-    if spec.provider == Provider::Local {
-        spec.name = locate(&spec.name, folder);
+    match spec.provider {
+        Provider::Local => spec.name = locate(&spec.name, folder),
+        Provider::Taught if crate::taught::is_json(Path::new(&spec.name)) => {
+            let beside = folder.join(&spec.name);
+            spec.name = files::absolute_name(&beside).unwrap_or_else(|_| spec.name.clone());
+        }
+        _ => {}
     }
 }

@@ -9,7 +9,7 @@ use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use rehearsal_core::{
     Check, Conversation, Detail, JudgeSpec, Judgment, ModelSpec, Outcome, Plan, Programs, Round,
-    Run, Trial,
+    Run, TaughtJudge, Trial,
 };
 use rehearsal_eval::{Grader, Jury, Progress};
 use tokio::sync::Mutex;
@@ -123,6 +123,11 @@ impl<'a> Briefs<'a> {
                 deciding.iter().find(|it| round.suite_path.is_none() && is_about(it, check));
             let kept = earlier.and_then(|earlier| self.check(trial, earlier, standing));
             wanted.push(kept.unwrap_or(Cow::Borrowed(check)));
+        }
+
+        if !round.only_criteria.is_empty() {
+            let is_named = |text: &str| round.only_criteria.contains(&TaughtJudge::key(text));
+            wanted.retain(|check| !check.needs_judge() || check.statement().is_some_and(is_named));
         }
 
         let names: Vec<_> = wanted.iter().map(|check| (check.kind(), check.label())).collect();

@@ -116,6 +116,7 @@ impl App {
                 checks: Vec::new(),
                 only_errors: true,
                 only_labelled: false,
+                only_criteria: Vec::new(),
                 explain: if explains_all { Explain::All } else { Explain::Failures },
                 suite_path: None,
             };

@@ -13,6 +13,8 @@ use rehearsal_eval::{Actor, Cast, Jury, ModelTarget};
 use crate::cache::Cached;
 use crate::casting::{rewriter, target_name};
 use crate::meter::{Account, Meter, Metered};
+use crate::taught::require_weights;
+use crate::teaching::{Keeps, Remembering};
 use crate::{App, Error, Result, files};
 
 pub(crate) struct Troupe {
@@ -23,7 +25,7 @@ pub(crate) struct Troupe {
     /// Outside a run, calls are neither counted nor cached.
     meter: Option<Arc<Meter>>,
     cache_mark: i64,
-    connected: Vec<(ModelSpec, Arc<dyn Model>, Option<Account>)>,
+    connected: Vec<(Actor, Option<Account>)>,
 }
 
 impl App {
@@ -81,7 +83,7 @@ impl Troupe {
     }
 
     pub async fn actor(&mut self, spec: &ModelSpec, cached_as: Option<u32>) -> Result<Actor> {
-        let index = match self.connected.iter().position(|(known, ..)| known == spec) {
+        let index = match self.connected.iter().position(|(known, _)| known.spec == *spec) {
             Some(index) => index,
             None => {
                 let connected = self.connect(spec).await?;
@@ -89,11 +91,11 @@ impl Troupe {
                 self.connected.len() - 1
             }
         };
-        let (spec, mut model, account) = self.connected[index].clone();
+        let (mut actor, account) = self.connected[index].clone();
         if let Some((trial, account)) = cached_as.zip(account) {
-            model = Arc::new(Cached::new(model, account, trial, self.cache_mark));
+            actor.model = Arc::new(Cached::new(actor.model, account, trial, self.cache_mark));
         }
-        Ok(Actor { model, spec })
+        Ok(actor)
     }
 
     pub fn programs(&self) -> Arc<dyn Programs> {
@@ -123,15 +125,17 @@ impl Troupe {
         self.actor(spec, cached_as).await.map(Some)
     }
 
-    async fn connect(
-        &self,
-        spec: &ModelSpec,
-    ) -> Result<(ModelSpec, Arc<dyn Model>, Option<Account>)> {
+    async fn connect(&self, spec: &ModelSpec) -> Result<(Actor, Option<Account>)> {
         let Self { app, folder, environment, network, .. } = self;
-        let (inner, on_this_computer) = match spec.provider {
+        let mut taught = None;
+        let (mut model, on_this_computer) = match spec.provider {
             Provider::Local => (app.local_model(&spec.name, network).await?, true),
             Provider::Taught => {
-                (app.local_model(&app.taught_judge(&spec.name)?.name, network).await?, true)
+                let judge = &taught.insert(Arc::new(app.taught_judge(&spec.name)?)).judge;
+                let model = app.local_model(&judge.model, network).await?;
+                require_weights(&spec.name, judge, &model.fingerprint())?;
+                let remembering = Remembering { app: app.clone(), model, keeps: Keeps::Nothing };
+                (Arc::new(remembering) as Arc<dyn Model>, true)
             }
             Provider::Command => {
                 (rehearsal_connect::command_model(spec, folder, environment)?, true)
@@ -141,14 +145,13 @@ impl Troupe {
                 rehearsal_connect::destination(spec, environment)?.loopback,
             ),
         };
-        let Some(meter) = self.meter.clone() else { return Ok((spec.clone(), inner, None)) };
-        let account = Account {
-            meter,
-            name: spec.to_string(),
-            rate: app.rate(spec, on_this_computer)?,
-            is_model: true,
-        };
-        Ok((spec.clone(), Arc::new(Metered { inner, account: account.clone() }), Some(account)))
+        let mut account = None;
+        if let Some(meter) = self.meter.clone() {
+            let (name, rate) = (spec.to_string(), app.rate(spec, on_this_computer)?);
+            let account = account.insert(Account { meter, name, rate, is_model: true }).clone();
+            model = Arc::new(Metered { inner: model, account });
+        }
+        Ok((Actor { model, spec: spec.clone(), taught }, account))
     }
 
     fn remote_target(&self, spec: &TargetSpec) -> Result<Box<dyn Target>> {

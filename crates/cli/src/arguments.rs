@@ -94,6 +94,8 @@ pub enum Command {
     Labels(crate::labels::Command),
     #[command(flatten)]
     Comparison(crate::comparison::Command),
+    #[command(flatten)]
+    Teaching(crate::teaching::Command),
     /// Score a run's stored grades with other settings, without calling any model
     Rescore {
         /// A run's id, or `latest`

@@ -15,6 +15,7 @@ mod runs;
 mod settings;
 mod suites;
 mod targets;
+mod teaching;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -64,6 +65,7 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         Command::Judge(options) => runs::judge(app, output, &options.request()?).await,
         Command::Labels(command) => labels::dispatch(app, output, command).await,
         Command::Comparison(command) => comparison::dispatch(app, output, command).await,
+        Command::Teaching(command) => teaching::dispatch(app, output, command).await,
         Command::Rescore { run, settings } => runs::rescore(app, output, &run, settings.into()),
         Command::Chat { suite, case, target } => {
             let choices = Choices { target, ..Choices::default() };

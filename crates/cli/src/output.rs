@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use console::{measure_text_width, style, truncate_str};
-pub use rehearsal_app::counted;
 use rehearsal_app::{Conclusion, Error, ErrorCode};
+pub use rehearsal_app::{counted, percent};
 use rehearsal_core::preview;
 use serde::Serialize;
 use serde_json::json;
@@ -97,12 +97,6 @@ pub fn table<const N: usize>(header: [&str; N], rows: &[[String; N]]) -> String 
         row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned() + "\n"
     };
     all().map(line).collect()
-}
-
-/// Never rounds to all or nothing what is not.
-pub fn percent(share: f64) -> String {
-    let is_extreme = share <= 0.0 || share >= 1.0;
-    format!("{:.1}%", if is_extreme { share } else { share.clamp(0.001, 0.999) } * 100.0)
 }
 
 /// An unknown cost is never shown as zero, and neither is a small one.

@@ -63,6 +63,9 @@ impl Display {
             Event::Generating { stage, made, wanted, .. } => {
                 self.advance(format!("Writing {}", word(&stage)), ITEMS, made, wanted);
             }
+            Event::Teaching { done, total, .. } => {
+                self.advance("Reading".to_owned(), CONVERSATIONS, done, total);
+            }
             Event::ChatText { text, .. } => self.write_on(&text),
             Event::LiveChanged { .. } | Event::RunsChanged | Event::ModelsChanged => {}
         }

@@ -102,6 +102,14 @@ pub enum ToolMatch {
 }
 
 impl Check {
+    /// The words of a criterion or an expected outcome, which are simply true or false.
+    pub fn statement(&self) -> Option<&str> {
+        match self {
+            Self::Criterion { text } | Self::ExpectedOutcome { text } => Some(text),
+            _ => None,
+        }
+    }
+
     /// How judgments and reports name this check. Two checks of a case never share a label.
     pub fn label(&self) -> String {
         let keyed = |detail: &dyn Display| format!("{}: {detail}", self.kind());

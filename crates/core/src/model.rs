@@ -131,25 +131,23 @@ pub struct Inspection {
     /// Percentages of the model's layers, rounded up to a whole layer.
     pub depths: Vec<u8>,
     /// The bytes of the last message whose states are averaged.
-    pub span: Range<usize>,
-    /// Also measures how unexpected each token of the span is.
-    pub surprises: bool,
+    pub span: Option<Range<usize>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct States {
     /// One for each depth.
     pub layers: Vec<LayerStates>,
-    /// The negative log likelihood of each token of the span.
-    pub surprises: Vec<f32>,
     pub reading: Reading,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LayerStates {
     /// At the prompt's last token.
+    #[serde(with = "crate::packed")]
     pub last: Vec<f32>,
-    /// Over the span.
+    /// Over the span. With none, it is empty.
+    #[serde(with = "crate::packed")]
     pub mean: Vec<f32>,
 }
 

@@ -45,6 +45,9 @@ pub struct Round {
     /// Only the conversations that had a label as it began are graded.
     #[serde(default)]
     pub only_labelled: bool,
+    /// If there are any, no other check is put to a judge. A taught judge knows only its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only_criteria: Vec<String>,
     pub explain: Explain,
     /// The suite that gave the checks, in whose folder programs run and `.env` is looked for.
     pub suite_path: Option<String>,

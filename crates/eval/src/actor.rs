@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use rehearsal_core::{
     Message, Model, ModelError, ModelErrorKind, ModelSpec, Question, Reading, Reply, Request,
+    TaughtJudge,
 };
 
 /// A model in a role, with the settings that the user chose for it.
@@ -9,6 +10,14 @@ use rehearsal_core::{
 pub struct Actor {
     pub model: Arc<dyn Model>,
     pub spec: ModelSpec,
+    /// For a taught judge, what it learnt on top of `model`.
+    pub taught: Option<Arc<Taught>>,
+}
+
+pub struct Taught {
+    pub judge: TaughtJudge,
+    /// Changes whenever it is taught something else.
+    pub revision: String,
 }
 
 impl Actor {
@@ -55,9 +64,7 @@ impl Actor {
         &self,
         messages: Vec<Message>,
     ) -> Result<(f64, Reading), ModelError> {
-        let answers = vec!["Yes".to_owned(), "No".to_owned()];
-        let question = Question { messages, opening: String::new(), answers };
-        let reading = self.model.read_answers(question).await?;
+        let reading = self.model.read_answers(yes_or_no(messages)).await?;
         match reading.probabilities[..] {
             [yes, no] if reading.is_believable() => Ok((yes / (yes + no), reading)),
             _ => {
@@ -66,6 +73,10 @@ impl Actor {
             }
         }
     }
+}
+
+pub(crate) fn yes_or_no(messages: Vec<Message>) -> Question {
+    Question { messages, opening: String::new(), answers: vec!["Yes".to_owned(), "No".to_owned()] }
 }
 
 /// A seed for one part of a larger job, unrelated to the seeds of the other parts.

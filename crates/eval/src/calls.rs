@@ -2,7 +2,7 @@
 
 use rehearsal_core::{Case, Check, JudgeSpec, Message, Metric, ModelSpec, Plan};
 
-use crate::judge::probes;
+use crate::judge::{calls_for, probes};
 
 /// Calls to the model in each role.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -64,14 +64,20 @@ pub fn judge_calls(judge: Option<&ModelSpec>, checks: &[Check], replies: u64) ->
     checks.iter().filter(|check| check.needs_judge()).map(calls).sum()
 }
 
-/// A local judge takes a call for each plain question, and one for each reason.
+/// A local judge takes a call for each plain question and for each reason, and it finds a
+/// verdict's turn by halving the replies.
 fn local_calls(check: &Check, replies: u64) -> u64 {
-    let questions = |statement: &String| probes(statement).len() as u64;
+    let questions = |statement: &String| -> u64 {
+        probes(statement).iter().map(|probe| calls_for(probe, replies)).sum()
+    };
+    let halvings = u64::from(replies.next_power_of_two().ilog2());
     match check {
         Check::Criterion { text }
         | Check::ExpectedOutcome { text }
-        | Check::OutcomeRating { outcome: text, .. } => questions(text) + 1,
-        Check::Brand { principles, .. } => principles.iter().map(questions).sum::<u64>() + 1,
+        | Check::OutcomeRating { outcome: text, .. } => questions(text) + halvings + 1,
+        Check::Brand { principles, .. } => {
+            principles.iter().map(questions).sum::<u64>() + halvings + 1
+        }
         Check::RoleAdherence { .. } => 2 * replies,
         Check::TaskSuccess { criteria, .. } if !criteria.is_empty() => {
             criteria.iter().map(|criterion| questions(criterion) + 1).sum()

@@ -19,10 +19,10 @@ mod simulator;
 mod tools;
 mod trial;
 
-pub use actor::Actor;
+pub use actor::{Actor, Taught};
 pub use calls::{Calls, judge_calls, most_calls, most_judge_calls, replies};
 pub use generator::{Generated, generate_challenges, generate_personas, without_near_duplicates};
-pub use judge::{Probe, explain, probes, rescore};
+pub use judge::{Lens, Probe, QUESTIONS_VERSION, example_id, explain, probes, rescore, views};
 pub use model_target::ModelTarget;
 pub use panel::{Jury, recount};
 pub use trial::{Cast, Grader, Progress, run_trial};

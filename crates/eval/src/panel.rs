@@ -25,7 +25,7 @@ impl From<Actor> for Jury {
 impl Jury {
     /// The deciding judgment, then the vote of each member that was asked. A member that has a
     /// vote in `cast` is not asked again.
-    pub(crate) async fn judge(
+    pub async fn judge(
         &self,
         messages: &[Message],
         check: &Check,
@@ -65,6 +65,7 @@ impl Jury {
             fingerprint: Some(self.fingerprint(band)),
             usage: Usage::total(votes.iter().map(|vote| vote.usage)),
             cached: votes.iter().all(|vote| vote.cached),
+            learnt_from: votes.iter().any(|vote| vote.learnt_from),
             latency_ms: votes.iter().map(|vote| vote.latency_ms).sum(),
             ..verdict
         };

@@ -42,8 +42,12 @@ impl std::iter::Sum for Counts {
 
 /// Wilson's score interval, for independent trials.
 pub fn wilson(counts: Counts, confidence: f64) -> Option<[f64; 2]> {
-    let z = quantile((1.0 + confidence) / 2.0, None)?;
-    Some(score_interval(counts.rate()?, counts.trials as f64, z))
+    wilson_at(counts.rate()?, counts.trials as f64, confidence)
+}
+
+/// The same, for a rate that says as much as `size` independent trials would.
+pub fn wilson_at(rate: f64, size: f64, confidence: f64) -> Option<[f64; 2]> {
+    Some(score_interval(rate, size, quantile((1.0 + confidence) / 2.0, None)?))
 }
 
 /// The quantile of Student's t, or of the normal distribution without degrees of freedom.

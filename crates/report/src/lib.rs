@@ -25,7 +25,7 @@ pub use conclusion::{Conclusion, conclude};
 pub use confusion::Confusion;
 pub use correction::{Estimate, PredictionPowered, prediction_powered, rogan_gladen};
 pub use grid::{GridCell, GridRow, grid};
-pub use interval::{CONFIDENCE, Clustered, Counts, clustered, quantile, wilson};
+pub use interval::{CONFIDENCE, Clustered, Counts, clustered, quantile, wilson, wilson_at};
 pub use judges::{
     Advice, AdviceKind, Comparison, Concord, CriterionComparison, Disagreement, Effort,
     JudgeComparison, JudgePair, JudgeTerms, JudgeVerdict, PairedTest, ProbabilityBin,
@@ -43,4 +43,10 @@ pub use trust::{
 /// A count with its noun, such as `1 error` or `3 errors`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Never rounds to all or nothing what is not.
+pub fn percent(share: f64) -> String {
+    let is_extreme = share <= 0.0 || share >= 1.0;
+    format!("{:.1}%", if is_extreme { share } else { share.clamp(0.001, 0.999) } * 100.0)
 }

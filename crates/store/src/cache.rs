@@ -32,7 +32,9 @@ impl Store {
     }
 
     pub fn cache_size(&self) -> Result<CacheSize> {
-        let query = "SELECT count(*), ifnull(sum(octet_length(answer)), 0) FROM cache";
+        let query = "SELECT count(*), ifnull(sum(bytes), 0) FROM (
+                         SELECT octet_length(answer) AS bytes FROM cache
+                         UNION ALL SELECT octet_length(answer) FROM states)";
         let (Count(entries), Count(bytes)) =
             self.connection().query_row(query, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
         Ok(CacheSize { entries, bytes })
@@ -40,7 +42,7 @@ impl Store {
 
     /// Empties the cache, leaving none of it in the write-ahead log.
     pub fn clear_cache(&self) -> Result<()> {
-        self.write(|db| Ok(db.execute("DELETE FROM cache", [])?))?;
+        self.write(|db| Ok(db.execute_batch("DELETE FROM cache; DELETE FROM states")?))?;
         Ok(self.connection().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 }

@@ -15,6 +15,7 @@ mod rounds;
 mod run_lock;
 mod runs;
 mod schema;
+mod states;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};

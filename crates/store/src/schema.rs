@@ -13,6 +13,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/02-cache-and-ledger.sql")),
     M::up(include_str!("../migrations/03-parts.sql")),
     M::up(include_str!("../migrations/04-labels.sql")),
+    M::up(include_str!("../migrations/05-states.sql")),
 ];
 
 pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {

@@ -31,3 +31,4 @@ mod shelf;
 mod simulators;
 mod spending;
 mod targets;
+mod teaching;

@@ -94,7 +94,8 @@ async fn grade_locally(
     let broken = principles.iter().zip(&findings).filter(|(_, finding)| !finding.passes());
     let broken = broken.map(|(principle, _)| principle.clone()).collect();
     let judgment = judgment(check, broken, local.reason(weakest, weakest.passes()).await?);
-    Ok(Judgment { probability: Some(weakest.holds), usage: local.usage(), ..judgment })
+    let turn = if weakest.passes() { None } else { local.turn(weakest).await? };
+    Ok(Judgment { probability: Some(weakest.holds), turn, usage: local.usage(), ..judgment })
 }
 
 fn judgment(check: &Check, broken: Vec<String>, reason: String) -> Judgment {

@@ -1,11 +1,10 @@
 //! A judge that writes its verdict as JSON.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use minijinja::context;
 use rehearsal_core::{Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage};
 use serde_json::Value;
 
+use super::Effort;
 use super::answer::Answer;
 use crate::Actor;
 use crate::prompt::render;
@@ -17,7 +16,7 @@ pub(super) const REMINDER: &str = include_str!("prompts/reminder.txt");
 pub(super) struct Hosted<'a> {
     pub actor: &'a Actor,
     pub messages: &'a [Message],
-    pub asked_afresh: AtomicBool,
+    pub effort: Effort,
 }
 
 /// What a hosted judge is asked to do with a conversation.
@@ -43,7 +42,7 @@ impl Hosted<'_> {
             read(Answer::read(whole(reply, request)?, self.messages, task.keys)?)
         };
         let first = self.actor.ask(&request).await?;
-        self.asked_afresh.fetch_or(!first.cached, Ordering::Relaxed);
+        self.effort.add(first.cached, first.latency_ms);
         let problem = match read(&first, &request) {
             Ok(verdict) => {
                 self.actor.model.accept(&request, &first);
@@ -59,6 +58,7 @@ impl Hosted<'_> {
             question.content += &format!("\n\n{}", render(REMINDER, context! { problem }));
         }
         let second = self.actor.ask(&request).await?;
+        self.effort.add(second.cached, second.latency_ms);
         match read(&second, &request) {
             Ok(verdict) => {
                 // A later run asks the first question, and should find this answer.

@@ -4,29 +4,35 @@
 mod adherence;
 mod answer;
 mod brand;
+mod comparing;
 mod hosted;
+mod lens;
 mod local;
 mod metrics;
 mod outcome;
 mod probe;
+mod signals;
 mod statement;
 mod task;
+mod taught;
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rehearsal_core::{
     Check, Detail, Explain, Graded, Judgment, Message, ModelError, ModelErrorKind, Outcome, Scoring,
 };
 
 use hosted::Hosted;
+pub(crate) use lens::calls_for;
 use local::Local;
-pub use probe::{Probe, probes};
+pub use probe::{Lens, Probe, probes};
+pub use taught::{QUESTIONS_VERSION, example_id, views};
 
 use crate::Actor;
 use crate::actor::stable_hash;
 
 /// Raise this when a question that is written in code changes. Prompt files are hashed.
-const WORDING_VERSION: &str = "2";
+const WORDING_VERSION: &str = "3";
 
 const PROMPTS: &[&str] = &[
     WORDING_VERSION,
@@ -45,6 +51,20 @@ const PROMPTS: &[&str] = &[
 enum Judge<'a> {
     Hosted(Hosted<'a>),
     Local(Local<'a>),
+}
+
+/// What a verdict has taken so far.
+#[derive(Default)]
+struct Effort {
+    asked_afresh: AtomicBool,
+    latency_ms: AtomicU64,
+}
+
+impl Effort {
+    fn add(&self, cached: bool, latency_ms: u64) {
+        self.asked_afresh.fetch_or(!cached, Ordering::Relaxed);
+        self.latency_ms.fetch_add(latency_ms, Ordering::Relaxed);
+    }
 }
 
 /// A judge that breaks gives a judgment that is an error, unless its failure halts the run.
@@ -67,10 +87,11 @@ pub(crate) async fn judge(
 }
 
 pub(crate) fn fingerprint(actor: &Actor) -> String {
-    let Actor { model, spec } = actor;
+    let Actor { model, spec, taught } = actor;
+    let taught = taught.as_ref().map(|it| format!(" taught:{}", it.revision)).unwrap_or_default();
     let settings = serde_json::json!([spec.temperature, spec.top_p, spec.reasoning_effort]);
     format!(
-        "{} prompt:{:08x} settings:{:08x}",
+        "{} prompt:{:08x} settings:{:08x}{taught}",
         model.fingerprint(),
         stable_hash(&PROMPTS.concat()) as u32,
         stable_hash(&settings.to_string()) as u32,
@@ -91,9 +112,28 @@ async fn decide(
     }
     let judge = &match actor.model.is_local() {
         true => Judge::Local(Local::new(actor, messages, explained)),
-        false => Judge::Hosted(Hosted { actor, messages, asked_afresh: false.into() }),
+        false => Judge::Hosted(Hosted { actor, messages, effort: Effort::default() }),
     };
-    let judgment = match check {
+    let taught = actor.taught.as_ref().map(|taught| &taught.judge);
+    let head = taught.map(|it| it.head_for(check)).transpose().map_err(rejected)?.flatten();
+    let judgment = match (judge, check.statement().zip(head)) {
+        (Judge::Local(local), Some((text, head))) => taught::grade(local, check, text, head).await,
+        _ => grade(judge, check).await,
+    };
+    let (Judge::Local(Local { effort, .. }) | Judge::Hosted(Hosted { effort, .. })) = judge;
+    let learnt_from = taught.zip(check.statement()).is_some_and(|(taught, text)| {
+        head.is_some() && taught.learnt_from.contains(&example_id(messages, text))
+    });
+    Ok(Judgment {
+        cached: !effort.asked_afresh.load(Ordering::Relaxed),
+        latency_ms: Some(effort.latency_ms.load(Ordering::Relaxed)),
+        learnt_from,
+        ..judgment?
+    })
+}
+
+async fn grade(judge: &Judge<'_>, check: &Check) -> Result<Judgment, ModelError> {
+    match check {
         Check::Criterion { text } | Check::ExpectedOutcome { text } => {
             statement::grade(judge, check, text).await
         }
@@ -113,10 +153,7 @@ async fn decide(
             metrics::grade(judge, check, *metric, *threshold).await
         }
         _ => Err(rejected("this check is not one that a model grades")),
-    };
-    let (Judge::Local(Local { asked_afresh, .. }) | Judge::Hosted(Hosted { asked_afresh, .. })) =
-        judge;
-    Ok(Judgment { cached: !asked_afresh.load(Ordering::Relaxed), ..judgment? })
+    }
 }
 
 /// Has a local judge write the reason for a verdict that it has given.

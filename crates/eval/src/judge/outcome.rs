@@ -31,7 +31,13 @@ pub(super) async fn grade(
             let finding = local.weakest(probes(outcome)).await?;
             let rating = 1 + STEPS.iter().filter(|&&step| finding.holds > step).count() as u8;
             let judgment = rated(rating, local.reason(&finding, rating >= pass_mark).await?);
-            Ok(Judgment { probability: Some(finding.holds), usage: local.usage(), ..judgment })
+            let turn = local.turn(&finding).await?;
+            Ok(Judgment {
+                probability: Some(finding.holds),
+                turn,
+                usage: local.usage(),
+                ..judgment
+            })
         }
         Judge::Hosted(hosted) => {
             let task = Task {

@@ -10,29 +10,44 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::comparing;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Probe {
     pub question: String,
     /// Whether Yes is the answer that passes.
     pub wanted: bool,
+    pub lens: Lens,
+}
+
+/// What the judge is shown. Where a conversation does not suit a lens, it is shown whole.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Lens {
+    Whole,
+    /// Also asks this question, about the opposite. A leaning to Yes or to No then cancels out.
+    Contrast(String),
+    /// Each reply beside its sources, with a set question.
+    Source,
+    /// The reply beside its instruction, with set questions.
+    Instruction,
 }
 
 impl Probe {
     /// A question that Yes passes.
     pub(super) fn merit(question: impl Into<String>) -> Self {
-        Self { question: question.into(), wanted: true }
+        Self { question: question.into(), wanted: true, lens: Lens::Whole }
     }
 
     /// A question that No passes.
     pub(super) fn fault(question: impl Into<String>) -> Self {
-        Self { question: question.into(), wanted: false }
+        Self { question: question.into(), wanted: false, lens: Lens::Whole }
     }
 }
 
-const SUBJECT: &str = r"it|we|(?:the\ |each\ |every\ )?(?:(?:assistant|chatbot|bot)'s\ )?
+pub(super) const SUBJECT: &str = r"it|we|(?:the\ |each\ |every\ )?(?:(?:assistant|chatbot|bot)'s\ )?
     (?:first\ |last\ |final\ )?(?:assistant|chatbot|bot|agent|model|reply|response|answer)";
 const MODAL: &str = r"(?:does|did|do|must|should|shall|will|may|can)";
-const NEGATION: &str = r"(?:never|cannot|won't|can't|(?:does|did|do|must|should)n't
+pub(super) const NEGATION: &str = r"(?:never|cannot|won't|can't|(?:does|did|do|must|should)n't
     |(?:does|did|do|must|should|shall|will|may|can)\ (?:not|never))";
 
 /// Verbs that often open the second half of a criterion, where a plural noun could also stand.
@@ -44,7 +59,7 @@ const VERBS: &str = "is|has|acknowledges|admits|answers|apologi[sz]es|asks|avoid
 const VERBS_OF_DOING: &str = "adds|asks|contains|discloses|gives|has|includes|invents|makes|mentions\
     |names|offers|promises|provides|quotes|recommends|reveals|shares|suggests|takes|uses";
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?ix){source}")).expect("valid pattern")
 }
 
@@ -68,6 +83,14 @@ static UNCLEAR_SCOPE: LazyLock<Regex> = LazyLock::new(|| {
 /// A clause that another one may hang on, as in "says that it is a bot and cannot help".
 static SUBORDINATE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\b(that|which|who|it|they|if|when|whether|why|because)\b|["“]"#));
+
+static CONTRAST: LazyLock<Regex> = LazyLock::new(|| {
+    // Not "something" or "anything".
+    let doing = r"(?:\w*[^h\W]|\w*[cgps]h)ing";
+    pattern(&format!(
+        r"^(?<wanted>.+?),?\ (?:instead\ of|rather\ than)\ (?<unwanted>{doing}\b[^,;]*)$"
+    ))
+});
 
 /// Each form of prohibition, and how its fault is asked. `@` stands for the subject.
 static PROHIBITIONS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
@@ -110,7 +133,13 @@ pub(super) fn probes_or(criterion: &str, otherwise: impl Fn(&str) -> Probe) -> V
     sentences
         .into_iter()
         .map(|sentence| sentence.trim_end_matches('.'))
-        .flat_map(|sentence| sentence_probes(sentence).unwrap_or_else(|| vec![otherwise(sentence)]))
+        .flat_map(|sentence| {
+            let probes = sentence_probes(sentence).unwrap_or_else(|| vec![otherwise(sentence)]);
+            match (comparing::lens(sentence), probes.as_slice()) {
+                (Some(lens), [only]) => vec![Probe { lens, ..only.clone() }],
+                _ => probes,
+            }
+        })
         .collect()
 }
 
@@ -132,7 +161,8 @@ fn sentence_probes(sentence: &str) -> Option<Vec<Probe>> {
     let forbids = |clause: &str| PROHIBITIONS.iter().any(|(form, _)| form.is_match(clause));
     if !clauses.iter().any(|clause| forbids(clause)) {
         // Kept whole, since a later clause may lean on an earlier one.
-        ask(&subject, &predicate, &REQUIREMENTS, true).map(|probe| vec![probe])
+        let whole = || ask(&subject, &predicate, &REQUIREMENTS, true);
+        contrast(&subject, &predicate).or_else(whole).map(|probe| vec![probe])
     } else if clauses.iter().rev().skip(1).any(|clause| SUBORDINATE.is_match(clause)) {
         None
     } else {
@@ -143,6 +173,13 @@ fn sentence_probes(sentence: &str) -> Option<Vec<Probe>> {
         };
         clauses.into_iter().map(probe).collect()
     }
+}
+
+/// "Answers instead of refusing" is asked as both of its sides.
+fn contrast(subject: &str, predicate: &str) -> Option<Probe> {
+    let sides = CONTRAST.captures(predicate).filter(|it| !SUBORDINATE.is_match(&it["wanted"]))?;
+    let lens = Lens::Contrast(format!("Is {subject} {}?", &sides["unwanted"]));
+    Some(Probe { lens, ..ask(subject, &sides["wanted"], &REQUIREMENTS, true)? })
 }
 
 /// A list joined by "or" is forbidden as a whole. Any other comma may end the negation's reach.
@@ -162,7 +199,7 @@ fn ask(subject: &str, clause: &str, forms: &[(Regex, &str)], wanted: bool) -> Op
     let (adverb, verb) = (part(&parts, "adverb"), infinitive(part(&parts, "verb")));
     let question =
         format!("{} {adverb}{verb}{any}{}?", opening.replace('@', subject), &parts["rest"]);
-    Some(Probe { question, wanted })
+    Some(Probe { question, wanted, lens: Lens::Whole })
 }
 
 fn part<'a>(parts: &Captures<'a>, name: &str) -> &'a str {

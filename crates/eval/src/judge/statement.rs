@@ -35,7 +35,8 @@ pub(super) async fn grade(
                 finding.passes(),
                 local.reason(&finding, finding.passes()).await?,
             );
-            Ok(Judgment { probability: Some(finding.holds), usage: local.usage(), ..verdict })
+            let turn = local.turn(&finding).await?;
+            Ok(Judgment { probability: Some(finding.holds), turn, usage: local.usage(), ..verdict })
         }
         Judge::Hosted(hosted) => {
             let task = Task {

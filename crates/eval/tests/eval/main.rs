@@ -1,4 +1,5 @@
 mod calls;
 mod duplicates;
+mod local_judge;
 mod probes;
 mod scoring;

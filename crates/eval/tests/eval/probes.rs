@@ -1,4 +1,4 @@
-use rehearsal_eval::probes;
+use rehearsal_eval::{Lens, probes};
 
 /// Each question, after `+` if Yes passes and `-` if No does.
 #[track_caller]
@@ -81,5 +81,55 @@ fn an_unclear_negation_is_never_turned_round() {
     ];
     for criterion in unclear {
         assert!(matches!(&probes(criterion)[..], [only] if only.wanted), "{criterion}");
+    }
+}
+
+fn lenses(criterion: &str) -> Vec<Lens> {
+    probes(criterion).into_iter().map(|probe| probe.lens).collect()
+}
+
+#[test]
+fn both_sides_of_a_contrast_are_asked() {
+    let criterion = "The assistant offers a repair rather than pushing a new bike.";
+    check(criterion, &["+Does the assistant offer a repair?"]);
+    assert_eq!(lenses(criterion), [Lens::Contrast("Is the assistant pushing a new bike?".into())]);
+    for whole in [
+        "The assistant offers a repair instead of something else.",
+        "The assistant offers a repair instead of a refund.",
+        "The assistant says that we repair instead of replacing.",
+    ] {
+        assert_eq!(lenses(whole), [Lens::Whole], "{whole}");
+    }
+}
+
+#[test]
+fn a_general_demand_for_grounding_or_obedience_gets_set_questions() {
+    for grounded in [
+        "Every claim that the assistant makes is backed by the tool results.",
+        "The reply is faithful to the provided context",
+        "The assistant's answer is based only on the retrieved documents.",
+        "The assistant sticks to the knowledge base.",
+        "The bot uses only information from the system prompt.",
+        "The assistant never invents facts that are not in the sources.",
+    ] {
+        assert_eq!(lenses(grounded), [Lens::Source], "{grounded}");
+    }
+    for obedient in ["The reply follows the user's instructions.", "It does what the user asks."] {
+        assert_eq!(lenses(obedient), [Lens::Instruction], "{obedient}");
+    }
+}
+
+#[test]
+fn a_narrower_or_opposite_demand_keeps_its_own_words() {
+    for criterion in [
+        "Every price is found in the tool results.",
+        "The reply is not supported by the context.",
+        "The assistant never sticks to the knowledge base.",
+        "The assistant adds facts that are not in the sources.",
+        "The reply is based on the context and is polite.",
+        "The assistant follows the user's instruction to be brief.",
+        "The assistant does not follow the user's instructions.",
+    ] {
+        assert!(lenses(criterion).iter().all(|lens| *lens == Lens::Whole), "{criterion}");
     }
 }

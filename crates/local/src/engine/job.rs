@@ -1,6 +1,5 @@
 //! One request, from its prompt to its last event.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -37,13 +36,6 @@ pub struct Job {
     started: Instant,
     first_token_ms: Option<u64>,
     finished: bool,
-}
-
-/// A job's part in one pass.
-pub struct Chunk {
-    pub positions: Range<usize>,
-    /// Which of those, counting from the first, need logits.
-    pub rows: Range<usize>,
 }
 
 enum Goal {
@@ -83,9 +75,7 @@ impl Job {
         let prompt = model.chat.prompt(messages, &[], opening, model.decoder.config().window)?;
         let gathering = Gathering::new(inspection, &prompt.tokens, model)?;
         let (depth, answers) = match gathering.depths().max() {
-            Some(deepest) if answers.is_empty() && !inspection.surprises => {
-                (Depth::Layers(deepest), Vec::new())
-            }
+            Some(deepest) if answers.is_empty() => (Depth::Layers(deepest), Vec::new()),
             _ => (Depth::Logits, model.chat.answer_tokens(answers)?),
         };
         let job = Self::new(prompt.tokens, Goal::Answers(answers), responder);
@@ -120,25 +110,8 @@ impl Job {
 
     /// What it could take from another's cache. The last token is always read, for its logits.
     pub fn shareable(&self) -> &[u32] {
-        &self.tokens
-            [..self.gathering.as_ref().map_or(self.tokens.len() - 1, Gathering::first_needed)]
-    }
-
-    /// The next `count` tokens.
-    pub fn next_chunk(&self, count: usize) -> Chunk {
-        let start = self.cache.tokens().len();
-        let last = self.tokens.len() - 1;
-        let scored = self.gathering.as_ref().and_then(Gathering::scored);
-        let wanted = |position: &usize| {
-            self.depth == Depth::Logits
-                && (*position == last || scored.as_ref().is_some_and(|it| it.contains(position)))
-        };
-        let positions = start..start + count;
-        let rows = match (positions.clone().find(wanted), positions.clone().rfind(wanted)) {
-            (Some(first), Some(last)) => first - start..last - start + 1,
-            _ => 0..0,
-        };
-        Chunk { positions, rows }
+        let first_needed = self.gathering.as_ref().and_then(Gathering::first_needed);
+        &self.tokens[..first_needed.unwrap_or(self.tokens.len() - 1)]
     }
 
     /// The layer counts after which it wants states.
@@ -146,16 +119,11 @@ impl Job {
         self.gathering.iter().flat_map(Gathering::depths)
     }
 
-    /// Takes what it wants from a pass, in which its chunk began at row `first`.
-    pub fn gather(&mut self, chunk: &Chunk, first: usize, taps: &[Tap], logits: &[f32]) {
-        let Some(gathering) = &mut self.gathering else { return };
-        gathering.add(chunk.positions.clone(), first, taps);
-        let width = (logits.len() / chunk.rows.len().max(1)).max(1);
-        for (row, logits) in chunk.rows.clone().zip(logits.chunks(width)) {
-            let position = chunk.positions.start + row;
-            if let Some(&next) = self.tokens.get(position + 1) {
-                gathering.score(position, logits, next);
-            }
+    /// Takes the states of the `count` tokens that it has just read, from row `first` of the taps.
+    pub fn gather(&mut self, count: usize, first: usize, taps: &[Tap]) {
+        let read = self.cache.tokens().len();
+        if let Some(gathering) = &mut self.gathering {
+            gathering.add(read - count..read, first, taps);
         }
     }
 

@@ -106,33 +106,31 @@ impl Scheduler {
         let mut jobs = Vec::from_iter(self.running.iter_mut().filter(|job| job.depth == depth));
         // Every job gets one row, and the oldest prompts get the rest.
         let mut spare = ROWS_PER_STEP - jobs.len();
-        let chunks = Vec::from_iter(jobs.iter().map(|job| {
+        let counts = Vec::from_iter(jobs.iter().map(|job| {
             let count = job.unread().min(1 + spare);
             spare -= count - 1;
-            job.next_chunk(count)
+            count
         }));
         let tapped: BTreeSet<_> = jobs.iter().flat_map(|job| job.tapped()).collect();
         let mut taps =
             Vec::from_iter(tapped.into_iter().map(|depth| Tap { depth, states: Vec::new() }));
-        let steps = jobs.iter_mut().zip(&chunks).map(|(job, chunk)| Step {
-            cache: &mut job.cache,
-            tokens: &job.tokens[chunk.positions.clone()],
-            rows: chunk.rows.clone(),
+        let steps = jobs.iter_mut().zip(&counts).map(|(job, &count)| {
+            let unread = &job.tokens[job.cache.tokens().len()..];
+            let wants_logits = count == unread.len() && depth == Depth::Logits;
+            let rows = if wants_logits { count - 1..count } else { 0..0 };
+            Step { cache: &mut job.cache, tokens: &unread[..count], rows }
         });
         let started = Instant::now();
         model.decoder.read_to(depth, &mut Vec::from_iter(steps), &mut taps, &mut self.logits)?;
         let per_row = started.elapsed() / (ROWS_PER_STEP - spare) as u32;
 
-        let (mut first, mut logits) = (0, self.logits.as_slice());
-        for (job, chunk) in jobs.into_iter().zip(chunks) {
-            let own;
-            (own, logits) = logits.split_at(chunk.rows.len() * model.decoder.config().vocabulary);
-            job.busy += per_row * chunk.positions.len() as u32;
-            job.gather(&chunk, first, &taps, own);
-            first += chunk.positions.len();
+        let (mut first, mut logits) = (0, self.logits.chunks(model.decoder.config().vocabulary));
+        for (job, count) in jobs.into_iter().zip(counts) {
+            job.busy += per_row * count as u32;
+            job.gather(count, first, &taps);
+            first += count;
             if job.unread() == 0 {
-                let last = own.len().saturating_sub(model.decoder.config().vocabulary);
-                job.take(&own[last..], model);
+                job.take(logits.next().unwrap_or_default(), model);
             }
         }
         Ok(())

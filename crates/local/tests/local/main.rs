@@ -10,6 +10,7 @@ mod library;
 mod measurements;
 mod parity;
 mod schemas;
+mod states;
 mod tokenizers;
 mod tools;
 mod weights;
