@@ -376,7 +376,9 @@ impl App {
         if let Some(weights) = &described.fingerprint {
             taught::require_weights(&spec.name, &judge, weights)?;
         }
-        forecast.add_caveat(taught::summary(&spec.name, &judge));
+        if !judge.assessment.helps || judge.assessment.teacher.is_some() {
+            forecast.add_caveat(taught::summary(&spec.name, &judge));
+        }
         Ok(described)
     }
 

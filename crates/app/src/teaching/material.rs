@@ -26,6 +26,8 @@ pub(super) struct Item {
     pub messages: Vec<Message>,
     /// A judge's probability of a pass, if one has graded it.
     pub probability: Option<f64>,
+    /// Only then can a stored conversation be labelled.
+    pub is_graded: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -86,8 +88,9 @@ impl App {
         for (item, people, teachers) in found.into_values() {
             match answer(&people, &teachers) {
                 Some(answer) => material.labelled.push((item, answer)),
-                None if people.is_empty() => material.unlabelled.push(item),
-                None => tied += 1,
+                None if !people.is_empty() => tied += 1,
+                None if item.is_graded || !is_stored => material.unlabelled.push(item),
+                None => {}
             }
         }
         if tied > 0 {
@@ -136,6 +139,7 @@ impl Item {
             at: LabelItem { conversation: trial.id.clone(), check: text, kind },
             case: trial.case.clone(),
             messages: transcript.messages.clone(),
+            is_graded: judgments.iter().any(|it| is_about(it, check)),
             probability: verdicts.find_map(|verdict| verdict.probability),
         }
     }

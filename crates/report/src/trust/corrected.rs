@@ -46,6 +46,8 @@ pub(super) struct Observation<'a> {
     pub verdict: Outcome,
     /// What people said, if it is in the random sample.
     pub sampled: Option<Outcome>,
+    /// A judge was taught the answer, so its verdict here says nothing of its other verdicts.
+    pub is_learnt_from: bool,
 }
 
 /// A correction, or why the labels that there are give none.
@@ -63,7 +65,8 @@ pub(super) fn correct(observations: &[Observation], calibration: Confusion) -> C
         return by_calibration(passes(observations).rate().ok_or(None)?, size, calibration);
     }
     let rest = passes(observations.iter().filter(|it| it.sampled.is_none()));
-    let mut corrected = by_sample(sample, rest).ok_or(None)?;
+    let is_learnt_from = observations.iter().any(|it| it.is_learnt_from);
+    let mut corrected = by_sample(sample, rest, is_learnt_from).ok_or(None)?;
     if size < NEARLY_INDEPENDENT * observations.len() as f64 {
         corrected.optimistic = true;
         corrected.note +=
@@ -72,9 +75,10 @@ pub(super) fn correct(observations: &[Observation], calibration: Confusion) -> C
     Ok(corrected)
 }
 
-fn by_sample(sample: Confusion, rest: Counts) -> Option<Corrected> {
+fn by_sample(sample: Confusion, rest: Counts, is_learnt_from: bool) -> Option<Corrected> {
     let (labels, labelled) = (sample.total(), sample.labelled());
-    if let Some(powered) = prediction_powered(sample, rest).filter(|it| it.has_enough_labels) {
+    let powered = prediction_powered(sample, rest).filter(|it| it.has_enough_labels);
+    if let Some(powered) = powered.filter(|_| !is_learnt_from) {
         let note =
             format!("From a random sample of {labels} labels and the judge's other verdicts.");
         let method = CorrectionMethod::PredictionPowered;
@@ -82,6 +86,10 @@ fn by_sample(sample: Confusion, rest: Counts) -> Option<Corrected> {
     }
     let note = match rest.trials {
         0 => "From the labels alone, which cover every verdict.".to_owned(),
+        _ if is_learnt_from => format!(
+            "From a random sample of {} alone, because the judge was taught from it.",
+            counted(labels, "label")
+        ),
         _ => format!(
             "From a random sample of {} alone. With {FEWEST_SAMPLED}, of which {FEWEST_OF_EACH} \
              pass and {FEWEST_OF_EACH} fail, the judge's verdicts can narrow it.",
@@ -123,7 +131,7 @@ impl Corrected {
     }
 
     /// Widens a rate of `judged` conversations to those that were `settled` without a judge: by
-    /// rules, or by a person where the judge gave no verdict.
+    /// rules, by a person where the judge gave no verdict, or by teaching the judge the answer.
     pub(super) fn with_settled(self, judged: usize, settled: &[Outcome]) -> Self {
         let settled: Counts = settled.iter().copied().map(Counts::from).sum();
         let Some(others) = plain(settled) else { return self };

@@ -83,7 +83,7 @@ pub fn trust_by_criterion(
     let assess = |it: &Judged| {
         let standings = it.records.iter().map(|record| Standing::of(record.judge, &[record]));
         let observations: Vec<_> = it.questions.iter().filter_map(|it| observe(it)).collect();
-        let settled: Vec<_> = it.questions.iter().filter_map(|it| in_place_of_error(it)).collect();
+        let settled: Vec<_> = it.questions.iter().filter_map(|it| settle(it)).collect();
         let widen = |own: Corrected| own.with_settled(observations.len(), &settled);
         let (corrected, note) = split(correct(&observations, it.calibration).map(widen));
         Some(CriterionTrust {
@@ -148,17 +148,22 @@ fn signatures(questions: &[&Question]) -> Option<Vec<String>> {
 
 fn observe<'a>(question: &Question<'a>) -> Option<Observation<'a>> {
     let verdict = Outcome::combine(question.deciding().map(|verdict| verdict.outcome))?;
-    (verdict != Outcome::Error && !question.deciding().any(|it| it.is_learnt_from()))
-        .then(|| Observation { result: question.result, verdict, sampled: question.sampled() })
+    let sampled = question.sampled();
+    let is_learnt_from = question.deciding().any(|verdict| verdict.is_learnt_from());
+    (verdict != Outcome::Error && (sampled.is_some() || !is_learnt_from)).then_some(Observation {
+        result: question.result,
+        verdict,
+        sampled,
+        is_learnt_from,
+    })
 }
 
-/// What people decided where the judges gave no verdict, as a cascade asks them to.
-fn in_place_of_error(question: &Question) -> Option<Outcome> {
-    let under = |labels| {
-        let judgments = question.deciding().flat_map(|verdict| &verdict.judgments);
-        Outcome::combine(judgments.map(|judgment| judgment.outcome_under(labels)))
-    };
-    (under(&[]) == Some(Outcome::Error)).then(|| under(&question.result.labels))?
+/// The outcome of what is no observation, if it has one: people decided it where the judges gave
+/// no verdict, or a judge was taught it.
+fn settle(question: &Question) -> Option<Outcome> {
+    let judgments = question.deciding().flat_map(|verdict| &verdict.judgments);
+    let outcomes = judgments.map(|judgment| judgment.outcome_under(&question.result.labels));
+    Outcome::combine(outcomes).filter(|_| observe(question).is_none())
 }
 
 /// Whether a judge's answer to it counts towards the conversation's outcome, in its own right.

@@ -27,17 +27,19 @@ pub(super) fn corrected_run(
         let Some(verdict) = Outcome::of(&result.judgments, &[]) else { continue };
         let judged: Vec<_> = questions.iter().filter(|it| decided(it)).collect();
         let breaks_rule = deciding().any(|it| it.judge.is_none() && it.outcome == Outcome::Fail);
-        if verdict == Outcome::Error {
+        let sampled = sampled(questions, &judged);
+        let is_learnt_from =
+            judged.iter().flat_map(|it| it.deciding()).any(|it| it.is_learnt_from());
+        if verdict == Outcome::Error || (is_learnt_from && sampled.is_none()) {
             settled.extend(result.outcome);
         } else if judged.is_empty() || breaks_rule {
             settled.push(verdict);
-        } else if !judged.iter().flat_map(|it| it.deciding()).any(|it| it.is_learnt_from()) {
-            let sampled = sampled(questions, &judged);
+        } else {
             for question in judged {
                 let (all, in_sample) = spread.entry(question.criterion).or_default();
                 (*all, *in_sample) = (*all + 1, *in_sample + u64::from(sampled.is_some()));
             }
-            observations.push(Observation { result, verdict, sampled });
+            observations.push(Observation { result, verdict, sampled, is_learnt_from });
         }
     }
 

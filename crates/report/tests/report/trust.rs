@@ -101,12 +101,24 @@ fn a_calibration_that_cannot_be_relied_on_says_why() {
 }
 
 #[test]
-fn verdicts_that_were_taught_check_and_correct_nothing() {
+fn verdicts_that_were_taught_check_nothing_but_their_random_labels_still_give_a_rate() {
     let mut taught = labelled(Chosen::Random, [40, 0, 0, 20]);
     taught.iter_mut().for_each(|(_, answers)| answers[0].learnt_from = true);
     let trust = assess(&run(&[taught.clone(), unlabelled(50, 50)].concat()), &[taught]);
-    assert_refused(&trust, "leaving out 60 verdicts");
-    assert_eq!(trust.checked, Checked::No);
+    assert!(trust.checked == Checked::No && trust.notes[0].contains("leaving out 60 verdicts"));
+    let corrected = trust.corrected.unwrap();
+    assert_eq!((corrected.method, corrected.labels), (CorrectionMethod::LabelsAlone, 60));
+    assert_near(corrected.pass_rate, 40.0 / 60.0);
+}
+
+#[test]
+fn conversations_that_were_taught_outside_the_sample_stay_in_the_rate() {
+    let mut taught = labelled(Chosen::Failed, [0, 0, 0, 30]);
+    taught.iter_mut().for_each(|(_, answers)| answers[0].learnt_from = true);
+    let results = run(&[taught, labelled(Chosen::Random, [10, 0, 0, 0])].concat());
+    assert_near(assess(&results, &[]).corrected.unwrap().pass_rate, 0.25);
+    let by_check = trust_by_criterion(&RunId::random(), &results, &Calibration::default());
+    assert_near(by_check[0].corrected.as_ref().unwrap().pass_rate, 0.25);
 }
 
 #[test]
