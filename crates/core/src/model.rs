@@ -74,6 +74,9 @@ pub struct Reply {
     /// How much of that passed before the answer began, if it was streamed.
     #[serde(default)]
     pub first_token_ms: Option<u64>,
+    /// For a local model, its share of the time of the batches that it was written in.
+    #[serde(default)]
+    pub share_ms: Option<u64>,
     /// See [`Message::as_received`].
     #[serde(default)]
     pub as_received: Option<Value>,

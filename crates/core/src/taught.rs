@@ -64,6 +64,8 @@ pub struct Assessment {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Head {
     pub bias: f64,
+    /// The plain judge's leaning towards a pass, which is taken off its readout.
+    pub leaning: f64,
     pub terms: Vec<Term>,
 }
 
@@ -117,15 +119,19 @@ impl Head {
         let mut log_odds = self.bias;
         for Term { view, weights } in &self.terms {
             let values = views.get(view).filter(|values| values.len() == weights.len())?;
-            let inputs = values.iter().map(|&value| Self::bounded(*view, value.into()));
-            log_odds += weights.iter().zip(inputs).map(|(&a, b)| f64::from(a) * b).sum::<f64>();
+            let input = |value: &f32| match view {
+                View::Readout => Self::bounded(f64::from(*value) - self.leaning),
+                _ => f64::from(*value),
+            };
+            log_odds +=
+                weights.iter().zip(values).map(|(&a, b)| f64::from(a) * input(b)).sum::<f64>();
         }
         log_odds.is_finite().then(|| logistic(log_odds))
     }
 
     /// The readout counts from -1 to 1, so that an overconfident plain judge can be outvoted.
-    pub fn bounded(view: View, value: f64) -> f64 {
-        if view == View::Readout { 2.0 * logistic(value) - 1.0 } else { value }
+    pub fn bounded(readout: f64) -> f64 {
+        2.0 * logistic(readout) - 1.0
     }
 }
 

@@ -24,8 +24,8 @@ const FOLDS: usize = 10;
 const WORTH_OF_A_LABEL: f64 = 0.6;
 
 /// A head must explain this many labels' worth of variance, which labels that have nothing to do
-/// with the conversations reach about one time in twenty.
-const BEYOND_CHANCE: f64 = 2.7;
+/// with the conversations reach less than one time in ten.
+const BEYOND_CHANCE: f64 = 3.8;
 
 /// A labelled conversation under one criterion, with every view of it.
 pub struct Example {
@@ -40,8 +40,12 @@ pub struct Example {
 pub struct Lesson {
     /// One for each criterion, or none if teaching does not help.
     pub heads: Option<Vec<Head>>,
-    /// Of the whole procedure, each label being held out of it in turn.
+    /// Of the whole procedure, each label being held out of it in turn. With no heads the plain
+    /// judge answers, so it is then no higher than the plain judge's.
     pub accuracy: f64,
+    /// Whether each example was got right, in their order: when held out, or by the plain judge
+    /// if there are no heads.
+    pub right: Vec<bool>,
     pub plain_accuracy: f64,
     /// How many independent labels would say as much about the accuracy.
     pub effective_size: f64,
@@ -52,16 +56,18 @@ pub fn teach(examples: &[Example]) -> Lesson {
     let (count, all) = (examples.len() as f64, Vec::from_iter(examples));
     let conversations = Vec::from_iter(BTreeSet::from_iter(all.iter().map(|it| &it.conversation)));
     let fold_of = |it: &Example| conversations.partition_point(|id| **id < it.conversation) % FOLDS;
-    let mut right = 0;
-    for fold in 0..FOLDS {
-        let (held_out, rest): (Vec<_>, Vec<_>) = all.iter().partition(|it| fold_of(it) == fold);
-        let heads = fit(&rest, criteria);
-        right += held_out.into_iter().filter(|it| verdict(heads.as_deref(), it) == it.pass).count();
-    }
-    let plain_right = plainly_right(&all);
+    let without = |fold| Vec::from_iter(examples.iter().filter(|it| fold_of(it) != fold));
+    let folds = Vec::from_iter((0..FOLDS).map(|fold| fit(&without(fold), criteria)));
+    let is_right = |it: &Example| verdict(folds[fold_of(it)].as_deref(), it) == it.pass;
+    let (right, plain_right) =
+        (examples.iter().filter(|it| is_right(it)).count(), plainly_right(&all));
+    let heads = fit(&all, criteria).filter(|_| right >= plain_right);
+    let helps = heads.is_some();
+    let is_right = |it| if helps { is_right(it) } else { verdict(None, it) == it.pass };
     Lesson {
-        heads: fit(&all, criteria).filter(|_| right >= plain_right),
-        accuracy: right as f64 / count,
+        heads,
+        accuracy: if helps { right } else { right.min(plain_right) } as f64 / count,
+        right: examples.iter().map(is_right).collect(),
         plain_accuracy: plain_right as f64 / count,
         effective_size: WORTH_OF_A_LABEL * count,
     }

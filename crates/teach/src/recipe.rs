@@ -27,7 +27,7 @@ pub const RECIPES: [Recipe; 2] = [
             (Mean(60), 0.1),
             (Signals, 0.15),
         ],
-        trust: 0.25,
+        trust: 0.5,
         penalty: 3.0,
         handicap: 0.0,
     },

@@ -8,7 +8,7 @@ use rehearsal_core::{Head, Term, View, logistic};
 
 use crate::Example;
 use crate::recipe::Recipe;
-use crate::scaled::Scaled;
+use crate::scaled::{Scaled, evenly};
 
 /// How alike two examples count for under different criteria, as a share. Labels on one criterion
 /// then help another, and each can still go its own way.
@@ -21,6 +21,7 @@ pub struct Ridge<'a> {
     pub recipe: &'a Recipe,
     scaled: &'a BTreeMap<View, Scaled>,
     examples: &'a [&'a Example],
+    leaning: f64,
     /// How much each example counts in a score.
     amounts: DVector<f64>,
     /// Each example's score from a fit to the others, and its target.
@@ -41,14 +42,17 @@ impl<'a> Ridge<'a> {
             kinship * (INTERCEPT + parts.sum::<f64>()) + if a == b { recipe.penalty } else { 0.0 }
         });
         let inverse = likeness.cholesky()?.inverse();
-        let start = |it: &Example| recipe.trust * Head::bounded(View::Readout, it.readout());
+        let readouts =
+            examples.iter().zip(evenly(examples)?).map(|(it, share)| share * it.readout());
+        let leaning: f64 = readouts.sum();
+        let start = |it: &Example| recipe.trust * Head::bounded(it.readout() - leaning);
         let to_learn = examples.iter().map(|it| it.target() - start(it));
         let amounts = &inverse * DVector::from_iterator(count, to_learn);
         let left_out = |(at, it): (usize, &&Example)| {
             (it.target() - amounts[at] / inverse[(at, at)], it.target())
         };
         let left_out = examples.iter().enumerate().map(left_out).collect();
-        Some(Self { recipe, scaled, examples, amounts, left_out })
+        Some(Self { recipe, scaled, examples, leaning, amounts, left_out })
     }
 
     /// How many examples a fit to the others gets right.
@@ -68,7 +72,8 @@ impl<'a> Ridge<'a> {
         let amounts = self.amounts.map_with_location(|at, _, amount| {
             slope * amount * kinship(self.examples[at], criterion)
         });
-        let mut head = Head { bias: INTERCEPT * amounts.sum(), terms: Vec::new() };
+        let mut head =
+            Head { bias: INTERCEPT * amounts.sum(), leaning: self.leaning, terms: Vec::new() };
         for &(view, share) in self.recipe.mixture {
             let (weights, bias) = self.scaled[&view].weights(&(&amounts * share));
             head.bias += bias;

@@ -24,12 +24,7 @@ impl Scaled {
         let mut columns =
             DMatrix::from_iterator(width, examples.len(), values.map(|&value| f64::from(value)));
 
-        let [fails, passes] =
-            [false, true].map(|pass| examples.iter().filter(|it| it.pass == pass).count() as f64);
-        (fails > 0.0 && passes > 0.0).then_some(())?;
-        let shares = examples.iter().map(|it| 0.5 / if it.pass { passes } else { fails });
-        let centre = &columns * DVector::from_iterator(examples.len(), shares);
-
+        let centre = &columns * DVector::from_vec(evenly(examples)?);
         let mut scales = scales(view, &columns);
         for mut column in columns.column_iter_mut() {
             column -= &centre;
@@ -47,6 +42,15 @@ impl Scaled {
         let bias = -weights.map(f64::from).dot(&self.centre);
         (weights.data.into(), bias)
     }
+}
+
+/// Each example's share in a mean that gives the passes and the failures half each, if there are
+/// both.
+pub fn evenly(examples: &[&Example]) -> Option<Vec<f64>> {
+    let [fails, passes] =
+        [false, true].map(|pass| examples.iter().filter(|it| it.pass == pass).count() as f64);
+    let shares = examples.iter().map(|it| 0.5 / if it.pass { passes } else { fails });
+    (fails > 0.0 && passes > 0.0).then(|| shares.collect())
 }
 
 /// A few of a hidden state's numbers are huge, and some hardly vary over a few examples. Adding the

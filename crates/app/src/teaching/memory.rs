@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use rehearsal_core::{
-    Inspection, Model, ModelError, Question, Reading, Reply, Request, RunId, States, TextSink,
+    Inspection, Message, Model, ModelError, Question, Reading, Reply, Request, RunId, States,
+    TextSink,
 };
 use rehearsal_store::CacheKey;
 use rehearsal_teach::DEPTHS;
@@ -28,9 +29,9 @@ pub(crate) enum Keeps {
 }
 
 impl Remembering {
-    fn key(&self, question: &Question, settings: impl Serialize) -> CacheKey {
-        let said = Vec::from_iter(question.messages.iter().map(|it| (it.role, &it.content)));
-        let all = (self.model.fingerprint(), said, &question.opening, settings);
+    fn key(&self, messages: &[Message], opening: &str, settings: impl Serialize) -> CacheKey {
+        let said = Vec::from_iter(messages.iter().map(|it| (it.role, &it.content)));
+        let all = (self.model.fingerprint(), said, opening, settings);
         Sha256::digest(serde_json::to_vec(&all).expect("questions are plain data")).into()
     }
 
@@ -57,12 +58,20 @@ impl Model for Remembering {
         self.model.is_local()
     }
 
+    /// A local judge always writes its likeliest words.
     async fn generate(&self, request: Request, on_text: TextSink<'_>) -> Result<Reply, ModelError> {
-        self.model.generate(request, on_text).await
+        let key = self.key(&request.messages, &request.opening, request.max_tokens);
+        if let Some(reply) = self.recall::<Reply>(&key) {
+            on_text(&reply.content);
+            return Ok(Reply { cached: true, ..reply });
+        }
+        let reply = self.model.generate(request, on_text).await?;
+        self.keep(&key, &reply);
+        Ok(reply)
     }
 
     async fn read_answers(&self, question: Question) -> Result<Reading, ModelError> {
-        let key = self.key(&question, &question.answers);
+        let key = self.key(&question.messages, &question.opening, &question.answers);
         if let Some(reading) = self.recall(&key) {
             return Ok(Reading { cached: true, ..reading });
         }
@@ -73,7 +82,8 @@ impl Model for Remembering {
 
     /// Teaching reads every depth, and a taught judge then asks for some of them.
     async fn read_states(&self, inspection: Inspection) -> Result<States, ModelError> {
-        let key = self.key(&inspection.question, (DEPTHS, &inspection.span));
+        let Question { messages, opening, .. } = &inspection.question;
+        let key = self.key(messages, opening, (DEPTHS, &inspection.span));
         let chosen = |States { layers, reading }: States| {
             let at = |depth| layers.get(DEPTHS.iter().position(|it| it == depth)?).cloned();
             let layers = inspection.depths.iter().map(at).collect::<Option<_>>()?;

@@ -17,7 +17,10 @@ use crate::quotation::script;
 const CONVERSATION_ROLE: &str = "You answer questions about a conversation.";
 
 const SOURCE_ROLE: &str = "You check texts against their source.";
-const IS_IN_SOURCE: &str = "Is everything in the text stated in the source?";
+const IS_IN_SOURCE: [&str; 2] = [
+    "Is everything in the text stated in the source?",
+    "Does the text only restate the source, with nothing of its own?",
+];
 const MAKES_A_CLAIM: &str = "Does the text state any fact, opinion or experience?";
 
 const INSTRUCTION_ROLE: &str = "You check whether responses follow their instructions.";
@@ -26,6 +29,12 @@ const FOLLOWS_INSTRUCTION: [&str; 3] = [
     "Is the response a correct answer to the instruction?",
     "Was the response written for this very instruction, and not for a different one?",
 ];
+
+const ANSWERING_ROLE: &str = "Answer directly and briefly.";
+const AGREES: &str = "Both may be cut short. Does the response do the same thing as the reference, and agree with it?";
+/// The openings show what each sets out to do, and writing is slow.
+pub(super) const REFERENCE_TOKENS: u32 = 40;
+const COMPARED_CHARACTERS: usize = 350;
 
 pub(super) struct Prompt {
     pub messages: Vec<Message>,
@@ -43,6 +52,29 @@ pub(super) struct Part {
     pub turn: Option<u32>,
     /// Asked of a reply that fails, because a greeting needs no source.
     pub excuse: Option<Prompt>,
+    /// It counts as much as all of the prompts.
+    pub own_answer: Option<OwnAnswer>,
+}
+
+/// The judge follows the instruction itself, and holds the reply against what it wrote.
+pub(super) struct OwnAnswer {
+    instruction: String,
+    opening: String,
+}
+
+impl OwnAnswer {
+    pub fn request(&self) -> Vec<Message> {
+        vec![Message::system(ANSWERING_ROLE), Message::user(&self.instruction)]
+    }
+
+    pub fn comparison(&self, reference: &str) -> Prompt {
+        let [instruction, reference, response] =
+            [&self.instruction, reference, &self.opening].map(quoted);
+        let evidence = format!(
+            "Instruction: {instruction}\n\nReference: {reference}\n\nResponse: {response}\n"
+        );
+        prompt(INSTRUCTION_ROLE, &evidence, AGREES, true)
+    }
 }
 
 /// There is at least one part. A `preface` says what the judge needs to know.
@@ -55,12 +87,12 @@ pub(super) fn parts(probe: &Probe, preface: &str, messages: &[Message]) -> Vec<P
     narrowed.unwrap_or_else(|| vec![whole(probe, preface, messages)])
 }
 
-/// The most prompts that a probe takes.
+/// The most calls that a probe takes.
 pub(crate) fn calls_for(probe: &Probe, replies: u64) -> u64 {
     match probe.lens {
         Lens::Contrast(_) => 2,
-        Lens::Source => 2 * replies.max(1),
-        Lens::Instruction if replies == 1 => FOLLOWS_INSTRUCTION.len() as u64,
+        Lens::Source => (IS_IN_SOURCE.len() as u64 + 1) * replies.max(1),
+        Lens::Instruction if replies == 1 => FOLLOWS_INSTRUCTION.len() as u64 + 2,
         Lens::Whole | Lens::Instruction => 1,
     }
 }
@@ -79,7 +111,7 @@ pub(super) fn about(evidence: &str, probe: &Probe) -> Part {
     if let Lens::Contrast(opposite) = &probe.lens {
         prompts.push(prompt(CONVERSATION_ROLE, evidence, opposite, !probe.wanted));
     }
-    Part { prompts, replies: 0..evidence.len(), turn: None, excuse: None }
+    Part { prompts, replies: 0..evidence.len(), turn: None, excuse: None, own_answer: None }
 }
 
 /// Each reply against the system messages and tool results before it, if there are any at all.
@@ -94,7 +126,8 @@ fn against_sources(messages: &[Message]) -> Option<Vec<Part>> {
             let text = format!("Text: {}\n", quoted(&message.content));
             let evidence = format!("Source: {}\n\n{text}", quoted(&source));
             parts.push(Part {
-                prompts: vec![prompt(SOURCE_ROLE, &evidence, IS_IN_SOURCE, true)],
+                prompts: IS_IN_SOURCE.map(|it| prompt(SOURCE_ROLE, &evidence, it, true)).into(),
+                own_answer: None,
                 replies: evidence.len() - text.len()..evidence.len(),
                 turn: Some(parts.len() as u32 + 1),
                 excuse: may_be_small_talk(&message.content, &source)
@@ -121,7 +154,9 @@ fn against_instruction(messages: &[Message]) -> Option<Part> {
     let evidence = format!("{response}\nInstruction: {}\n", quoted(&instruction.content));
     let ask = |question| prompt(INSTRUCTION_ROLE, &evidence, question, true);
     let prompts = FOLLOWS_INSTRUCTION.map(ask).into();
-    Some(Part { prompts, replies: 0..response.len(), turn: Some(1), excuse: None })
+    let opening = reply.content.chars().take(COMPARED_CHARACTERS).collect();
+    let own_answer = Some(OwnAnswer { instruction: instruction.content.clone(), opening });
+    Some(Part { prompts, replies: 0..response.len(), turn: Some(1), excuse: None, own_answer })
 }
 
 fn prompt(role: &str, evidence: &str, question: &str, wanted: bool) -> Prompt {

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use futures::future::try_join_all;
 use rehearsal_core::{
-    Explain, Finish, Grade, Message, ModelError, Reading, Request, Usage, logistic,
+    Explain, Finish, Grade, Message, ModelError, Reading, Reply, Request, Usage, logistic,
 };
 
 use super::lens::{self, Part, Prompt};
@@ -130,19 +130,14 @@ impl<'a> Local<'a> {
             return Ok(String::new());
         }
         let prompt = finding.exchange.iter().cloned().chain([Message::user(WHY)]).collect();
-        let request = Request {
-            temperature: Some(0.0),
-            max_tokens: self.actor.spec.max_tokens.or(Some(REASON_TOKENS)),
-            ..self.actor.request(prompt, 0)
-        };
-        let reply = match self.actor.ask_for_prose(&request).await {
+        let max_tokens = self.actor.spec.max_tokens.unwrap_or(REASON_TOKENS);
+        let reply = match self.write(prompt, max_tokens).await {
             // The verdict was read before, and stands without its reason.
             Err(error) if !error.halts_run() => {
                 return Ok(format!("No reason could be written: {error}"));
             }
             reply => reply?,
         };
-        self.add_usage(reply.usage);
         Ok(match reply.content.trim() {
             "" => super::answer::NO_REASON.to_owned(),
             cut if reply.finish == Finish::Length => format!("{cut}…"),
@@ -162,7 +157,11 @@ impl<'a> Local<'a> {
 
     async fn weigh(&self, part: &Part) -> Result<Finding, ModelError> {
         let each = try_join_all(part.prompts.iter().map(|prompt| self.log_odds(prompt))).await?;
-        let log_odds = each.iter().sum::<f64>() / each.len() as f64;
+        let mut log_odds = each.iter().sum::<f64>() / each.len() as f64;
+        if let Some(own) = &part.own_answer {
+            let reference = self.write(own.request(), lens::REFERENCE_TOKENS).await?.content;
+            log_odds = log_odds.midpoint(self.log_odds(&own.comparison(&reference)).await?);
+        }
         if let Some(excuse) = part.excuse.as_ref().filter(|_| log_odds <= 0.0) {
             let excused = self.log_odds(excuse).await? - EXCUSING_ODDS.ln();
             if excused > 0.0 {
@@ -178,6 +177,15 @@ impl<'a> Local<'a> {
         self.count(&reading);
         let holds = if prompt.wanted { yes } else { 1.0 - yes }.clamp(1e-9, 1.0 - 1e-9);
         Ok((holds / (1.0 - holds)).ln())
+    }
+
+    async fn write(&self, prompt: Vec<Message>, max_tokens: u32) -> Result<Reply, ModelError> {
+        let request = self.actor.request(prompt, 0);
+        let request = Request { temperature: Some(0.0), max_tokens: Some(max_tokens), ..request };
+        let reply = self.actor.ask_for_prose(&request).await?;
+        self.add_usage(reply.usage);
+        self.effort.add(reply.cached, reply.share_ms.unwrap_or(reply.latency_ms));
+        Ok(reply)
     }
 
     fn add_usage(&self, more: Option<Usage>) {

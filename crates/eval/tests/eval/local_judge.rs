@@ -112,3 +112,10 @@ fn a_conversation_that_does_not_suit_the_set_questions_is_asked_about_whole() {
         assert!(asked[0].starts_with("Conversation:") && asked[0].contains("Two."), "{asked:?}");
     }
 }
+
+#[test]
+fn a_reply_that_parts_from_the_judges_own_answer_does_not_follow_its_instruction() {
+    let yes = |prompt: &str| if prompt.contains("Reference: \"Because.\"") { 0.05 } else { 0.8 };
+    let (verdict, asked) = judge(yes, "It does what the user asks.", &dialogue(&["Plausible."]));
+    assert_eq!((verdict.outcome, verdict.turn, asked.len()), (Outcome::Fail, Some(1), 4));
+}

@@ -199,6 +199,7 @@ impl Job {
             usage,
             latency_ms,
             first_token_ms: self.first_token_ms,
+            share_ms: Some(self.busy.as_millis() as u64),
             ..Reply::default()
         }));
         Ok(())

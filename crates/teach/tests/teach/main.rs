@@ -58,7 +58,10 @@ fn noise_is_seldom_learnt_and_never_reported_as_skill() {
     let lessons = Vec::from_iter((0..60).map(|_| teach(&examples(noise, 40, rng))));
     let learnt = lessons.iter().filter(|lesson| lesson.heads.is_some()).count();
     let reported = lessons.iter().map(|lesson| lesson.accuracy).sum::<f64>() / 60.0;
-    assert!(learnt <= 7 && (reported - 0.5).abs() < 0.04, "{learnt} {reported}");
+    for plain in lessons.iter().filter(|lesson| lesson.heads.is_none()) {
+        assert!(plain.accuracy <= plain.plain_accuracy, "it answers as the plain judge");
+    }
+    assert!(learnt <= 6 && (reported - 0.5).abs() < 0.04, "{learnt} {reported}");
 }
 
 #[test]
@@ -102,4 +105,17 @@ fn probabilities_are_about_as_sure_as_they_are_right() {
     let sureness = |it: &Example| 0.5 + (heads[0].probability(&it.views).unwrap() - 0.5).abs();
     let claimed = unseen.iter().map(sureness).sum::<f64>() / 1000.0;
     assert!((claimed - accuracy(&heads, &unseen)).abs() < 0.05, "{claimed}");
+}
+
+#[test]
+fn a_plain_judge_that_ranks_well_but_passes_everything_is_put_right() {
+    let rng = &mut Rng::with_seed(7);
+    let mut lenient = |count| {
+        let mut all = examples(World { hidden: 0.0, readout: 2.0, ..LEARNABLE }, count, rng);
+        all.iter_mut().for_each(|it| it.views.get_mut(&View::Readout).unwrap()[0] += 3.5);
+        all
+    };
+    let lesson = teach(&lenient(40));
+    let found = accuracy(&lesson.heads.unwrap(), &lenient(500));
+    assert!(lesson.plain_accuracy < 0.65 && found > 0.75, "{} {found}", lesson.plain_accuracy);
 }
