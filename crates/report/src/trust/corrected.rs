@@ -14,6 +14,10 @@ use crate::{
 /// Below this share of the conversations, the effective size makes a sample's interval optimistic.
 const NEARLY_INDEPENDENT: f64 = 0.75;
 
+/// A judge is seldom wrong on what it was taught from, so beyond this share of such verdicts its
+/// errors on other runs would correct too much.
+const MOST_LEARNT_FROM: f64 = 0.1;
+
 /// The pass rate that people would give, by the labels and the judges' own verdicts.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Corrected {
@@ -61,11 +65,20 @@ pub(super) fn correct(observations: &[Observation], calibration: Confusion) -> C
         return Err(None);
     }
     let size = effective_size(observations);
+    let learnt_from = || observations.iter().filter(|it| it.is_learnt_from);
     if sample.total() == 0 {
+        if learnt_from().count() as f64 > MOST_LEARNT_FROM * observations.len() as f64 {
+            return Err(Some(format!(
+                "The rate is not corrected: the judge was taught from {} here, so label a random \
+                 sample of this run.",
+                counted(learnt_from().count() as u64, "conversation")
+            )));
+        }
         return by_calibration(passes(observations).rate().ok_or(None)?, size, calibration);
     }
     let rest = passes(observations.iter().filter(|it| it.sampled.is_none()));
-    let is_learnt_from = observations.iter().any(|it| it.is_learnt_from);
+    // The sample is drawn from the whole run, so it stands for the taught conversations too.
+    let is_learnt_from = learnt_from().any(|it| it.sampled.is_some());
     let mut corrected = by_sample(sample, rest, is_learnt_from).ok_or(None)?;
     if size < NEARLY_INDEPENDENT * observations.len() as f64 {
         corrected.optimistic = true;
@@ -131,7 +144,7 @@ impl Corrected {
     }
 
     /// Widens a rate of `judged` conversations to those that were `settled` without a judge: by
-    /// rules, by a person where the judge gave no verdict, or by teaching the judge the answer.
+    /// rules, or by a person where the judge gave no verdict.
     pub(super) fn with_settled(self, judged: usize, settled: &[Outcome]) -> Self {
         let settled: Counts = settled.iter().copied().map(Counts::from).sum();
         let Some(others) = plain(settled) else { return self };

@@ -64,10 +64,11 @@ pub fn trust(run: &RunId, results: &[TrialResult], calibration: &Calibration) ->
         let note = "Labels of other runs correct each criterion apart, not the run's rate.";
         refusal = refusal.or((judged.len() > 1).then(|| note.to_owned()));
     }
+    let mixed = by_judge.iter().filter_map(|(judge, _)| mixed_teachings(judge, &judged));
     Some(Trust {
         checked,
         corrected,
-        notes: judges.iter().map(Standing::sentence).chain(refusal).collect(),
+        notes: judges.iter().map(Standing::sentence).chain(mixed).chain(refusal).collect(),
         spot_check: by_judge.iter().find_map(|(judge, own)| standing::spot_check(judge, own)),
         judges,
     })
@@ -146,11 +147,27 @@ fn signatures(questions: &[&Question]) -> Option<Vec<String>> {
     each.all(|other| other.as_ref() == Some(&first)).then_some(first)
 }
 
+/// Teaching again keeps a judge's name, so a run that is resumed, merged or partly judged again
+/// can hold the verdicts of two judges that look like one.
+fn mixed_teachings(judge: &str, criteria: &[&Judged]) -> Option<String> {
+    let is_mixed = |criterion: &&Judged| {
+        let verdicts = criterion.questions.iter().flat_map(|question| question.deciding());
+        let own = verdicts.filter(|it| it.judge == judge && it.outcome != Outcome::Error);
+        HashSet::<_>::from_iter(own.filter_map(|it| it.signature())).len() > 1
+    };
+    (judge.contains("taught:") && criteria.iter().any(is_mixed)).then(|| {
+        format!(
+            "These verdicts come from different versions of {judge}; judge the run again, so that \
+             one version gives them all."
+        )
+    })
+}
+
 fn observe<'a>(question: &Question<'a>) -> Option<Observation<'a>> {
     let verdict = Outcome::combine(question.deciding().map(|verdict| verdict.outcome))?;
     let sampled = question.sampled();
     let is_learnt_from = question.deciding().any(|verdict| verdict.is_learnt_from());
-    (verdict != Outcome::Error && (sampled.is_some() || !is_learnt_from)).then_some(Observation {
+    (verdict != Outcome::Error).then_some(Observation {
         result: question.result,
         verdict,
         sampled,
@@ -159,7 +176,7 @@ fn observe<'a>(question: &Question<'a>) -> Option<Observation<'a>> {
 }
 
 /// The outcome of what is no observation, if it has one: people decided it where the judges gave
-/// no verdict, or a judge was taught it.
+/// no verdict.
 fn settle(question: &Question) -> Option<Outcome> {
     let judgments = question.deciding().flat_map(|verdict| &verdict.judgments);
     let outcomes = judgments.map(|judgment| judgment.outcome_under(&question.result.labels));

@@ -30,7 +30,7 @@ pub(super) fn corrected_run(
         let sampled = sampled(questions, &judged);
         let is_learnt_from =
             judged.iter().flat_map(|it| it.deciding()).any(|it| it.is_learnt_from());
-        if verdict == Outcome::Error || (is_learnt_from && sampled.is_none()) {
+        if verdict == Outcome::Error {
             settled.extend(result.outcome);
         } else if judged.is_empty() || breaks_rule {
             settled.push(verdict);

@@ -111,14 +111,45 @@ fn verdicts_that_were_taught_check_nothing_but_their_random_labels_still_give_a_
     assert_near(corrected.pass_rate, 40.0 / 60.0);
 }
 
+fn taught(mut kinds: Kinds) -> Kinds {
+    kinds.iter_mut().for_each(|(_, answers)| answers[0].learnt_from = true);
+    kinds
+}
+
 #[test]
-fn conversations_that_were_taught_outside_the_sample_stay_in_the_rate() {
-    let mut taught = labelled(Chosen::Failed, [0, 0, 0, 30]);
-    taught.iter_mut().for_each(|(_, answers)| answers[0].learnt_from = true);
-    let results = run(&[taught, labelled(Chosen::Random, [10, 0, 0, 0])].concat());
-    assert_near(assess(&results, &[]).corrected.unwrap().pass_rate, 0.25);
-    let by_check = trust_by_criterion(&RunId::random(), &results, &Calibration::default());
-    assert_near(by_check[0].corrected.as_ref().unwrap().pass_rate, 0.25);
+fn the_random_sample_also_stands_for_what_was_taught_outside_it() {
+    let check = |kinds: &[Kinds], rate| {
+        let results = run(&kinds.concat());
+        let by_check = trust_by_criterion(&RunId::random(), &results, &Calibration::default());
+        for corrected in [&assess(&results, &[]).corrected, &by_check[0].corrected] {
+            let corrected = corrected.as_ref().unwrap();
+            assert_near(corrected.pass_rate, rate);
+            assert!(!corrected.note.contains("cover every verdict"), "{}", corrected.note);
+        }
+    };
+    // All 30 failures of 100 were labelled from their queue, and a sample of 20 met 6 of them.
+    let sample = taught(labelled(Chosen::Random, [14, 0, 0, 6]));
+    check(&[sample, taught(labelled(Chosen::Failed, [0, 0, 0, 24])), unlabelled(56, 0)], 0.7);
+    // A stronger judge taught it the whole run, and people find half of its passes wrong.
+    check(&[taught(labelled(Chosen::Random, [5, 0, 5, 0])), taught(unlabelled(90, 0))], 0.5);
+}
+
+#[test]
+fn errors_on_other_runs_do_not_correct_verdicts_that_were_taught() {
+    let other = [labelled(Chosen::Supplied, [48, 2, 12, 28])];
+    let with = |count| run(&[unlabelled(80, 20), taught(unlabelled(count, 0))].concat());
+    assert_refused(&assess(&with(40), &other), "taught from 40 conversations");
+    assert!(assess(&with(2), &other).corrected.is_some());
+}
+
+#[test]
+fn a_run_says_when_it_mixes_two_teachings_of_one_judge() {
+    let by = |version: &str| {
+        let fingerprint = Some(version.to_owned());
+        (5, vec![Judgment { fingerprint, ..verdict("taught:a", KIND, true) }])
+    };
+    let says = |kinds: &[_]| assess(&run(kinds), &[]).notes.concat().contains("different versions");
+    assert!(says(&[by("first"), by("second")]) && !says(&[by("first"), by("first")]));
 }
 
 #[test]
