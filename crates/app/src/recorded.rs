@@ -113,7 +113,8 @@ fn label(recording: &Recording, round: &Round) -> Option<Judgment> {
     label.judge = Some(LABEL_JUDGE.to_owned());
     if recording.criterion.is_none() {
         let own = own_checks(recording, round);
-        let checks: Vec<_> = own.iter().chain(&round.checks).map(Check::label).collect();
+        let mut checks: Vec<_> = own.iter().chain(&round.checks).map(Check::label).collect();
+        checks.dedup();
         (label.kind, label.check) = (WHOLE_CONVERSATION.to_owned(), checks.join("\n"));
     }
     Some(label)

@@ -94,6 +94,9 @@ async fn teach(app: &App, output: Output, options: Options) -> Result<Exit> {
     let prepared = app.prepare_teaching(&request).await?;
     let labels = counted(prepared.passes + prepared.fails, "label");
     note(&inert(&format!("Teaching {} from {labels}", prepared.judge)));
+    if prepared.replaces {
+        note("The judge that has this name will be replaced. Ctrl-C keeps it.");
+    }
     note(forecast::describe_reach(&prepared.forecast).trim_end());
     let stopper = app.clone();
     tokio::spawn(async move {

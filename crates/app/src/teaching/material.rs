@@ -15,7 +15,7 @@ use crate::{App, Error, LabelItem, Result, recorded};
 
 /// `docs/teaching.md` gives the same figures.
 const FEWEST_LABELS: usize = 10;
-const FEWEST_OF_EACH: usize = 2;
+pub(super) const FEWEST_OF_EACH: usize = 2;
 const MOST_LABELS: usize = 500;
 
 /// One conversation under one criterion.
@@ -60,11 +60,19 @@ impl App {
         // Copies of one conversation become one example, or each would give the others away.
         // Their ids are hashes, so the order is a shuffle that is the same on every machine.
         let mut found = BTreeMap::<String, (Item, Vec<&Judgment>, Vec<&Judgment>)>::new();
+        let mut unteachable = 0;
         let played = conversations.iter().filter(|it| it.transcript.error.is_none());
         for conversation in played.filter(|it| it.transcript.messages.iter().any(Message::is_reply))
         {
             let Conversation { trial, transcript, judgments, labels, .. } = conversation;
             let own = &plans[trial.suite_index as usize].cases[trial.case_index as usize].checks;
+            let is_teachable = |label| own.iter().chain(&later).any(|it| is_about(label, it));
+            let is_asked_for = |label: &&Judgment| {
+                wanted.is_empty()
+                    || label.check.lines().any(|it| wanted.contains(&TaughtJudge::key(it)))
+            };
+            let others = Judgment::last_words(labels).filter(|label| !is_teachable(label));
+            unteachable += others.filter(is_asked_for).count() as u64;
             let mut seen = HashSet::new();
             for check in own.iter().chain(&later).filter(|it| seen.insert((it.kind(), it.label())))
             {
@@ -84,8 +92,11 @@ impl App {
         let run = is_stored.then_some(run.id);
         let mut material =
             Material { run, labelled: Vec::new(), unlabelled: Vec::new(), notes: Vec::new() };
-        let mut tied = 0;
+        let (mut tied, mut erred) = (0, 0);
         for (item, people, teachers) in found.into_values() {
+            let has_erred = |it: &&Judgment| it.outcome == Outcome::Error;
+            let is_unanswered = people.is_empty() && teachers.iter().all(has_erred);
+            erred += u64::from(is_unanswered && !teachers.is_empty());
             match answer(&people, &teachers) {
                 Some(answer) => material.labelled.push((item, answer)),
                 None if !people.is_empty() => tied += 1,
@@ -97,9 +108,22 @@ impl App {
             let count = counted(tied, "conversation");
             material.notes.push(format!("Left out {count} whose labels are evenly split."));
         }
-        material.check_request(request, &conversations)?;
+        if let (Some(teacher), 1..) = (&request.teacher, erred) {
+            let count = counted(erred, "conversation");
+            material.notes.push(format!("Left out {count} on which {teacher} gave an error."));
+        }
+        if unteachable > 0 {
+            material.notes.push(format!(
+                "Left out {} about several checks at once, or about another kind of check. A \
+                 label teaches only if it is about one criterion or one expected outcome.",
+                counted(unteachable, "label")
+            ));
+        }
+        let checked = material.check_request(request, &conversations);
+        checked.map_err(|error| with_notes(error, &material.notes))?;
         material.keep_within_limit();
-        check_enough(material.labelled.iter().map(|(_, answer)| answer.pass))?;
+        check_enough(material.labelled.iter().map(|(_, answer)| answer.pass))
+            .map_err(|error| with_notes(error, &material.notes))?;
         Ok(material)
     }
 
@@ -205,6 +229,11 @@ pub(super) fn check_enough(passes: impl Iterator<Item = bool>) -> Result<()> {
          {FEWEST_OF_EACH} or more of both pass and fail, but has {passes} pass and {fails} fail; \
          {lacking}"
     )))
+}
+
+/// What was left out may be why there is too little.
+pub(super) fn with_notes(error: Error, notes: &[String]) -> Error {
+    Error::input([std::slice::from_ref(&error.message), notes].concat().join("\n"))
 }
 
 /// People outrank the teacher, even when they cannot agree.

@@ -1,5 +1,6 @@
 //! Teaches a local judge from labels.
 
+mod findings;
 mod material;
 mod memory;
 
@@ -22,7 +23,8 @@ use crate::preparation::locate_model;
 use crate::{
     App, Error, ErrorCode, Event, Forecast, LabelItem, Result, TaughtJudgeView, least_certain,
 };
-use material::{Answer, Item, Material, check_enough};
+use findings::{Mark, findings};
+use material::{Answer, Item, Material, check_enough, with_notes};
 pub(crate) use memory::{Keeps, Remembering};
 
 /// Enough to fill the engine's batch.
@@ -215,9 +217,9 @@ fn readable(
     let Some(first) = problems.first() else { return Ok(readable) };
     let count = counted(problems.len() as u64, "labelled conversation");
     let note = format!("Left out {count} that the model could not read, such as {first}");
-    check_enough(readable.iter().map(|(_, answer, _)| answer.pass))
-        .map_err(|error| Error::input(format!("{error}\n{note}")))?;
     notes.push(note);
+    check_enough(readable.iter().map(|(_, answer, _)| answer.pass))
+        .map_err(|error| with_notes(error, notes))?;
     Ok(readable)
 }
 
@@ -246,9 +248,13 @@ async fn fit(
         pass: answer.pass,
     };
     let examples = Vec::from_iter(readable.into_iter().map(example));
+    let labels = Vec::from_iter(examples.iter().map(|it| (it.criterion, it.pass)));
     let fitting = tokio::task::spawn_blocking(move || rehearsal_teach::teach(&examples));
-    let Lesson { heads, accuracy, plain_accuracy, effective_size } =
+    let Lesson { heads, accuracy, right, plain_accuracy, effective_size } =
         fitting.await.map_err(|panic| Error::new(ErrorCode::Model, panic.to_string()))?;
+    let mark = |((criterion, pass), right)| Mark { criterion, pass, right };
+    let marks = Vec::from_iter(labels.into_iter().zip(right).map(mark));
+    notes.splice(..0, findings(&criteria, &marks));
 
     let terms = heads.iter().flatten().flat_map(|head| &head.terms);
     let views = Vec::from_iter(BTreeSet::from_iter(terms.map(|term| term.view)));

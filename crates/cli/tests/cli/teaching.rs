@@ -201,3 +201,42 @@ fn bad_input_says_what_is_needed_and_writes_no_judge() {
     assert_refused(&with(["--judge", MODEL, "--name", "../a"]), "cannot be a judge's name");
     assert!(!sandbox.path("home/judges").exists());
 }
+
+#[test]
+fn the_report_shows_the_failures_caught_and_the_criteria_that_have_too_few_labels() {
+    let sandbox = Sandbox::new(obliging);
+    let other = |number| {
+        let mut row = row(number);
+        row["criterion"] = json!("It is in English.");
+        row
+    };
+    write(&sandbox, "labels.jsonl", (0..12).map(row).chain([0, 2].map(other)));
+    let teaching = teach(&sandbox, "labels.jsonl", &[]).json();
+    let notes = Vec::from_iter(teaching["notes"].as_array().unwrap().iter().map(text));
+    assert!(notes[0].contains("of 6 labelled failures") && notes[0].contains("of 8 passes"));
+    assert!(notes[1].starts_with("On \"It is in English.\" it caught 0 of 0"), "{notes:?}");
+    assert!(notes[3].contains("says little about the verdicts on \"It is in English.\":"));
+}
+
+#[test]
+fn an_expected_outcome_can_be_named_and_labels_that_cannot_teach_are_counted() {
+    let sandbox = Sandbox::new(obliging);
+    let as_outcome = |number| {
+        let mut row = row(number);
+        row["expected_outcome"] = row.as_object_mut().unwrap().remove("criterion").unwrap();
+        row
+    };
+    write(&sandbox, "labels.jsonl", (0..10).map(as_outcome));
+    assert_eq!(teach(&sandbox, "labels.jsonl", &["--criterion", HELPS]).json()["passes"], 5);
+    let both = teach(&sandbox, "labels.jsonl", &["--criterion", "It is brief."]);
+    assert_refused(&both, "Left out 10 labels about several checks at once");
+}
+
+#[test]
+fn a_teacher_that_broke_is_named_as_the_reason_for_too_few_labels() {
+    let sandbox = Sandbox::new(|_: &Call| rehearsal_testkit::Answer::text("No idea."));
+    write(&sandbox, "chats.jsonl", (0..10).map(row).map(without_label));
+    sandbox.rehearsal(&["judge", "chats.jsonl", "--judge", "openai:strong"]);
+    let ran = teach(&sandbox, "latest", &["--from", "openai:strong"]);
+    assert_refused(&ran, "10 conversations on which openai:strong gave an error");
+}
