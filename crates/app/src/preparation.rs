@@ -133,11 +133,11 @@ impl App {
             roles.push(self.forecast_role(role, spec, calls.simulator, folder, forecast).await?);
         }
         if let Some(judge) = &plan.judge {
-            let tested = plan.judge_tests.iter().flat_map(|test| &test.checks);
-            self.require_taught(judge, plan.cases.iter().flat_map(|it| &it.checks).chain(tested))?;
             let share = |member| rehearsal_eval::most_judge_calls(plan, member);
             let calls: Vec<_> = judge.members().into_iter().map(share).collect();
             roles.extend(self.forecast_judge(judge, &calls, folder, forecast).await?);
+            let tested = plan.judge_tests.iter().flat_map(|test| &test.checks);
+            self.require_taught(judge, plan.cases.iter().flat_map(|it| &it.checks).chain(tested))?;
         }
         if let Some(spec) = rewriter(plan) {
             let role = ModelRole::Generator;

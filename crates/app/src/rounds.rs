@@ -192,7 +192,7 @@ fn carried_over(standing: &[Judgment], graded: &[Judgment]) -> Vec<Judgment> {
     let carry = |old: &Judgment| {
         let same_check = |new: &&Judgment| (&new.check, &new.kind) == (&old.check, &old.kind);
         let round = graded.iter().find(same_check).filter(|new| new.round > old.round)?.round;
-        let is_regraded = graded.iter().any(|new| new.supersedes(old));
+        let is_regraded = graded.iter().any(|new| new.shares_author_and_check(old));
         (!is_regraded).then(|| Judgment { round, ..old.clone() })
     };
     verdicts.filter_map(carry).collect()

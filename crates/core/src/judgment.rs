@@ -101,8 +101,13 @@ impl Judgment {
 
     /// Whether this judgment, if made later, takes the place of `earlier`. A blind label gives way
     /// only to another, or second thoughts on seeing the verdict would flatter the judge.
+    /// What a judge said alone stands beside its later vote, or a cascade would take the hard cases
+    /// out of its second judge's record.
     pub fn supersedes(&self, earlier: &Self) -> bool {
+        let is_alone_then_voted =
+            |a: &Self, b: &Self| !a.is_vote() && b.is_vote() && a.round < b.round;
         self.shares_author_and_check(earlier)
+            && !(is_alone_then_voted(earlier, self) || is_alone_then_voted(self, earlier))
             && (self.chosen().is_blind() || !earlier.chosen().is_blind())
     }
 

@@ -32,8 +32,12 @@ pub(crate) struct Verdict<'a> {
 /// The questions of one conversation that a judge or a person answered.
 pub(crate) fn questions(result: &TrialResult) -> Vec<Question<'_>> {
     let all = &result.judgments;
-    let judged: Vec<_> =
+    let fair: Vec<_> =
         all.iter().filter(|it| it.judge.is_some() && !is_second_opinion(it, all)).collect();
+    let is_latest = |it: &&Judgment| {
+        !fair.iter().any(|other| other.round > it.round && other.shares_author_and_check(it))
+    };
+    let judged: Vec<_> = fair.iter().copied().filter(is_latest).collect();
     let deciding: Vec<_> = Judgment::deciding(all).collect();
     // A label on the whole of a conversation that has one check is a label on that check.
     let own_criterion = |it| match judged.iter().find(|judged| judged.check == criterion(it).0) {

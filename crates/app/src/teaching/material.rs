@@ -84,8 +84,8 @@ impl App {
                 people.extend(Judgment::last_words(labels).filter(|label| is_about(label, check)));
                 let is_teachers =
                     |it: &&Judgment| it.judge.is_some() && it.judge == request.teacher;
-                teachers
-                    .extend(judgments.iter().filter(is_teachers).filter(|it| is_about(it, check)));
+                let said = judgments.iter().filter(is_teachers).filter(|it| is_about(it, check));
+                teachers.extend(said.max_by_key(|it| it.round));
             }
         }
 

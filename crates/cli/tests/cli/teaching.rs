@@ -240,3 +240,18 @@ fn a_teacher_that_broke_is_named_as_the_reason_for_too_few_labels() {
     let ran = teach(&sandbox, "latest", &["--from", "openai:strong"]);
     assert_refused(&ran, "10 conversations on which openai:strong gave an error");
 }
+
+#[test]
+fn a_judge_keeps_its_whole_record_when_it_later_serves_in_a_cascade_or_a_panel() {
+    let (sandbox, _) = taught();
+    write(&sandbox, "new.jsonl", (17..20).map(row));
+    sandbox.rehearsal(&["judge", "new.jsonl", "--judge", "openai:big"]);
+    let measured = |more: &[&str]| {
+        let again = ["judge", "latest", "--json", "--judge", "taught:a"];
+        let report = sandbox.rehearsal(&[&again, more].concat()).json();
+        let all = report["agreement"].as_array().unwrap();
+        all.iter().find(|it| it["judge"] == "openai:big").map(|it| it["n"].clone())
+    };
+    assert_eq!(measured(&["--then", "openai:big", "--uncertain", "0-1"]), Some(json!(3)));
+    assert_eq!(measured(&["--panel", "--judge", "openai:big"]), Some(json!(3)));
+}
