@@ -1,6 +1,6 @@
 //! How many calls a plan or a check takes at most, for a forecast.
 
-use rehearsal_core::{Case, Check, JudgeSpec, Message, Metric, ModelSpec, Plan};
+use rehearsal_core::{Case, Check, JudgeSpec, Message, Metric, ModelSpec, Plan, Provider};
 
 use crate::judge::{calls_for, probes};
 
@@ -56,6 +56,10 @@ pub fn replies(messages: &[Message]) -> u64 {
 /// The calls that grading a conversation of this many replies takes.
 pub fn judge_calls(judge: Option<&ModelSpec>, checks: &[Check], replies: u64) -> u64 {
     let calls = |check: &Check| match check {
+        // It reads each question's states, and may then ask it as the plain judge does.
+        _ if judge.is_some_and(|it| it.provider == Provider::Taught) => {
+            2 * local_calls(check, replies)
+        }
         _ if is_local(judge) => local_calls(check, replies),
         // The second is for its summary.
         Check::RoleAdherence { .. } => 2,

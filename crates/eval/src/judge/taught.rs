@@ -9,7 +9,7 @@ use rehearsal_core::{
 };
 
 use super::lens::{self, Part};
-use super::local::Local;
+use super::local::{Finding, Local};
 use super::signals::signals;
 use super::{probes, rejected};
 use crate::Actor;
@@ -27,7 +27,7 @@ pub async fn views(
     statement: &str,
     wanted: &BTreeSet<View>,
 ) -> Result<Views, ModelError> {
-    see(&Local::new(actor, messages, Explain::Failures), statement, wanted).await
+    Ok(see(&Local::new(actor, messages, Explain::Failures), statement, wanted).await?.0)
 }
 
 /// Names a conversation under a criterion by what it says, wherever and whenever it is stored.
@@ -42,41 +42,42 @@ pub(super) async fn grade(
     head: &Head,
 ) -> Result<Judgment, ModelError> {
     let wanted: BTreeSet<_> = head.terms.iter().map(|term| term.view).collect();
+    let (views, plain) = see(local, statement, &wanted).await?;
     let probability = head
-        .probability(&see(local, statement, &wanted).await?)
+        .probability(&views)
         .ok_or_else(|| rejected("its file does not fit its model; teach it again"))?;
     let pass = probability > 0.5;
     let replies = local.messages.iter().filter(|message| message.is_reply()).count();
-    let mut turn = (replies == 1).then_some(1);
     // A head sees the conversation as one, so it borrows the turn of a plain verdict that agrees.
-    if replies > 1 && wanted.contains(&View::Readout) {
-        let plain = local.weakest(probes(statement)).await?;
-        if plain.passes() == pass {
-            turn = local.turn(&plain).await?;
-        }
-    }
+    let turn = match plain.filter(|plain| plain.passes() == pass) {
+        Some(plain) => local.turn(&plain).await?,
+        None => (replies == 1).then_some(1),
+    };
     let label = if pass { "pass" } else { "fail" };
     let reason = format!("This is more like the conversations that were labelled {label}.");
     let verdict = Judgment::verdict(check, pass, reason);
     Ok(Judgment { probability: Some(probability), turn, usage: local.usage(), ..verdict })
 }
 
+/// With the readout comes the finding behind it.
 async fn see(
     local: &Local<'_>,
     statement: &str,
     wanted: &BTreeSet<View>,
-) -> Result<Views, ModelError> {
+) -> Result<(Views, Option<Finding>), ModelError> {
     let probes = probes(&TaughtJudge::key(statement));
     let parts = probes.iter().flat_map(|probe| lens::parts(probe, "", local.messages));
     let mut views = hidden_views(local, &Vec::from_iter(parts), wanted).await?;
+    let mut plain = None;
     if wanted.contains(&View::Readout) {
         // These prompts have just been read, so the engine has all but their last token.
-        views.insert(View::Readout, vec![local.weakest(probes).await?.log_odds as f32]);
+        let finding = plain.insert(local.weakest(probes).await?);
+        views.insert(View::Readout, vec![finding.log_odds as f32]);
     }
     if wanted.contains(&View::Signals) {
         views.insert(View::Signals, signals(local.messages));
     }
-    Ok(views)
+    Ok((views, plain))
 }
 
 /// Averages over the plain judge's own prompts. Where No is the answer that passes, the last

@@ -10,4 +10,5 @@ fn a_local_judge_is_forecast_a_call_for_each_question_and_reason() {
     ];
     let calls = |judge: &str| judge_calls(Some(&judge.parse::<ModelSpec>().unwrap()), &checks, 1);
     assert_eq!((calls("local:smollm3-3b"), calls("openai:judge")), (6, 2));
+    assert_eq!(calls("taught:kind"), 12);
 }
