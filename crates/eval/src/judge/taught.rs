@@ -21,13 +21,21 @@ use crate::quotation::script;
 pub const QUESTIONS_VERSION: u32 = 1;
 
 /// A conversation under a criterion, seen in the ways that are `wanted`.
+///
+/// It asks all that a verdict would, while the conversation is in the engine's cache, so that a
+/// model which remembers its answers can judge it after every refit without running.
 pub async fn views(
     actor: &Actor,
     messages: &[Message],
     statement: &str,
     wanted: &BTreeSet<View>,
 ) -> Result<Views, ModelError> {
-    Ok(see(&Local::new(actor, messages, Explain::Failures), statement, wanted).await?.0)
+    let local = &Local::new(actor, messages, Explain::Failures);
+    let (views, plain) = see(local, statement, wanted).await?;
+    if let Some(plain) = plain {
+        local.turn(&plain).await?;
+    }
+    Ok(views)
 }
 
 /// Names a conversation under a criterion by what it says, wherever and whenever it is stored.
