@@ -20,7 +20,7 @@ pub const DEPTHS: [u8; 4] = [45, 60, 75, 90];
 const FOLDS: usize = 10;
 
 /// The folds share most of their labels, so their errors are related, and an interval that counts
-/// them as independent is too narrow (Bates, Hastie and Tibshirani, 2023).
+/// them as independent is too narrow.
 const WORTH_OF_A_LABEL: f64 = 0.6;
 
 /// A head must explain this many labels' worth of variance, which labels that have nothing to do

@@ -255,3 +255,18 @@ fn a_judge_keeps_its_whole_record_when_it_later_serves_in_a_cascade_or_a_panel()
     assert_eq!(measured(&["--then", "openai:big", "--uncertain", "0-1"]), Some(json!(3)));
     assert_eq!(measured(&["--panel", "--judge", "openai:big"]), Some(json!(3)));
 }
+
+/// The file was taught on made-up conversations. If this fails, a change to a local judge's
+/// questions or signals would spoil the judges that users have taught.
+#[test]
+fn a_judge_in_the_first_format_gives_the_verdicts_that_it_always_did() {
+    let sandbox = Sandbox::new(obliging);
+    sandbox.write("old.json", include_str!("../fixtures/taught-1.json"));
+    sandbox.write("rows.jsonl", include_str!("../fixtures/taught-1.jsonl"));
+    let ran = sandbox.rehearsal(&["judge", "rows.jsonl", "--judge", "taught:old.json", "--json"]);
+    assert_eq!(ran.counts(), [2, 1, 0]);
+    for (conversation, expected) in ran.conversations().iter().zip([0.917, 0.039, 0.978]) {
+        let found = conversation["judgments"][0]["probability"].as_f64().unwrap();
+        assert!((found - expected).abs() < 0.005, "{found} for {expected}");
+    }
+}
