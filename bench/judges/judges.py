@@ -45,7 +45,10 @@ class Bench:
         self.home.mkdir(parents=True, exist_ok=True)
         file = self.home / "rows.jsonl"
         file.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        words = [str(self.rehearsal), command, str(file), *options, "--json"]
+        return self.run(command, str(file), *options)
+
+    def run(self, command: str, *arguments: str) -> dict[str, Any]:
+        words = [str(self.rehearsal), command, *arguments, "--json"]
         variables = os.environ | {"REHEARSAL_HOME": str(self.home)}
         ran = subprocess.run(words, env=variables, capture_output=True, text=True, check=False)
         # 1 only means that some conversations failed their criterion.
@@ -61,6 +64,8 @@ class Bench:
 
     def judge(self, rows: list[Row], judge: str) -> list[dict[str, Any]]:
         report = self.call("judge", rows, "--judge", judge)
+        # Every later report would read this run's labels.
+        self.run("delete", report["run"])
         return [conversation["judgments"][0] for conversation in report["conversations"]]
 
     def draw(self, rows: list[Row], size: int, seed: int, plainly_right: float) -> Draw:

@@ -13,7 +13,7 @@ use crate::{forecast, progress};
 #[derive(Subcommand)]
 pub enum Command {
     /// Fit a local judge to labels, for use as taught:NAME
-    Teach(Options),
+    Teach(Box<Options>),
     /// List, share and remove taught judges
     Taught {
         #[command(subcommand)]
@@ -63,7 +63,7 @@ pub enum FileCommand {
 
 pub async fn dispatch(app: &App, output: Output, command: Command) -> Result<Exit> {
     let command = match command {
-        Command::Teach(options) => return teach(app, output, options).await,
+        Command::Teach(options) => return teach(app, output, *options).await,
         Command::Taught { command } => command.unwrap_or(FileCommand::List),
     };
     Ok(match command {

@@ -21,7 +21,7 @@ const FOLDS: usize = 10;
 
 /// The folds share most of their labels, so their errors are related, and an interval that counts
 /// them as independent is too narrow.
-const WORTH_OF_A_LABEL: f64 = 0.6;
+const WORTH_OF_A_LABEL: f64 = 0.5;
 
 /// A head must explain this many labels' worth of variance, which labels that have nothing to do
 /// with the conversations reach less than one time in ten.
