@@ -226,7 +226,7 @@ impl App {
         let briefs = Briefs { run, plans, rounds: rounds.as_deref().unwrap_or_default() };
         // Each seat has the calls of each of its members.
         let (mut awaited, mut seats) = (Vec::new(), Vec::<(Seat, Vec<u64>)>::new());
-        let mut asked = HashSet::new();
+        let (mut seen, mut asked) = (HashSet::new(), Vec::new());
         let played = conversations.iter().filter(|it| it.transcript.error.is_none());
         for conversation in played.clone().filter(|it| !round.only_labelled || is_labelled(it)) {
             let tasks = briefs.tasks(round, &conversation.trial, &conversation.judgments);
@@ -239,8 +239,8 @@ impl App {
                         seats.push((seat, vec![0; members.len()]));
                         seats.len() - 1
                     });
-                if asked.insert((index, task.check.kind(), task.check.label())) {
-                    self.require_taught(seat.judge, std::iter::once(&*task.check))?;
+                if seen.insert((index, task.check.kind(), task.check.label())) {
+                    asked.push((seat, task.check.clone()));
                 }
                 for (member, calls) in members.into_iter().zip(&mut seats[index].1) {
                     if task.cast.iter().all(|vote| vote.judge != Some(member.to_string())) {
@@ -249,6 +249,11 @@ impl App {
                     }
                 }
             }
+        }
+
+        for (seat, _) in &seats {
+            let own = asked.iter().filter(|(of, _)| of == seat);
+            self.require_taught(seat.judge, own.map(|(_, check)| &**check))?;
         }
 
         let (mut forecast, mut roles) = (Forecast::default(), Vec::new());

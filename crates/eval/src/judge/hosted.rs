@@ -73,7 +73,7 @@ impl Hosted<'_> {
     }
 
     pub fn replies(&self) -> u32 {
-        self.messages.iter().filter(|message| message.is_reply()).count() as u32
+        crate::calls::replies(self.messages) as u32
     }
 }
 

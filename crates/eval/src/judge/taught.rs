@@ -14,6 +14,7 @@ use super::signals::signals;
 use super::{probes, rejected};
 use crate::Actor;
 use crate::actor::{stable_hash, yes_or_no};
+use crate::calls::replies;
 use crate::quotation::script;
 
 /// Heads are fitted to the states that the local prompts stir up, and to the signals. A change to
@@ -55,11 +56,10 @@ pub(super) async fn grade(
         .probability(&views)
         .ok_or_else(|| rejected("its file does not fit its model; teach it again"))?;
     let pass = probability > 0.5;
-    let replies = local.messages.iter().filter(|message| message.is_reply()).count();
     // A head sees the conversation as one, so it borrows the turn of a plain verdict that agrees.
     let turn = match plain.filter(|plain| plain.passes() == pass) {
         Some(plain) => local.turn(&plain).await?,
-        None => (replies == 1).then_some(1),
+        None => (replies(local.messages) == 1).then_some(1),
     };
     let label = if pass { "pass" } else { "fail" };
     let reason = format!("This is more like the conversations that were labelled {label}.");
