@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rehearsal_connect::{Network, Worker};
 use rehearsal_core::worker::{
-    Bench, DEFAULT_MODEL, FoundModel, LocalModel, Machine, Speeds, split_quantisation,
+    Bench, DEFAULT_MODEL, FoundModel, LocalModel, Machine, ModelOrigin, Speeds, split_quantisation,
 };
 use rehearsal_core::{Model, ModelSpec, Provider, Undecodable, decode_text};
 use tokio_util::sync::CancellationToken;
@@ -38,7 +38,14 @@ impl App {
     /// Makes a model ready, sending [`Event::Preparing`] on the way.
     pub async fn pull_model(&self, name: &str) -> Result<LocalModel> {
         let name = name.strip_prefix("local:").unwrap_or(name);
-        self.cancellable(name, self.ready_model(name)).await
+        let pull = async {
+            let encoder = self.worker()?.describe_encoder(name).await.ok();
+            match encoder.filter(|encoder| encoder.origin == ModelOrigin::Catalog) {
+                Some(encoder) => self.make_ready(self.obtainable(encoder, name)?, name).await,
+                None => self.ready_model(name).await,
+            }
+        };
+        self.cancellable(name, pull).await
     }
 
     /// Keeps a folder, a GGUF file or a found model under `name`, or else under its own.
@@ -102,7 +109,10 @@ impl App {
 
     /// Describes a model, and refuses one that offline mode could not make ready.
     pub(crate) async fn obtainable_model(&self, name: &str) -> Result<LocalModel> {
-        let model = self.worker()?.describe(name).await?;
+        self.obtainable(self.worker()?.describe(name).await?, name)
+    }
+
+    fn obtainable(&self, model: LocalModel, name: &str) -> Result<LocalModel> {
         if needs_download(&model) && !self.network()?.allows_downloads() {
             return Err(Error::input(format!(
                 "{name} is not on this computer, and offline mode forbids downloading it; \
@@ -138,14 +148,18 @@ impl App {
         }
     }
 
-    fn start_worker(&self) -> Result<Worker> {
+    pub(crate) fn start_worker(&self) -> Result<Worker> {
         Ok(Worker::start(&self.config().worker_program, &self.config().models)?)
     }
 
     async fn ready_model(&self, name: &str) -> Result<LocalModel> {
-        match self.obtainable_model(name).await? {
-            model if model.ready => Ok(model),
-            model => self.prepare_model(Source::Named(&model, name)).await,
+        self.make_ready(self.obtainable_model(name).await?, name).await
+    }
+
+    async fn make_ready(&self, model: LocalModel, name: &str) -> Result<LocalModel> {
+        match model.ready {
+            true => Ok(model),
+            false => self.prepare_model(Source::Named(&model, name)).await,
         }
     }
 

@@ -8,7 +8,11 @@ use crate::progress;
 
 pub async fn dispatch(app: &App, output: Output, command: ModelsCommand) -> Result<Exit> {
     let ready = |model: LocalModel| {
-        output.print(&model, || format!("Ready. A suite names it local:{}", inert(&model.name)))
+        // An encoder has no fingerprint, and no place in a suite.
+        output.print(&model, || match model.fingerprint {
+            Some(_) => format!("Ready. A suite names it local:{}", inert(&model.name)),
+            None => format!("{} is ready.", inert(&model.name)),
+        })
     };
     Ok(match command {
         ModelsCommand::List(server @ ServerOptions { provider: Some(provider), .. }) => {
@@ -23,7 +27,9 @@ pub async fn dispatch(app: &App, output: Output, command: ModelsCommand) -> Resu
             let (models, machine) = (app.local_models().await?, app.machine().await?);
             let rows: Vec<_> = models.iter().map(model_row).collect();
             let listed = table(["MODEL", "READY", "DOWNLOAD", "MEMORY", "ABOUT"], &rows);
-            output.print(&models, || format!("{listed}\n{}", machine_text(&machine)))
+            let rows: Vec<_> = machine.encoders.iter().map(model_row).collect();
+            let encoders = table(["ENCODER", "READY", "DOWNLOAD", "MEMORY", "ABOUT"], &rows);
+            output.print(&models, || format!("{listed}\n{encoders}\n{}", machine_text(&machine)))
         }
         ModelsCommand::Found => {
             let found = app.found_models().await?;

@@ -5,6 +5,7 @@
 //! one holding an [`Event`]. Commands run side by side. Unless it is cancelled, each ends with one
 //! [final](Event::is_final) event. The worker exits when its input closes.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,12 @@ pub const WORKER_ARGUMENT: &str = "worker";
 
 /// The catalog's default, known here so that a suite with hosted models alone starts no worker.
 pub const DEFAULT_MODEL: &str = "smollm3-3b";
+
+/// The catalog's encoder that finds people's names.
+pub const NAMES_MODEL: &str = "bert-base-ner";
+
+/// The catalog's encoder that turns sentences into vectors.
+pub const EMBEDDING_MODEL: &str = "all-minilm-l6-v2";
 
 /// Splits `NAME@q4_k`. An `@` in a folder above the model, or in a GGUF file's name, is no split.
 pub fn split_quantisation(model: &str) -> (&str, Option<&str>) {
@@ -60,6 +67,13 @@ pub enum Command {
     ReadStates { model: String, inspection: Inspection },
     /// Needs a model that is ready. Ends with [`Event::Speeds`].
     Bench { model: String, bench: Bench },
+    /// Ends with [`Event::Model`]. It uses no network. An encoder is one of the catalog's, which
+    /// are pulled and removed like any model, or a folder, which is used where it lies.
+    DescribeEncoder { model: String },
+    /// Needs an encoder that is ready. Ends with [`Event::Names`].
+    FindNames { model: String, texts: Vec<String> },
+    /// Needs an encoder that is ready. Ends with [`Event::Embeddings`].
+    Embed { model: String, texts: Vec<String> },
     /// Drops the command that has this envelope's id.
     Cancel,
 }
@@ -77,6 +91,10 @@ pub enum Event {
     Reading(Reading),
     States(States),
     Speeds(Speeds),
+    /// For each text, the words of people's names, in order.
+    Names(Vec<Vec<NameWord>>),
+    /// For each text, a vector of length 1.
+    Embeddings(Vec<Vec<f32>>),
     Failed(ModelError),
 }
 
@@ -163,6 +181,17 @@ pub struct Machine {
     pub suggested: Vec<LocalModel>,
     /// What may follow `@` in a model's name. The default is first.
     pub quantisations: Vec<String>,
+    /// The catalog's encoders. They only read, so none can be a chatbot, a simulator or a judge.
+    #[serde(default)]
+    pub encoders: Vec<LocalModel>,
+}
+
+/// One word of a person's name.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NameWord {
+    pub bytes: Range<usize>,
+    /// In lower case it is an everyday word, as Mark and Baker are.
+    pub everyday: bool,
 }
 
 /// How far a model is from being ready.

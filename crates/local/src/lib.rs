@@ -9,6 +9,7 @@ pub mod chat;
 #[doc(hidden)]
 pub mod decoder;
 mod device;
+mod encoder;
 mod engine;
 mod library;
 mod machine;

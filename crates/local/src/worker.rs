@@ -12,6 +12,7 @@ use anyhow::{Result, anyhow};
 use rehearsal_core::ModelErrorKind;
 use rehearsal_core::worker::{Command, Envelope, Event};
 
+use crate::encoder::Loaded;
 use crate::engine::{self, Order, Task};
 use crate::library::{Library, found_models};
 use crate::responder::{Output, Responder};
@@ -51,7 +52,7 @@ pub fn serve_streams(
     input: impl BufRead,
     output: impl Write + Send + 'static,
 ) -> io::Result<()> {
-    let library = Library::new(models_folder);
+    let (library, encoder) = (Library::new(models_folder), Loaded::default());
     let output: Output = Arc::new(Mutex::new(output));
     let (orders, inbox) = mpsc::channel();
     thread::Builder::new()
@@ -67,7 +68,7 @@ pub fn serve_streams(
         } else {
             let responder = Responder::new(id, output.clone());
             open.insert(id, Arc::downgrade(&responder));
-            dispatch(command, responder, &library, &orders);
+            dispatch(command, responder, &library, &encoder, &orders);
         }
     }
 
@@ -83,6 +84,7 @@ fn dispatch(
     command: Command,
     responder: Arc<Responder>,
     library: &Library,
+    encoder: &Loaded,
     orders: &mpsc::Sender<Order>,
 ) {
     let order = |model: &str, task| match library.prepared(model) {
@@ -99,6 +101,7 @@ fn dispatch(
             Err(error) => responder.fail(ModelErrorKind::Rejected, &error),
         });
     };
+    let encoder = encoder.clone();
     match command {
         Command::Generate { model, request } => order(&model, Task::Generate(request)),
         Command::ReadAnswers { model, question } => order(&model, Task::ReadAnswers(question)),
@@ -119,6 +122,15 @@ fn dispatch(
         Command::Remove { model } => {
             manage(Box::new(move |library, to| library.remove(&model, to).map(Event::Model)));
         }
+        Command::DescribeEncoder { model } => {
+            manage(Box::new(move |library, _| library.describe_encoder(&model).map(Event::Model)));
+        }
+        Command::FindNames { model, texts } => manage(Box::new(move |library, to| {
+            encoder.with(library, &model, |it| it.find_names(&texts, to)).map(Event::Names)
+        })),
+        Command::Embed { model, texts } => manage(Box::new(move |library, to| {
+            encoder.with(library, &model, |it| it.embed(&texts, to)).map(Event::Embeddings)
+        })),
         Command::Cancel => responder.cancel(),
     }
 }

@@ -20,12 +20,13 @@ export function LocalModels() {
   const { progress, requests } = useStore(preparations);
   const [dialog, setDialog] = useState<"add" | "token">();
   const suggested = machine?.suggested ?? [];
-  const isListed = (name: string) => [...(models.data ?? []), ...suggested].some((model) => model.name === name);
+  const encoders = machine?.encoders ?? [];
+  const isListed = (name: string) => [...(models.data ?? []), ...suggested, ...encoders].some((model) => model.name === name);
   const progressOf = (name: string) => progress.find(({ model }) => model === name);
   const requestOf = (name: string) => requests.find(({ source }) => source === name);
   const unlisted = progress.find(({ model }) => !isListed(model) && !requestOf(model));
   const row = (model: LocalModel) => (
-    <ModelRow key={model.name} model={model} recommended={model.name === machine?.recommended} request={requestOf(model.name)} progress={progressOf(model.name)} />
+    <ModelRow key={model.name} model={model} isEncoder={encoders.includes(model)} recommended={model.name === machine?.recommended} request={requestOf(model.name)} progress={progressOf(model.name)} />
   );
   return (
     <section className="stack" aria-label="Local models">
@@ -55,6 +56,11 @@ export function LocalModels() {
         {suggested.length > 0 && (
           <Fold title="Stronger models" about="Well known, but untested: Rehearsal’s catalog vouches only for what was run" used={suggested.some(({ name }) => requestOf(name))}>
             <ul className="rows">{suggested.map(row)}</ul>
+          </Fold>
+        )}
+        {encoders.length > 0 && (
+          <Fold title="Models that only read" about="Small ones that find names or compare texts, downloaded when first needed" used={encoders.some(({ name }) => requestOf(name) ?? progressOf(name))}>
+            <ul className="rows">{encoders.map(row)}</ul>
           </Fold>
         )}
       </div>

@@ -24,7 +24,7 @@ interface Work {
   progress: Preparation | undefined;
 }
 
-export function ModelRow({ model, recommended, request, progress }: Work & { model: LocalModel; recommended: boolean }) {
+export function ModelRow({ model, isEncoder, recommended, request, progress }: Work & { model: LocalModel; isEncoder: boolean; recommended: boolean }) {
   const [removing, setRemoving] = useState(false);
   const { name, ready, disk_bytes, memory_bytes, partial_bytes, licence, source } = model;
   const speeds = useStore(preparations).speeds.find((one) => one.model === name);
@@ -54,7 +54,7 @@ export function ModelRow({ model, recommended, request, progress }: Work & { mod
       </div>
       {request && !request.failure && <Cancel request={request} />}
       {!ready && !isBusy && <Button icon={Download} onClick={() => pullModel(name)}>{verb}</Button>}
-      {ready && !isBusy && <Button icon={Gauge} onClick={() => benchModel(name)}>Measure speed</Button>}
+      {ready && !isBusy && !isEncoder && <Button icon={Gauge} onClick={() => benchModel(name)}>Measure speed</Button>}
       {(isKept || isPartial) && !isBusy && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />}
       {removing && (
         <FormDialog title={`Remove ${name}?`} verb="Remove" destructive onSubmit={() => call("remove_model", { name }).then(() => dismiss(name))} onClose={() => setRemoving(false)}>

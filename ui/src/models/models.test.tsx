@@ -10,7 +10,7 @@ import { preparations } from "./preparations";
 
 const MACHINE: Machine = {
   processor: { name: "CPU (AVX2, 4 threads)", fallback: null }, memory_bytes: 8e9, available_memory_bytes: 5e9,
-  recommended: "small", suggested: [], quantisations: ["q8_0", "q4_k"],
+  recommended: "small", suggested: [], quantisations: ["q8_0", "q4_k"], encoders: [],
 };
 
 beforeEach(() => preparations.update({ progress: [], requests: [], speeds: [] }));

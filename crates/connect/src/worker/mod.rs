@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use rehearsal_core::worker::{
-    Bench, Command, Event, FoundModel, LocalModel, Machine, Preparation, Speeds,
+    Bench, Command, Event, FoundModel, LocalModel, Machine, NameWord, Preparation, Speeds,
 };
 use rehearsal_core::{
     Inspection, Model, ModelError, ModelErrorKind, Question, Reading, Reply, Request, States,
@@ -101,6 +101,36 @@ impl Worker {
     pub async fn bench(&self, model: &str, bench: Bench) -> Result<Speeds, ModelError> {
         match self.run(Command::Bench { model: model.to_owned(), bench }, |_| {}).await? {
             Event::Speeds(speeds) => Ok(speeds),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    pub async fn describe_encoder(&self, model: &str) -> Result<LocalModel, ModelError> {
+        self.run_for_model(Command::DescribeEncoder { model: model.to_owned() }, &|_| {}).await
+    }
+
+    /// For each text, the words of people's names.
+    pub async fn find_names(
+        &self,
+        model: &str,
+        texts: Vec<String>,
+    ) -> Result<Vec<Vec<NameWord>>, ModelError> {
+        let count = texts.len();
+        match self.run(Command::FindNames { model: model.to_owned(), texts }, |_| {}).await? {
+            Event::Names(names) if names.len() == count => Ok(names),
+            _ => Err(out_of_step()),
+        }
+    }
+
+    /// For each text a vector of length 1, so that the dot product of two is their similarity.
+    pub async fn embed(
+        &self,
+        model: &str,
+        texts: Vec<String>,
+    ) -> Result<Vec<Vec<f32>>, ModelError> {
+        let count = texts.len();
+        match self.run(Command::Embed { model: model.to_owned(), texts }, |_| {}).await? {
+            Event::Embeddings(vectors) if vectors.len() == count => Ok(vectors),
             _ => Err(out_of_step()),
         }
     }

@@ -40,6 +40,7 @@ impl Library {
             recommended: recommended(memory.total).map(|variant| variant.name()),
             suggested: suggested.map(|variant| self.view(&variant)).collect(),
             quantisations: Quantisation::ALL.map(|it| it.to_string()).into(),
+            encoders: self.encoders(),
         }
     }
 

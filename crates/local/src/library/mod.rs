@@ -2,6 +2,7 @@
 
 mod catalog;
 mod disk;
+mod encoders;
 mod found;
 mod hub;
 mod listing;
@@ -57,6 +58,9 @@ impl Library {
     }
 
     pub fn pull(&self, name: &str, responder: &Responder) -> Result<LocalModel> {
+        if let Some(listing) = encoders::find(name) {
+            return self.pull_encoder(listing, responder);
+        }
         let variant = Variant::named(name, &self.store)?;
         if self.ready(&variant).is_none() {
             let mut progress = Progress::new(name, responder);
@@ -91,6 +95,9 @@ impl Library {
     }
 
     pub fn remove(&self, name: &str, responder: &Responder) -> Result<LocalModel> {
+        if let Some(listing) = encoders::find(name) {
+            return self.remove_encoder(listing, responder);
+        }
         let variant = Variant::named(name, &self.store)?;
         let claim = self.store.claim(&variant, &Progress::new(name, responder))?;
         let before = self.view(&variant);

@@ -84,6 +84,26 @@ impl Snapshot {
         Ok((Self { repository: repository.to_owned(), revision, files }, config))
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.bytes).sum()
+    }
+
+    /// Whether a folder has each file, by its size.
+    pub fn is_in(&self, folder: &Path) -> bool {
+        self.files.iter().all(|file| length(&folder.join(&file.name)) == file.bytes)
+    }
+
+    /// Whether a folder has each file, by its hash.
+    pub fn is_intact_in(&self, folder: &Path) -> Result<bool> {
+        for file in &self.files {
+            let (_, hash) = measure(&folder.join(&file.name), |_| Ok(()))?;
+            if file.sha256.as_ref().is_some_and(|sha256| *sha256 != hash) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub fn is_cached(&self) -> bool {
         self.uncached().next().is_none()
     }
@@ -169,7 +189,7 @@ impl Snapshot {
         progress: &mut Progress<'_>,
     ) -> Result<HashMap<String, PathBuf>> {
         let (mut paths, mut damaged) = (HashMap::new(), Vec::new());
-        let (mut done, total) = (0, self.files.iter().map(|file| file.bytes).sum());
+        let (mut done, total) = (0, self.bytes());
         for file in &self.files {
             let path = self.cached(file).unwrap_or_else(|| self.downloaded(file, folder));
             let report = |bytes| progress.report(Verifying, done + file.bytes.min(bytes), total);

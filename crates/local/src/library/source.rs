@@ -9,9 +9,9 @@ use sha2::{Digest, Sha256};
 
 use super::catalog::{self, CATALOG};
 use super::disk::{hex, names_in};
-use super::found;
 use super::hub::{LONGEST_NAME, is_plain};
 use super::store::Store;
+use super::{encoders, found};
 use crate::weights::Quantisation;
 
 /// The form of a GGUF file, which keeps whatever quantisation it came in.
@@ -54,6 +54,10 @@ impl From<Source> for Variant {
 
 impl Variant {
     pub fn named(name: &str, store: &Store) -> Result<Self> {
+        ensure!(
+            encoders::find(split_quantisation(name).0).is_none(),
+            "{name} only reads text, so it cannot chat, simulate or judge; choose another model"
+        );
         let known = store.variants();
         if let Some(variant) = known.iter().find(|variant| variant.name() == name) {
             return Ok(variant.clone());
@@ -84,7 +88,10 @@ impl Variant {
             "\"{name}\" cannot be a model's name; give one of up to {LONGEST_NAME} letters and digits, \
              with single dots, dashes or underscores between them"
         );
-        ensure!(catalog::find(&name).is_none(), "\"{name}\" is in the catalog; give another name");
+        ensure!(
+            catalog::find(&name).is_none() && encoders::find(&name).is_none(),
+            "\"{name}\" is in the catalog; give another name"
+        );
         let source = match path.is_dir() {
             true => Source::Added { name, folder: path },
             false => Source::AddedFile { name, file: path },
@@ -228,7 +235,7 @@ fn model_path(path: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn expand_home(path: &Path) -> PathBuf {
+pub fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),

@@ -2,7 +2,8 @@
 //!
 //! A model is `KEY.FORM.gguf` and its record, `KEY.FORM.json`. The record is written first and
 //! deleted last, so weights without one are the user's own. Work in progress is in `.preparing`: `KEY.files`
-//! lasts as long as a claim, and `KEY.download` until its model is ready or removed.
+//! lasts as long as a claim, and `KEY.download` until its model is ready or removed. An encoder is
+//! the folder `encoders/KEY`.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::disk::{files_under, length, names_in};
+use super::encoders;
 use super::progress::Progress;
 use super::source::{Source, Variant, is_record};
 
@@ -70,10 +72,15 @@ impl Store {
         read(&self.path(variant, "json"))
     }
 
-    /// Those that were prepared, then those whose download is unfinished.
+    pub fn encoder(&self, name: &str) -> PathBuf {
+        self.folder.join("encoders").join(name)
+    }
+
+    /// Those that were prepared, then those whose download is unfinished. None is an encoder.
     pub fn variants(&self) -> Vec<Variant> {
         let records = names_in(&self.folder, "").into_iter().filter(|name| is_record(name));
         let downloads = names_in(&self.folder.join(PREPARING), DOWNLOAD).into_iter();
+        let downloads = downloads.filter(|key| encoders::find(key).is_none());
         let labels = downloads.map(|key| self.preparing(&key, DOWNLOAD).join(LABEL));
         let paths = records.map(|name| self.folder.join(name)).chain(labels);
         paths.filter_map(|path| read(&path)).collect()

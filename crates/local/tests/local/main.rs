@@ -3,6 +3,7 @@
 mod chat;
 mod decoder;
 mod downloads;
+mod encoders;
 mod families;
 mod fixtures;
 mod generation;
