@@ -1,7 +1,7 @@
 //! Reading and writing the user's files without ever leaving one half written.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -19,32 +19,52 @@ pub(crate) fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
 
 /// Replaces a file in one step, through any symbolic link, keeping its permissions.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let mut draft = tempfile::NamedTempFile::new_in(folder_of(&path))?;
-        draft.write_all(bytes)?;
-        if let Ok(existing) = fs::metadata(&path) {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(Error::file("save", path))
+    swap_in(path, &tempfile::Builder::new(), |file| file.write_all(bytes))
+        .map_err(Error::file("save", path))
+}
+
+fn swap_in<T>(
+    path: &Path,
+    drafts: &tempfile::Builder,
+    fill: impl FnOnce(&mut File) -> io::Result<T>,
+) -> io::Result<T> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut draft = drafts.tempfile_in(folder_of(&path))?;
+    if let Ok(existing) = fs::metadata(&path) {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    let value = fill(draft.as_file_mut())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map(|_| value).map_err(|failure| failure.error)
 }
 
 /// Creates or replaces a file. A pipe or a device is written to, and not replaced.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    if path.is_file() {
-        return replace(path, bytes);
-    }
-    fs::write(path, bytes).map_err(Error::file("write", path))
+    write_with(path, |file| file.write_all(bytes))
+}
+
+/// As [`write`], for contents that come bit by bit. The file appears only once it is whole.
+pub(crate) fn write_with<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<T>,
+) -> Result<T> {
+    let written = if path.is_file() || path.symlink_metadata().is_err() {
+        let drafts = &mut tempfile::Builder::new();
+        // As any new file, it is limited by the umask alone.
+        #[cfg(unix)]
+        drafts.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        swap_in(path, drafts, fill)
+    } else {
+        File::create(path).and_then(|mut file| fill(&mut file))
+    };
+    written.map_err(Error::file("write", path))
 }
 
 /// Creates a file and its folder. Returns false, touching nothing, if the file is already there.
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<bool> {
     fs::create_dir_all(folder_of(path)).map_err(Error::file("create", folder_of(path)))?;
     match File::create_new(path).and_then(|mut file| file.write_all(bytes)) {
-        Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => Ok(false),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         written => written.map(|()| true).map_err(Error::file("create", path)),
     }
 }

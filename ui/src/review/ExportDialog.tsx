@@ -1,29 +1,71 @@
-import { useState } from "react";
+import { type FormEvent, useState } from "react";
 import { call, pickExportFile, pickFolder } from "../backend/bridge";
-import type { ExportFormat, RunView } from "../backend/types";
-import { FormDialog } from "../parts/Dialog";
+import type { Exported, ExportFormat, RunView } from "../backend/types";
+import { useAction } from "../backend/useAction";
+import { Button } from "../parts/Button";
+import { Dialog } from "../parts/Dialog";
+import { Notice } from "../parts/Notice";
+import { NO_REDACTION, RedactedNotice, RedactionFields } from "../redaction/RedactionFields";
 
-const FORMATS: [ExportFormat, name: string, about: string, extension: string][] = [
-  ["json", "JSON", "The whole run: its figures, conversations and verdicts.", "json"],
-  ["autochain", "AutoChain", "A line for each conversation, in a file for each suite.", "jsonl"],
-];
+const FORMATS: Record<ExportFormat, { name: string; about: string; extension: string }> = {
+  html: { name: "Web page", about: "Charts and transcripts in one file, for anyone to open offline.", extension: "html" },
+  xlsx: { name: "Excel", about: "Sheets of the figures, conversations, messages and verdicts.", extension: "xlsx" },
+  csv: { name: "CSV", about: "A row for each conversation, with its verdicts.", extension: "csv" },
+  json: { name: "JSON", about: "The whole run, which another computer can import.", extension: "json" },
+  jsonl: { name: "JSON Lines", about: "A conversation on each line, for scripts.", extension: "jsonl" },
+  markdown: { name: "Markdown", about: "A summary for a pull request.", extension: "md" },
+  junit: { name: "JUnit", about: "A test for each conversation, for a build server.", extension: "xml" },
+  autochain: { name: "AutoChain", about: "A line for each conversation, in a file for each suite.", extension: "jsonl" },
+};
 
 export function ExportDialog({ run, onClose }: { run: RunView; onClose: () => void }) {
-  const [chosen, setChosen] = useState<ExportFormat>("json");
-  const save = async () => {
-    const extension = FORMATS.find(([format]) => format === chosen)?.[3] ?? "json";
-    const isSeveral = chosen === "autochain" && run.suites.length > 1;
-    const path = await (isSeveral ? pickFolder("Choose a folder for each suite’s file") : pickExportFile(`run-${run.id}`, extension));
-    if (path !== null) await call("export_run", { run: run.id, format: chosen, path });
+  const [exported, setExported] = useState<Exported>();
+  return (
+    <Dialog title={exported ? "Exported" : "Export this run"} onClose={onClose}>
+      {exported ? <Receipt exported={exported} onClose={onClose} /> : <ExportForm run={run} onExported={setExported} onClose={onClose} />}
+    </Dialog>
+  );
+}
+
+function ExportForm({ run, onExported, onClose }: { run: RunView; onExported: (exported: Exported) => void; onClose: () => void }) {
+  const [format, setFormat] = useState<ExportFormat>("html");
+  const [redaction, setRedaction] = useState(NO_REDACTION);
+  const save = useAction(async () => {
+    const isSeveral = format === "autochain" && run.suites.length > 1;
+    const path = await (isSeveral ? pickFolder("Choose a folder for each suite’s file") : pickExportFile(`run-${run.id}`, FORMATS[format].extension));
+    if (path !== null) onExported(await call("export_run", { run: run.id, format, redaction, path }));
+  });
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    save.start();
   };
   return (
-    <FormDialog title="Export this run" verb="Save as…" onSubmit={save} onClose={onClose}>
-      {FORMATS.map(([format, name, about]) => (
-        <label key={format} className="option">
-          <input type="radio" name="format" checked={format === chosen} onChange={() => setChosen(format)} />
-          <span><strong>{name}</strong> <span className="soft">{about}</span></span>
-        </label>
-      ))}
-    </FormDialog>
+    <form className="stack" onSubmit={submit}>
+      <div className="stack tight" role="radiogroup" aria-label="Format">
+        {(Object.keys(FORMATS) as ExportFormat[]).map((choice) => (
+          <label key={choice} className="option">
+            <input type="radio" name="format" checked={choice === format} onChange={() => setFormat(choice)} />
+            <span><strong>{FORMATS[choice].name}</strong> <span className="soft">{FORMATS[choice].about}</span></span>
+          </label>
+        ))}
+      </div>
+      <RedactionFields value={redaction} onChange={setRedaction} />
+      {save.failure && <Notice tone="danger">{save.failure.message}</Notice>}
+      <div className="actions">
+        <Button disabled={save.busy} onClick={onClose}>Cancel</Button>
+        <Button type="submit" kind="primary" disabled={save.busy}>{save.busy ? "Saving…" : "Save as…"}</Button>
+      </div>
+    </form>
+  );
+}
+
+function Receipt({ exported, onClose }: { exported: Exported; onClose: () => void }) {
+  return (
+    <>
+      {exported.files.map((file) => <p key={file} className="prose">Saved as <code>{file}</code></p>)}
+      {exported.notes.map((note) => <Notice key={note} tone="warning">{note}</Notice>)}
+      <RedactedNotice redacted={exported.redacted} />
+      <div className="actions"><Button kind="primary" autoFocus onClick={onClose}>Done</Button></div>
+    </>
   );
 }

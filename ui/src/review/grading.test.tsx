@@ -3,6 +3,7 @@ import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
+import { NO_REDACTION } from "../redaction/RedactionFields";
 import { type Answers, answerWith } from "../testing/backend";
 import { forecast, localModel, run, summary } from "../testing/records";
 
@@ -80,13 +81,16 @@ test("a cascade starts with a local judge, and hands on to a person unless told 
   expect(request?.judges).toEqual([{ first: { provider: "local", name: "small" }, then: null, uncertain: { from: 0.1, to: 0.95 } }]);
 });
 
-test("an export goes to the file that was chosen", async () => {
-  const exported = vi.fn(() => []);
+test("an export goes to the file that was chosen, redacted as asked, and says what to know of it", async () => {
+  const exported = vi.fn(() => ({ files: ["/out.jsonl"], notes: ["The export is partial."], redacted: null }));
   await show("run1", { export_run: exported }, "/out.jsonl");
   await userEvent.click(await screen.findByRole("button", { name: "Export" }));
   await userEvent.click(screen.getByRole("radio", { name: /AutoChain/ }));
+  await userEvent.click(screen.getByText("Redact personal details"));
+  await userEvent.click(screen.getByLabelText("Phone numbers"));
   await userEvent.click(screen.getByRole("button", { name: "Save as…" }));
-  await waitFor(() => expect(exported).toHaveBeenCalledWith({ run: "run1", format: "autochain", path: "/out.jsonl" }));
+  await screen.findByText("The export is partial.");
+  expect(exported).toHaveBeenCalledWith({ run: "run1", format: "autochain", redaction: { ...NO_REDACTION, phones: true }, path: "/out.jsonl" });
 });
 
 test("shards from the history and from files are merged, and the new run opens", async () => {
