@@ -91,7 +91,10 @@ impl From<StoreError> for Error {
             StoreError::NoRun(_) | StoreError::NoRuns | StoreError::NoConversation(_) => {
                 ErrorCode::NotFound
             }
-            StoreError::RunInProgress(_) => ErrorCode::Conflict,
+            StoreError::RunInProgress(_) | StoreError::ImportInProgress | StoreError::InUse => {
+                ErrorCode::Conflict
+            }
+            StoreError::LongSearch | StoreError::BadBackup { .. } => ErrorCode::BadInput,
             _ => ErrorCode::Storage,
         };
         Self::new(code, error.to_string())

@@ -1,6 +1,6 @@
 //! Makes one run of the shards of a run, from their reports or from the store.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use rehearsal_core::{
@@ -71,26 +71,34 @@ impl App {
     }
 
     fn reported(&self, source: &str) -> Result<Reported> {
-        let path = Path::new(source);
-        let read = if path.is_file() || source.contains(['.', '/', '\\']) {
-            let bytes = files::read_up_to(path, MAX_REPORT_BYTES)?;
-            if bytes.len() > MAX_REPORT_BYTES {
-                return Err(Error::input(format!("{source} is over 1 GiB; use more shards")));
-            }
-            let text = decode_text(&bytes).map_err(|Undecodable { line, message, .. }| {
-                Error::input(format!("{source}:{line}: {message}"))
-            })?;
-            serde_json::from_str(&text)
-        } else {
-            serde_json::to_value(self.report(source)?).and_then(serde_json::from_value)
-        };
-        read.map_err(|problem| {
-            Error::input(format!(
-                "{source} is not a run's report ({problem}); write one with `rehearsal run SUITE \
-                 --shard I/N --json`"
-            ))
-        })
+        let cure = "write one with `rehearsal run SUITE --shard I/N --json`";
+        if is_path(source) {
+            return read_report(source, cure);
+        }
+        let read = serde_json::to_value(self.report(source)?).and_then(serde_json::from_value);
+        read.map_err(|problem| not_a_report(source, &problem, cure))
     }
+}
+
+/// Whether what the user typed is meant as a file rather than as a run's id.
+pub(crate) fn is_path(source: &str) -> bool {
+    Path::new(source).is_file() || source.contains(['.', '/', '\\'])
+}
+
+/// Reads some of a JSON report's fields. `cure` says how to come by such a report.
+pub(crate) fn read_report<T: serde::de::DeserializeOwned>(source: &str, cure: &str) -> Result<T> {
+    let bytes = files::read_up_to(Path::new(source), MAX_REPORT_BYTES)?;
+    if bytes.len() > MAX_REPORT_BYTES {
+        return Err(Error::input(format!("{source} is over 1 GiB; use a run of fewer cases")));
+    }
+    let text = decode_text(&bytes).map_err(|Undecodable { line, message, .. }| {
+        Error::input(format!("{source}:{line}: {message}"))
+    })?;
+    serde_json::from_str(&text).map_err(|problem| not_a_report(source, &problem, cure))
+}
+
+fn not_a_report(source: &str, problem: &serde_json::Error, cure: &str) -> Error {
+    Error::input(format!("{source} is not a run's report ({problem}); {cure}"))
 }
 
 impl Piece {
@@ -115,6 +123,14 @@ impl Piece {
         let judge_tests = reported.judge_tests.map(|tests| tests.results).unwrap_or_default();
         let source = source.to_owned();
         Ok(Self { source, run, part, shard, plans, rounds, conversations, judge_tests, ledger })
+    }
+
+    /// The suite, the case and the trial that each of its deleted conversations has in the whole.
+    fn deleted(&self) -> impl Iterator<Item = [u32; 3]> {
+        self.shard.deleted.iter().filter_map(|&[suite, case, trial]| {
+            let position = self.shard.positions.get(suite as usize)?.get(case as usize)?;
+            Some([suite, *position, trial])
+        })
     }
 
     /// Why two shards are not of one run.
@@ -174,7 +190,10 @@ fn require_one_of_each(pieces: &[Piece]) -> Result<()> {
 
 fn join(mut pieces: Vec<Piece>) -> Result<WholeRun> {
     let plans = join_plans(&mut pieces)?;
-    let trials: Vec<_> = plans.iter().zip(0..).flat_map(|(plan, at)| trials_of(plan, at)).collect();
+    let deleted: HashSet<_> = pieces.iter().flat_map(Piece::deleted).collect();
+    let trials = plans.iter().zip(0..).flat_map(|(plan, at)| trials_of(plan, at));
+    let trials: Vec<_> =
+        trials.filter(|it| !deleted.contains(&[it.suite_index, it.case_index, it.trial])).collect();
     let mut unplayed: HashMap<_, _> =
         trials.iter().map(|it| ((it.suite_index, it.case_index, it.trial), it)).collect();
     let (mut conversations, mut judge_tests) = (Vec::new(), BTreeMap::new());

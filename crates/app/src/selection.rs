@@ -65,10 +65,12 @@ impl App {
             return Err(Error::input(format!("no case failed in run {}{cure}", run.id)));
         }
         for (plan, setup) in prepared.plans.iter_mut().zip(&prepared.setups) {
-            // A suite that has moved is known by its name.
-            let by_path = run.suites.iter().position(|suite| suite.path == setup.path);
-            let index = by_path.or_else(|| run.suites.iter().position(|it| it.name == setup.name));
-            let own = tallies.iter().filter(|tally| Some(tally.suite_index as usize) == index);
+            // A suite that has moved is known by its name. What failed in one variant is played by all.
+            let by_path = run.suites.iter().find(|suite| suite.path == setup.path);
+            let by_name = || run.suites.iter().find(|it| it.suite_name() == setup.suite_name());
+            let path = by_path.or_else(by_name).map(|suite| &suite.path);
+            let own =
+                tallies.iter().filter(|it| Some(&run.suites[it.suite_index as usize].path) == path);
             let failed: HashSet<_> = own
                 .map(|tally| (tally.case.clone(), tally.persona.clone(), tally.augmenter.clone()))
                 .collect();
@@ -179,7 +181,8 @@ fn keep_shard(plans: &mut [Plan], index: u32, count: u32) -> Result<Shard> {
         plan.cases = cases;
         positions
     };
-    Ok(Shard { index, count, digest, positions: plans.iter_mut().zip(groups).map(keep).collect() })
+    let positions = plans.iter_mut().zip(groups).map(keep).collect();
+    Ok(Shard { index, count, digest, positions, deleted: Vec::new() })
 }
 
 fn digest(plans: &[Plan]) -> Result<String> {

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rehearsal_core::ModelSpec;
 use serde::{Deserialize, Serialize};
@@ -52,12 +52,21 @@ fn parse_model(key: &str, text: Option<&str>) -> Result<Option<ModelSpec>> {
     text.map(|text| text.parse().map_err(problem)).transpose()
 }
 
-impl App {
-    pub(crate) fn settings(&self) -> Result<Settings> {
-        let path = self.settings_path();
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Settings::default()),
-            read => read.map_err(Error::file("read", &path))?,
+impl Settings {
+    /// Puts a backup's settings in the place of those at `path`. What the user has agreed to on this
+    /// computer stays as it is, and offline mode is never switched off.
+    pub fn restore(backup: &Path, path: &Path) -> Result<()> {
+        let _turn = Self::take_turn(path)?;
+        // Damaged settings are one of the reasons to restore.
+        let (saved, present) = (Self::read(backup)?, Self::read(path).unwrap_or_default());
+        let offline = saved.offline || present.offline;
+        Self { offline, consents: present.consents, ..saved }.save(path)
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let bytes = match fs::read(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.map_err(Error::file("read", path))?,
         };
         let damaged = |problem: String| {
             let cure = "correct it, or move the file away to start from the defaults";
@@ -67,17 +76,30 @@ impl App {
         serde_json::from_str(&text).map_err(|problem| damaged(problem.to_string()))
     }
 
+    fn save(&self, path: &Path) -> Result<()> {
+        let json = serde_json::to_vec_pretty(self)
+            .map_err(|problem| Error::input(format!("cannot save the settings: {problem}")))?;
+        files::replace(path, &json)
+    }
+
+    fn take_turn(path: &Path) -> Result<File> {
+        let turn = File::create(path.with_extension("lock"));
+        turn.and_then(|turn| turn.lock().map(|()| turn)).map_err(Error::file("lock", path))
+    }
+}
+
+impl App {
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        Settings::read(&self.settings_path())
+    }
+
     /// Reads, changes and saves the settings, while other processes wait their turn.
     pub(crate) fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<()> {
         let path = self.settings_path();
-        let turn = File::create(path.with_extension("lock"));
-        let _turn =
-            turn.and_then(|turn| turn.lock().map(|()| turn)).map_err(Error::file("lock", &path))?;
-        let mut settings = self.settings()?;
+        let _turn = Settings::take_turn(&path)?;
+        let mut settings = Settings::read(&path)?;
         change(&mut settings);
-        let json = serde_json::to_vec_pretty(&settings)
-            .map_err(|problem| Error::input(format!("cannot save the settings: {problem}")))?;
-        files::replace(&path, &json)
+        settings.save(&path)
     }
 
     fn settings_path(&self) -> PathBuf {

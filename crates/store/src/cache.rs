@@ -43,7 +43,7 @@ impl Store {
     /// Empties the cache, leaving none of it in the write-ahead log.
     pub fn clear_cache(&self) -> Result<()> {
         self.write(|db| Ok(db.execute_batch("DELETE FROM cache; DELETE FROM states")?))?;
-        Ok(self.connection().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+        self.empty_log()
     }
 }
 

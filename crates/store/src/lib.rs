@@ -2,19 +2,27 @@
 //!
 //! Every write is one short transaction. This crate depends on `rehearsal-core` alone.
 
+mod baselines;
 mod cache;
 mod calibration;
 mod columns;
 mod conversations;
+mod deletion;
+mod housekeeping;
+mod imports;
 mod judge_tests;
 mod ledger;
 mod listing;
 mod parts;
+mod reading;
 mod results;
 mod rounds;
 mod run_lock;
 mod runs;
 mod schema;
+mod search;
+mod selection;
+mod snapshots;
 mod states;
 
 use std::path::{Path, PathBuf};
@@ -26,10 +34,18 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use cache::{CacheKey, CacheSize};
+pub use housekeeping::Housekeeping;
+pub use imports::{Arrival, Belongings, ImportLock, Played};
 pub use listing::{ConversationRow, Filter, OutcomeFilter};
 pub use parts::{Part, Shard, WholeRun};
+pub use reading::{RunReading, Stub};
 pub use results::Results;
 pub use run_lock::RunLock;
+pub use search::{FoundIn, LabelFilter, Search, SearchChoices, SearchHit, Snippet, SnippetPiece};
+pub use snapshots::Snapshot;
+
+const DATABASE: &str = "rehearsal.db";
+const LOCKS: &str = "locks";
 
 type Result<T> = std::result::Result<T, StoreError>;
 
@@ -43,6 +59,19 @@ pub enum StoreError {
     NoConversation(ConversationId),
     #[error("run {0} is in progress; stop it first")]
     RunInProgress(RunId),
+    #[error("an import is in progress; let it finish, or cancel it")]
+    ImportInProgress,
+    #[error("another program is using the database; close it and try again")]
+    InUse,
+    #[error("a search can have at most {} characters; use fewer words", search::MAX_CHARACTERS)]
+    LongSearch,
+    #[error("cannot restore {}: {problem}. Nothing was changed; use another backup", path.display())]
+    BadBackup { path: PathBuf, problem: String },
+    #[error(
+        "it is deleted, but traces of its text may be left in the database's files ({0}); \
+         Rehearsal removes them when it next starts"
+    )]
+    NotErased(String),
     #[error("{} was written by a newer release of Rehearsal; upgrade to open it", .0.display())]
     NewerSchema(PathBuf),
     #[error(
@@ -71,16 +100,25 @@ pub struct Page<T> {
 
 pub struct Store {
     connection: Mutex<Connection>,
+    folder: PathBuf,
     locks: PathBuf,
 }
 
 impl Store {
     /// Opens `rehearsal.db` in `folder`, creating or migrating it as needed.
     pub fn open(folder: &Path) -> Result<Self> {
-        let locks = folder.join("locks");
+        let locks = folder.join(LOCKS);
         std::fs::create_dir_all(&locks).map_err(StoreError::file(folder))?;
-        let connection = schema::open(&folder.join("rehearsal.db"), &locks.join("schema.lock"))?;
-        Ok(Self { connection: Mutex::new(connection), locks })
+        let connection = schema::open(&folder.join(DATABASE), &locks.join("schema.lock"))?;
+        let is_behind = search::index::is_behind(&connection)?;
+        let store = Self { connection: Mutex::new(connection), folder: folder.to_owned(), locks };
+        if is_behind {
+            store.write(|_| Ok(()))?;
+        }
+        // What stops it, such as a full disk, must not keep the user from their runs.
+        let _ = store.resume_erasure();
+        let _ = store.discard_abandoned_imports();
+        Ok(store)
     }
 
     /// A number that changes when another process writes.
@@ -95,7 +133,11 @@ impl Store {
 
     /// Takes the write lock up front, because a reader that upgrades cannot wait for it.
     fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
-        self.transact(TransactionBehavior::Immediate, work)
+        self.transact(TransactionBehavior::Immediate, |db| {
+            let value = work(db)?;
+            search::index::catch_up(db)?;
+            Ok(value)
+        })
     }
 
     fn transact<T>(

@@ -1,12 +1,14 @@
 //! What lists and summaries need of a run, read without touching a transcript.
 
 use rehearsal_core::{Ending, Outcome, RunId, Tally, Trial};
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::columns::{Count, Word};
 use crate::conversations::{OF_RUN, lineage_from_row, trial_from_row};
+use crate::search::Query;
+use crate::selection::{Conditions, page_of};
 use crate::{Page, Result, Store};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -39,7 +41,7 @@ pub struct Filter {
     pub augmenter: Option<String>,
     /// A principle that the conversation broke.
     pub principle: Option<String>,
-    /// Part of the case's name, the persona's name or the preview.
+    /// Words of the transcript or the reasons, or part of the case's or the persona's name.
     pub text: Option<String>,
 }
 
@@ -61,42 +63,22 @@ impl Store {
         offset: u64,
         limit: u64,
     ) -> Result<Page<ConversationRow>> {
-        let matching = format!(
-            "FROM conversations WHERE {OF_RUN} AND ending IS NOT NULL
-               AND (?2 IS NULL OR ifnull(outcome, 'unchecked') = ?2
-                    OR (?2 = 'overruled' AND overruled))
-               AND (?3 IS NULL OR case_name = ?3)
-               AND (?4 IS NULL OR persona = ?4)
-               AND (?5 IS NULL
-                    OR instr(lower(concat_ws(' ', case_name, persona, preview)), lower(?5)))
-               AND (?6 IS NULL OR suite_index = ?6)
-               AND (?7 IS NULL OR lineage ->> 'archetype' = ?7)
-               AND (?8 IS NULL OR lineage ->> 'persona_id' = ?8)
-               AND (?9 IS NULL OR ifnull(augmenter, 'none') = ?9)
-               AND (?10 IS NULL OR ?10 IN (SELECT value FROM json_each(broken)))"
-        );
-        let (outcome, limit, offset) = (filter.outcome.map(Word), Count(limit), Count(offset));
-        let values = params![
-            run.0,
-            outcome,
-            filter.case,
-            filter.persona,
-            filter.text,
-            filter.suite_index,
-            filter.archetype,
-            filter.persona_id,
-            filter.augmenter,
-            filter.principle,
-            limit,
-            offset
-        ];
+        let mut rows = Conditions::of_run(Some(run));
+        rows.add_outcome(filter.outcome);
+        rows.add("case_name = ?", filter.case.as_ref());
+        rows.add("persona = ?", filter.persona.as_ref());
+        rows.add("suite_index = ?", filter.suite_index);
+        rows.add("lineage ->> 'archetype' = ?", filter.archetype.as_ref());
+        rows.add("lineage ->> 'persona_id' = ?", filter.persona_id.as_ref());
+        rows.add("ifnull(augmenter, 'none') = ?", filter.augmenter.as_ref());
+        rows.add("? IN (SELECT value FROM json_each(broken))", filter.principle.as_ref());
         self.read(|db| {
-            let count = format!("SELECT count(*) {matching}");
-            let Count(total) = db.query_row(&count, &values[..10], |row| row.get(0))?;
-            let mut query =
-                db.prepare(&format!("SELECT * {matching} ORDER BY number LIMIT ?11 OFFSET ?12"))?;
-            let items = query.query_map(values, list_row)?.collect::<rusqlite::Result<_>>()?;
-            Ok(Page { items, total })
+            let found = match &filter.text {
+                Some(text) => rows.find_either(db, &Query::unfinished(text)?.find(db)?, text)?,
+                None => rows.find(db)?,
+            };
+            let mut row = db.prepare_cached("SELECT * FROM conversations WHERE number = ?")?;
+            page_of(&found, offset, limit, |number| Ok(row.query_row([number], list_row)?))
         })
     }
 
@@ -107,6 +89,10 @@ impl Store {
 }
 
 pub(crate) fn tallies(db: &Connection, run: &RunId) -> Result<Vec<Tally>> {
+    tallies_where(db, run, "TRUE")
+}
+
+pub(crate) fn tallies_where(db: &Connection, run: &RunId, condition: &str) -> Result<Vec<Tally>> {
     let mut query = db.prepare_cached(&format!(
         "SELECT suite_index, case_name, persona, augmenter, lineage, cluster,
                 count(*) FILTER (WHERE outcome = 'pass') AS passed,
@@ -115,7 +101,7 @@ pub(crate) fn tallies(db: &Connection, run: &RunId) -> Result<Vec<Tally>> {
                 count(*) FILTER (WHERE outcome IS NULL AND ending IS NOT NULL AND NOT awaited)
                     AS unchecked,
                 count(*) FILTER (WHERE overruled) AS overruled
-         FROM conversations WHERE {OF_RUN}
+         FROM conversations WHERE {OF_RUN} AND {condition}
          GROUP BY suite_index, case_index ORDER BY suite_index, case_index"
     ))?;
     let tallies = query.query_map([&run.0], |row| {
@@ -137,7 +123,7 @@ pub(crate) fn tallies(db: &Connection, run: &RunId) -> Result<Vec<Tally>> {
     Ok(tallies.collect::<rusqlite::Result<_>>()?)
 }
 
-fn list_row(row: &Row) -> rusqlite::Result<ConversationRow> {
+pub(crate) fn list_row(row: &Row) -> rusqlite::Result<ConversationRow> {
     Ok(ConversationRow {
         trial: trial_from_row(row)?,
         outcome: row.get::<_, Option<Word<_>>>("outcome")?.map(|Word(outcome)| outcome),

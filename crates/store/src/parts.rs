@@ -30,6 +30,9 @@ pub struct Shard {
     pub digest: String,
     /// For each suite, where this shard's cases stand among those of all the shards.
     pub positions: Vec<Vec<u32>>,
+    /// The suite, the case and the trial of each conversation that was deleted from this shard.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deleted: Vec<[u32; 3]>,
 }
 
 /// All that a run holds, made elsewhere.

@@ -14,7 +14,13 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/03-parts.sql")),
     M::up(include_str!("../migrations/04-labels.sql")),
     M::up(include_str!("../migrations/05-states.sql")),
+    M::up(include_str!("../migrations/06-search.sql")),
+    M::up(include_str!("../migrations/07-imports.sql")),
+    M::up(include_str!("../migrations/08-baselines.sql")),
 ];
+
+/// How long another process may hold us up.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
     // Switching to WAL ignores the busy timeout, so processes that start together take turns.
@@ -26,7 +32,7 @@ pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
         problem: problem.to_string(),
     };
     let (mut connection, version) = connect(path).map_err(|problem| unopenable(&problem))?;
-    if version as usize > MIGRATIONS.len() {
+    if is_newer(version) {
         return Err(StoreError::NewerSchema(path.to_owned()));
     }
     // In WAL mode, NORMAL survives a crash of the process and keeps the file whole on power loss.
@@ -42,12 +48,17 @@ pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
         migrations.to_latest(&mut connection).map_err(|problem| unopenable(&problem))?;
     }
     connection.pragma_update(None, "foreign_keys", true)?;
+    connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
 }
 
-fn connect(path: &Path) -> rusqlite::Result<(Connection, u32)> {
+pub(crate) fn is_newer(version: u32) -> bool {
+    version as usize > MIGRATIONS.len()
+}
+
+pub(crate) fn connect(path: &Path) -> rusqlite::Result<(Connection, u32)> {
     let connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(30))?;
+    connection.busy_timeout(PATIENCE)?;
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     Ok((connection, version))
 }

@@ -3,11 +3,14 @@ import { useLayoutEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
 import type { Conversation, ConversationId, Ending, Lineage, LiveConversation, Rescoring, RunId } from "../backend/types";
 import { changesLive, changesRun, useQuery } from "../backend/useQuery";
+import { Metadata } from "../importing/Metadata";
 import { LongText } from "../parts/LongText";
 import { Notice } from "../parts/Notice";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Loaded, Placeholder, Spinner } from "../parts/Placeholder";
 import { OverruledTag, STAGES } from "./ConversationList";
+import { DeleteConversation } from "./DeleteConversation";
+import { MakeCase } from "./MakeCase";
 import { type Citation, Messages } from "./Messages";
 import { ToolState } from "./Trace";
 import { decides, RawReply, Verdicts } from "./Verdicts";
@@ -22,8 +25,14 @@ const ENDINGS: Record<Ending, string> = {
   simulator_error: "The simulated user failed",
 };
 
+interface FinishedProps {
+  /** The position of a message that a search matched. */
+  found?: number;
+  onDeleted?: () => void;
+}
+
 /** A conversation's transcript and its verdicts, side by side. */
-export function ConversationPanes({ run, id, rescoring }: { run: RunId; id: ConversationId; rescoring?: Rescoring }) {
+export function ConversationPanes({ run, id, rescoring, ...finished }: { run: RunId; id: ConversationId; rescoring?: Rescoring } & FinishedProps) {
   const isLive = useRef(true);
   const query = useQuery(
     [id, rescoring],
@@ -35,20 +44,20 @@ export function ConversationPanes({ run, id, rescoring }: { run: RunId; id: Conv
     (event) => (isLive.current ? changesLive : changesRun)(run)(event),
   );
   if (query.failure?.code === "not_found") {
-    return <Placeholder icon={Hourglass} title="This conversation was not finished">It starts afresh when the run resumes.</Placeholder>;
+    return <Placeholder icon={Hourglass} title="This conversation was not finished, or was deleted">An unfinished one starts afresh when the run resumes.</Placeholder>;
   }
   return (
     <Loaded query={query} what="the conversation">
       {(conversation) =>
         "stage" in conversation
           ? <InProgress key={conversation.id} conversation={conversation} />
-          : <Finished key={conversation.id} fetched={conversation} />
+          : <Finished key={conversation.id} fetched={conversation} {...finished} />
       }
     </Loaded>
   );
 }
 
-function Finished({ fetched }: { fetched: Conversation }) {
+function Finished({ fetched, found, onDeleted }: { fetched: Conversation } & FinishedProps) {
   // An explanation shows at once, and gives way to whatever is fetched after it.
   const [explained, setExplained] = useState<{ after: Conversation; conversation: Conversation }>();
   const conversation = explained?.after === fetched ? explained.conversation : fetched;
@@ -59,12 +68,13 @@ function Finished({ fetched }: { fetched: Conversation }) {
   return (
     <>
       <section className="pane" aria-label="Transcript">
-        <div className="pane-header"><OutcomeMark outcome={outcome} /><Title conversation={conversation} />{overruled && <OverruledTag />}</div>
+        <div className="pane-header"><OutcomeMark outcome={outcome} /><Title conversation={conversation} />{overruled && <OverruledTag />}<MakeCase id={id} /><DeleteConversation conversation={conversation} onDeleted={onDeleted} /></div>
         <div className="scroll" tabIndex={0} data-arrows-scroll>
           <div className="transcript">
-            <SystemPrompt id={id} />
+            {ending !== "recorded" && <SystemPrompt id={id} />}
+            <Metadata metadata={conversation.metadata} />
             {lineage && <Origin lineage={lineage} />}
-            <Messages messages={messages} citation={focus} judgments={standing} />
+            <Messages messages={messages} citation={focus} judgments={standing} found={found} />
             {tool_state !== null && <ToolState state={tool_state} title="Final state of the tools" />}
             {error ? (
               <>

@@ -2,6 +2,7 @@ import { call } from "../backend/bridge";
 import type { RunView } from "../backend/types";
 import { forgetRun } from "../navigation";
 import { FormDialog } from "../parts/Dialog";
+import { AutomaticBackups } from "../settings/Housekeeping";
 import { count, moment } from "../wording";
 import { finishedCount } from "./RunSummary";
 
@@ -12,6 +13,7 @@ export function DeleteDialog({ run, onClose }: { run: RunView; onClose: () => vo
         The run of “<bdi>{run.name}</bdi>” from {moment(run.started_at)} is deleted for good, with
         its {count(finishedCount(run.summary), "conversation")}. The suite stays.
       </p>
+      <AutomaticBackups />
     </FormDialog>
   );
 }

@@ -26,18 +26,24 @@ interface MessagesProps {
   citation?: Citation;
   /** Their grades of single replies are marked on those replies. */
   judgments?: Judgment[];
+  /** The position of a message that a search matched. */
+  found?: number;
 }
 
-export function Messages({ messages, citation, judgments = [] }: MessagesProps) {
+export function Messages({ messages, citation, judgments = [], found }: MessagesProps) {
   const cited = useRef<HTMLLIElement>(null);
   useEffect(() => {
     cited.current?.scrollIntoView({ block: "nearest" });
   }, [citation]);
+  const list = useRef<HTMLOListElement>(null);
+  useEffect(() => {
+    list.current?.querySelector(".found")?.scrollIntoView({ block: "nearest" });
+  }, [found]);
   const numbers = replyNumbers(messages);
   const steps = messages.map((message, index) => (message.tool_calls?.length ? stepsAt(messages, index) : []));
   const traced = new Set(steps.flat().map(({ result }) => result));
   return (
-    <ol className="messages">
+    <ol ref={list} className="messages">
       {messages.map((message, index) => {
         if (traced.has(message)) return null;
         const reply = numbers[index];
@@ -45,7 +51,7 @@ export function Messages({ messages, citation, judgments = [] }: MessagesProps) 
         const { latency_ms, first_token_ms, usage } = message;
         const facts = [reply && `reply ${reply}`, latency_ms !== undefined && duration(latency_ms), first_token_ms !== undefined && `first token after ${duration(first_token_ms)}`, usage && tokens(usage)];
         return (
-          <li key={index} ref={isCited ? cited : undefined} className={`message ${message.role}`} aria-current={isCited || undefined}>
+          <li key={index} ref={isCited ? cited : undefined} className={`message ${message.role}${index === found ? " found" : ""}`} aria-current={isCited || undefined}>
             <div className="speaker">
               <strong>{SPEAKERS[message.role]}</strong>
               {message.role !== "user" && <span>{facts.filter(Boolean).join(" · ")}</span>}

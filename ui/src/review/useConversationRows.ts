@@ -55,6 +55,8 @@ export function useConversationRows(run: RunId, filter: Filter) {
     select: (index: number) => {
       if (index >= 0 && index < total) setChosen({ filter, index, id: rowAt(index)?.id });
     },
+    /** Opens whichever row comes to stand where the open one did. */
+    keepPlace: () => setChosen({ filter, index: selectedIndex, id: undefined }),
     /** Opens one conversation as soon as the list has that filter. */
     open: (filter: Filter, id: ConversationId) => setChosen({ filter, index: 0, id }),
     scrolledTo: (row: number) => setOffset(Math.max(Math.floor((row - live.length) / PAGE) - 1, 0) * PAGE),

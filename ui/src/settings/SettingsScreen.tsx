@@ -7,18 +7,21 @@ import { FormDialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
 import { Loaded } from "../parts/Placeholder";
 import { bytes, count } from "../wording";
+import { Housekeeping } from "./Housekeeping";
 import { Prices } from "./Prices";
 
 /** The frame owns `offline`, because it shows it on every screen. */
 export function SettingsScreen({ offline }: { offline: Query<boolean> }) {
+  const [restores, setRestores] = useState(0);
   return (
     <div className="screen">
       <header className="screen-header"><h1>Settings</h1></header>
       <div className="scroll">
         <div className="page">
           <Offline offline={offline} />
+          <Housekeeping onRestored={() => { offline.reload(); setRestores(restores + 1); }} />
           <Cache />
-          <Prices />
+          <Prices key={restores} />
         </div>
       </div>
     </div>
