@@ -98,6 +98,7 @@ pub(crate) fn recorded(messages: Vec<Message>) -> Transcript {
         early_stop: false,
         error: None,
         tool_state: None,
+        metadata: Default::default(),
     }
 }
 

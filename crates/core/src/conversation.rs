@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::{ConversationId, Judgment, Lineage, Message, Outcome, Overruling};
@@ -38,6 +38,10 @@ pub struct Transcript {
     /// The mock tools' state at the end.
     #[serde(default)]
     pub tool_state: Option<Value>,
+    /// What its file said of a conversation that took place elsewhere.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    #[ts(as = "Option<std::collections::BTreeMap<String, Value>>", optional)]
+    pub metadata: Map<String, Value>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]

@@ -40,7 +40,7 @@ pub(crate) async fn converse(
         }
     };
     let Dialogue { messages, early_stop, .. } = dialogue;
-    Ok(Transcript { messages, ending, early_stop, error, tool_state })
+    Ok(Transcript { messages, ending, early_stop, error, tool_state, metadata: Default::default() })
 }
 
 /// Which side broke, as the ending that it causes, and how.

@@ -12,6 +12,11 @@ pub(crate) fn field<'a>(object: &'a Value, names: &[&str]) -> Option<&'a Value> 
     })
 }
 
+/// The value that these fields lead to, one inside the other, or else null.
+pub(crate) fn at<'a>(object: &'a Value, path: &[&str]) -> &'a Value {
+    path.iter().try_fold(object, |object, name| field(object, &[name])).unwrap_or(&Value::Null)
+}
+
 /// A field that holds a word, a number or a text. A blank one is as good as none.
 pub(crate) fn text_field(object: &Value, names: &[&str]) -> Result<Option<String>, String> {
     match field(object, names) {
@@ -21,6 +26,35 @@ pub(crate) fn text_field(object: &Value, names: &[&str]) -> Result<Option<String
             Err(format!("\"{}\" must be one text", names[0]))
         }
         Some(plain) => Ok(Some(plain.to_string())),
+    }
+}
+
+/// Such a field where it is optional, so that a list or an object there is as good as none.
+pub(crate) fn word(object: &Value, names: &[&str]) -> Option<String> {
+    names.iter().find_map(|name| text_field(object, &[name]).ok().flatten())
+}
+
+/// The items of a field that holds a list, and otherwise none.
+pub(crate) fn list<'a>(object: &'a Value, names: &[&str]) -> &'a [Value] {
+    field(object, names).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// A text as it is, and anything else as JSON.
+pub(crate) fn as_text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// A value out of the texts in which tools encode JSON, some of them twice over.
+pub(crate) fn decoded(value: &Value) -> Value {
+    let encoded = value.as_str().filter(|text| text.trim_start().starts_with(['{', '[', '"']));
+    match encoded.and_then(|text| serde_json::from_str(text).ok()) {
+        Some(inner @ Value::String(_)) => decoded(&inner),
+        Some(inner) => inner,
+        None => value.clone(),
     }
 }
 
@@ -37,7 +71,12 @@ pub fn pass_or_fail(word: &str) -> Result<bool, String> {
 }
 
 pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
-    letters(one).eq(letters(other))
+    // Nearly all names are told apart by their first letters, and readers ask millions of times.
+    let initial = |name: &str| name.bytes().next().filter(u8::is_ascii_alphanumeric);
+    match (initial(one), initial(other)) {
+        (Some(one), Some(other)) if !one.eq_ignore_ascii_case(&other) => false,
+        _ => one == other || letters(one).eq(letters(other)),
+    }
 }
 
 fn letters(name: &str) -> impl Iterator<Item = char> {

@@ -3,20 +3,28 @@
 //! This crate does no I/O and depends on `rehearsal-core` alone.
 
 pub mod autochain;
+pub mod export;
 mod fields;
+pub mod import;
+mod json;
 pub mod jsonl;
 pub mod labels;
 mod messages;
+pub mod records;
+pub mod redaction;
+mod rows;
 mod table;
+pub mod tables;
 mod text;
 
-use rehearsal_core::Message;
+use rehearsal_core::{Message, Outcome};
+use serde_json::{Map, Value};
 
 pub use fields::pass_or_fail;
-pub use text::MAX_FILE_BYTES;
+pub use text::{MAX_FILE_BYTES, decoding};
 
 /// A conversation that took place elsewhere, with what its file says of it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Recording {
     /// Where it begins in the file, counting from 1.
     pub line: usize,
@@ -28,6 +36,25 @@ pub struct Recording {
     /// The role that the chatbot was meant to keep.
     pub role: Option<String>,
     pub expected_outcome: Option<String>,
+    /// The trials of one task share it.
+    pub case: Option<String>,
+    /// Counts from 1.
+    pub trial: Option<u32>,
+    pub metadata: Map<String, Value>,
+    pub verdicts: Vec<OutsideVerdict>,
+}
+
+/// What another tool made of a conversation.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct OutsideVerdict {
+    /// The tool, such as `promptfoo`.
+    pub source: String,
+    pub check: String,
+    /// Nothing for a bare score, of which the file does not say whether it passes.
+    pub outcome: Option<Outcome>,
+    /// On the tool's own scale.
+    pub score: Option<f64>,
+    pub reason: String,
 }
 
 /// Why a line, or a whole file, cannot be read.
@@ -40,5 +67,9 @@ pub struct Problem {
 impl Problem {
     fn of_file(message: impl Into<String>) -> Self {
         Self { line: None, message: message.into() }
+    }
+
+    fn at(line: usize, message: impl Into<String>) -> Self {
+        Self { line: Some(line), message: message.into() }
     }
 }

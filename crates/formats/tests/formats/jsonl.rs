@@ -62,7 +62,7 @@ fn every_broken_line_is_reported_by_its_number() {
         (CLEAN.replace("pass", "maybe"), "no label \"maybe\""),
         (CLEAN.replace("assistant", "narrator"), "message 2: no role \"narrator\""),
         (CLEAN.replace("Oui.", " "), "says nothing"),
-        (CLEAN.replace("messages", "turns"), "no \"messages\""),
+        (CLEAN.replace("messages", "massages"), "no \"messages\""),
         ("[".repeat(100_000), "not valid JSON"),
     ];
     let lines: Vec<_> = broken.iter().map(|(line, _)| line.as_str()).collect();
