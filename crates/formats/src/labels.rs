@@ -1,11 +1,11 @@
-//! People's labels, one to a line of JSONL or to a row of CSV.
+//! People's labels, one to a line of JSONL or to a row of a table.
 
 use rehearsal_core::{Chosen, preview};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::fields::{pass_or_fail, text_field};
-use crate::{Problem, jsonl, table, text};
+use crate::fields::{is_same_name, pass_or_fail, text_field};
+use crate::{Problem, records, table};
 
 /// `docs/reviewing.md` gives the same figure.
 const MAX_LABELS: usize = 500_000;
@@ -63,10 +63,9 @@ pub struct LabelFile {
 
 /// Every label of a file, or else every problem. Its contents tell its format.
 pub fn read(bytes: &[u8]) -> Result<LabelFile, Vec<Problem>> {
-    let text = text::decode(bytes).map_err(|problem| vec![problem])?;
-    let entries = entries(&text).map_err(|problem| vec![problem])?;
+    let entries = entries(bytes).map_err(|problem| vec![problem])?;
     let (mut file, mut problems) = (LabelFile::default(), Vec::new());
-    for (count, (line, entry)) in entries.enumerate() {
+    for (count, (line, entry)) in entries.into_iter().enumerate() {
         if count == MAX_LABELS {
             let message = format!("the file has over {MAX_LABELS} labels; split it");
             return Err(vec![Problem::of_file(message)]);
@@ -92,21 +91,20 @@ pub fn write_csv(rows: &[LabelRow]) -> serde_json::Result<String> {
     Ok(table::write(&COLUMNS, &objects))
 }
 
-type Entries<'a> = Box<dyn Iterator<Item = (usize, Result<Value, String>)> + 'a>;
-
-fn entries(text: &str) -> Result<Entries<'_>, Problem> {
-    // A table's title may begin with a bracket too.
-    if !text.trim_start_matches(|c: char| c == '[' || c.is_whitespace()).starts_with(['{', ']'])
-        && !text.trim().is_empty()
-    {
-        let rows = table::read(text, &[LABEL, &[CONVERSATION, CASE, FINGERPRINT].concat()]);
-        let cure = "CSV needs a \"label\" column and a \"conversation\" or \"case\" column, and \
+fn entries(bytes: &[u8]) -> Result<Vec<(usize, Result<Value, String>)>, Problem> {
+    let is_header = |cells: &[String]| {
+        let is_there = |name: &&str| cells.iter().any(|cell| is_same_name(cell, name));
+        [LABEL, &[CONVERSATION, CASE, FINGERPRINT].concat()]
+            .iter()
+            .all(|it| it.iter().any(is_there))
+    };
+    let records = records::read(bytes, None, MAX_LABELS, &|cells| is_header(cells).into())?;
+    if records.columns.is_some_and(|columns| !is_header(&columns)) {
+        let cure = "a table needs a \"label\" column and a \"conversation\" or \"case\" column, and \
                     JSONL needs an object on every line";
-        let headless = || Problem::of_file(format!("no header was found; {cure}"));
-        return Ok(Box::new(rows.ok_or_else(headless)?));
+        return Err(Problem::of_file(format!("no header was found; {cure}")));
     }
-    let entries = jsonl::entries(text, MAX_LABELS)?.into_iter();
-    Ok(Box::new(entries.map(|(line, json)| (line, jsonl::parse(json)))))
+    Ok(records.entries)
 }
 
 fn row(line: usize, entry: &Value) -> Result<Option<LabelRow>, String> {
@@ -133,7 +131,7 @@ fn row(line: usize, entry: &Value) -> Result<Option<LabelRow>, String> {
 }
 
 /// A spreadsheet may give a whole number decimals or an exponent.
-fn trial(number: &str) -> Result<u32, String> {
+pub(crate) fn trial(number: &str) -> Result<u32, String> {
     let whole = number.replace(',', ".").parse().ok().filter(|it: &f64| it.fract() == 0.0);
     let trial = whole.and_then(|whole| u32::try_from(whole as i64).ok());
     trial.ok_or_else(|| format!("no trial \"{}\"; use a whole number", preview(number)))
