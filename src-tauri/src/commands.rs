@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use rehearsal_app::{
     CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
-    Draft, Edit, Example, ExportFormat, Filter, Findings, Forecast, Generation, GenerationRequest,
+    Draft, Edit, Example, ExportFormat, ExportTo, Exported, RedactionOptions, Filter, Findings, Forecast, Generation, GenerationRequest,
     GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem, LiveConversation, LiveRow,
     NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe, Question, Queue, QueuePage,
     RecentSuite, RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
@@ -34,6 +34,18 @@ commands! {
     examples() -> Vec<Example> => Ok(app.examples());
     example_models(id: String) -> Option<Vec<LocalModel>> => app.example_models(&id).await;
     create_suite_from_example(id: String) -> SuiteFile => app.create_suite_from_example(&id);
+
+    path_from_suite(suite: PathBuf, file: PathBuf) -> String =>
+        Ok(rehearsal_app::path_from_suite(&suite, &file));
+    convert_promptfoo(config: PathBuf) -> rehearsal_app::Conversion =>
+        tokio::task::block_in_place(|| app.convert_promptfoo(&config));
+    create_suite_from_text(name: String, text: String) -> SuiteFile =>
+        tokio::task::block_in_place(|| app.create_suite_from_text(&name, &text));
+    draft_case(id: ConversationId) -> rehearsal_app::CaseDraft =>
+        tokio::task::block_in_place(|| app.draft_case(&id));
+    add_cases(
+        to: rehearsal_app::CaseDestination, requests: Vec<rehearsal_app::CaseRequest>
+    ) -> rehearsal_app::AddedCases => tokio::task::block_in_place(|| app.add_cases(&to, &requests));
 
     curl_edits(command: String) -> CurlImport =>
         tokio::task::block_in_place(|| app.curl_edits(&command));
@@ -108,6 +120,14 @@ commands! {
     };
     merge(sources: Vec<String>) -> RunId =>
         Ok(tokio::task::block_in_place(|| app.merge(&sources))?.run);
+    preview_import(request: rehearsal_app::ImportRequest) -> rehearsal_app::ImportSummary =>
+        app.preview_import(request).await;
+    import_files(request: rehearsal_app::ImportRequest) -> rehearsal_app::ImportSummary =>
+        app.import(request).await;
+    cancel_imports() -> () => {
+        app.cancel_imports();
+        Ok(())
+    };
     live_conversations(run: RunId) -> Vec<LiveRow> => Ok(app.live_conversations(&run));
     live_conversation(id: ConversationId) -> Option<LiveConversation> =>
         Ok(app.live_conversation(&id));
@@ -128,6 +148,20 @@ commands! {
     system_prompt(id: ConversationId) -> Option<String> => app.system_prompt(&id);
     explain(id: ConversationId, judgment: usize) -> Conversation =>
         app.explain(&id, judgment).await;
+
+    compare_runs(
+        before: rehearsal_app::RunReference, after: rehearsal_app::RunReference
+    ) -> rehearsal_app::RunComparison =>
+        tokio::task::block_in_place(|| app.compare_runs(&before, &after, 0));
+    compare_variants(run: RunId) -> Vec<rehearsal_app::RunComparison> =>
+        tokio::task::block_in_place(|| app.compare_variants(&run.0));
+    compared_conversation(side: rehearsal_app::RunReference, id: ConversationId) -> Conversation =>
+        tokio::task::block_in_place(|| app.compared_conversation(&side, &id));
+    history(run: RunId, most_runs: usize) -> Vec<rehearsal_app::SuiteHistory> =>
+        tokio::task::block_in_place(|| app.history(&run.0, most_runs));
+    pin_baseline(run: rehearsal_app::RunReference) -> () =>
+        tokio::task::block_in_place(|| app.pin_baseline(&run)).map(drop);
+    unpin_baseline(run: RunId) -> () => app.unpin_baseline(&run.0).map(drop);
 
     reviewer() -> Option<String> => app.reviewer();
     set_reviewer(name: String) -> String => app.set_reviewer(&name);
@@ -168,8 +202,9 @@ commands! {
         app.preview_rescored_conversation(&id, rescoring);
     rescore(run: RunId, rescoring: Rescoring) -> RescorePreview =>
         tokio::task::block_in_place(|| app.rescore(&run.0, rescoring));
-    export_run(run: RunId, format: ExportFormat, path: PathBuf) -> Vec<PathBuf> =>
-        tokio::task::block_in_place(|| app.export_to(&run.0, format, &path));
+    export_run(
+        run: RunId, format: ExportFormat, redaction: RedactionOptions, path: PathBuf
+    ) -> Exported => app.export_run(&run.0, format, &redaction, ExportTo::Path(&path)).await;
 
     local_models() -> Vec<LocalModel> => app.local_models().await;
     found_models() -> Vec<FoundModel> => app.found_models().await;
@@ -191,6 +226,24 @@ commands! {
         tokio::task::block_in_place(|| app.save_connection(&draft));
     remove_connection(name: String) -> () =>
         tokio::task::block_in_place(|| app.remove_connection(&name));
+
+    search(
+        search: rehearsal_app::Search, offset: u64, limit: u64
+    ) -> Page<rehearsal_app::SearchHit> =>
+        tokio::task::block_in_place(|| app.search(&search, offset, limit));
+    search_choices(run: Option<RunId>) -> rehearsal_app::SearchChoices =>
+        tokio::task::block_in_place(|| app.search_choices(run.as_ref()));
+
+    storage() -> rehearsal_app::Storage => tokio::task::block_in_place(|| app.storage());
+    back_up(path: PathBuf) -> rehearsal_app::Backup =>
+        tokio::task::block_in_place(|| app.back_up(&path));
+    check_backup(path: PathBuf) -> rehearsal_app::Backup =>
+        tokio::task::block_in_place(|| rehearsal_app::App::check_backup(app.config(), &path));
+    restore(path: PathBuf) -> rehearsal_app::Restoration =>
+        tokio::task::block_in_place(|| app.restore(&path));
+    delete_conversation(id: ConversationId) -> Run =>
+        tokio::task::block_in_place(|| app.delete_conversation(&id));
+    delete_everything() -> u64 => tokio::task::block_in_place(|| app.delete_everything());
 
     is_offline() -> bool => app.is_offline();
     set_offline(on: bool) -> () => app.set_offline(on);

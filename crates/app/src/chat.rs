@@ -71,7 +71,9 @@ impl App {
         let text = read_suite(path)?.text;
         let document = rehearsal_suite::document(&text);
         // Trying the chatbot is how a new suite gets its first case.
-        let is_new = document.is_some_and(|it| it["cases"].as_array().is_none_or(Vec::is_empty));
+        let is_new = document.is_some_and(|it| {
+            it["cases"].as_array().is_none_or(Vec::is_empty) && it["cases_from"].is_null()
+        });
         let resolvable = if is_new { with_only_a_blank_case(&text)? } else { text.clone() };
         let (mut plan, _) = self.plan_of(path, &resolvable, choices).await?;
         let mut cases = std::mem::take(&mut plan.cases);
@@ -158,8 +160,7 @@ impl App {
 
         let text =
             apply(&file.text, &[Edit::Extend { path: keys(&["cases"]), values: vec![case] }])?;
-        let resolved =
-            rehearsal_suite::resolve(&text, &setting.choices(), &self.defaults(&file.path)?);
+        let resolved = self.resolve_text(&file.path, &text, &setting.choices())?;
         let mut errors =
             resolved.diagnostics.iter().filter(|it| it.severity == crate::Severity::Error);
         if let Some(problem) = errors.next() {

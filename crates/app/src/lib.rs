@@ -3,11 +3,18 @@
 //! Decisions live here or below, so that both front ends only parse and present. This crate must
 //! not depend on the inference engine, which runs in a worker process, or on Tauri.
 
+mod archive;
+mod backups;
 mod cache;
+mod case_data;
 mod casting;
+mod changes;
 mod chat;
 mod comparison;
 mod connections;
+mod conversion;
+mod deletion;
+mod encoders;
 mod error;
 mod estimate;
 mod events;
@@ -18,6 +25,7 @@ mod files;
 mod forecast;
 mod generation;
 mod handovers;
+mod importing;
 mod judge_tests;
 mod judging;
 mod labels;
@@ -30,13 +38,17 @@ mod preparation;
 mod prices;
 mod privacy;
 mod recorded;
+mod redaction;
+mod regressions;
 mod rescoring;
 mod review;
 mod rounds;
 mod runner;
 mod runs;
+mod search;
 mod selection;
 mod settings;
+mod streaming;
 mod suites;
 mod taught;
 mod teaching;
@@ -50,14 +62,20 @@ use rehearsal_connect::Worker;
 use rehearsal_store::Store;
 use tokio::sync::broadcast;
 
+pub use archive::Archive;
+pub use backups::{Backup, Restoration};
+pub use case_data::path_from_suite;
 pub use casting::DefaultModels;
+pub use changes::*;
 pub use chat::{Chat, PreparedChat};
 pub use comparison::*;
 pub use connections::{Connection, ConnectionDraft};
+pub use deletion::Storage;
+pub use conversion::Conversion;
 pub use error::{Error, ErrorCode, Result};
 pub use events::Event;
 pub use examples::Example;
-pub use exports::{ExportFormat, ExportedFile};
+pub use exports::{ExportFormat, ExportTo, Exported, ExportedFile};
 pub use forecast::{
     CommandForecast, CommandPurpose, EngineForecast, Forecast, ModelRole, RoleForecast,
     SuiteForecast,
@@ -66,6 +84,9 @@ pub use generation::{
     Generation, GenerationRequest, GenerationStage, PreparedGeneration, Shortfall,
 };
 pub use handovers::Handovers;
+pub use importing::{
+    FileSummary, ImportRequest, ImportSample, ImportSummary, LeftOutLine, LeftOutLines,
+};
 pub use judge_tests::JudgeTests;
 pub use judging::{JudgingRequest, PreparedJudging};
 pub use labels::*;
@@ -74,7 +95,11 @@ pub use merging::MergeData;
 pub use pipeline::{Challenge, Pipeline, PipelineChallenge, PipelineReply, PipelineRun};
 pub use preparation::PreparedRun;
 pub use prices::Price;
+pub use redaction::{Part, Redactable, Redacted, RedactionOptions, Redactor};
+pub use regressions::{AddedCases, CaseDestination, CaseDraft, CaseRequest, CaseTurn};
 pub use rehearsal_connect::{Probe, ProbeField};
+pub use rehearsal_formats::import::{Format, ReadOptions};
+pub use rehearsal_formats::tables::{Mapping, TableShape};
 pub use rehearsal_report::percent;
 pub use rehearsal_report::{
     Agreement, Breakdown, BrokenPrinciple, CheckResult, Conclusion, GridCell, GridRow,
@@ -85,6 +110,7 @@ pub use rehearsal_suite::{Choices, Diagnostic, Edit, MAX_CONCURRENCY, MAX_TRIALS
 pub use rescoring::{RescorePreview, Rescoring};
 pub use review::{Findings, Report, RunView};
 pub use runs::{Resumption, RunHandle};
+pub use search::*;
 pub use selection::Selection;
 pub use suites::{Draft, RecentSuite, SuiteFile};
 pub use taught::{TaughtJudgeView, TaughtJudges};
@@ -139,6 +165,8 @@ struct Shared {
     live: Mutex<live::LiveRuns>,
     chats: Mutex<chat::Chats>,
     generating: Mutex<generation::Generating>,
+    /// It stops the imports that are under way.
+    importing: Mutex<tokio_util::sync::CancellationToken>,
     preparing: Mutex<models::Preparing>,
     trust: Mutex<comparison::KnownTrust>,
 }
@@ -154,6 +182,7 @@ impl App {
             live: Mutex::default(),
             chats: Mutex::default(),
             generating: Mutex::default(),
+            importing: Mutex::default(),
             preparing: Mutex::default(),
             trust: Mutex::default(),
         };

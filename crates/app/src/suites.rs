@@ -131,7 +131,7 @@ impl App {
         text: &str,
         choices: &Choices,
     ) -> Result<Resolved> {
-        let mut resolved = rehearsal_suite::resolve(text, choices, &self.defaults(path)?);
+        let mut resolved = self.resolve_text(path, text, choices)?;
 
         let mut problems = HashMap::new();
         for used in resolved.models.iter().filter(|used| used.spec.provider == Provider::Local) {
@@ -152,6 +152,17 @@ impl App {
         }
         resolved.diagnostics.sort_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
         Ok(resolved)
+    }
+
+    /// Resolves a suite with the rows of its data files, and asks nothing of any model.
+    pub(crate) fn resolve_text(
+        &self,
+        path: &Path,
+        text: &str,
+        choices: &Choices,
+    ) -> Result<Resolved> {
+        let data = crate::case_data::of_suite(path, text);
+        Ok(rehearsal_suite::resolve_with_data(text, choices, &self.defaults(path)?, &data))
     }
 
     pub(crate) fn defaults(&self, path: &Path) -> Result<Defaults> {
@@ -189,7 +200,8 @@ pub(crate) fn read_suite(path: &Path) -> Result<SuiteFile> {
 /// A suite's text with one case that adds nothing, which so resolves to what all cases share.
 pub(crate) fn with_only_a_blank_case(text: &str) -> Result<String> {
     let value = serde_json::json!([{ "name": "any case", "input": "Hello" }]);
-    apply(text, &[Edit::Set { path: keys(&["cases"]), value }])
+    let files = Edit::Remove { path: keys(&["cases_from"]) };
+    apply(text, &[files, Edit::Set { path: keys(&["cases"]), value }])
 }
 
 pub(crate) fn keys(path: &[&str]) -> Vec<Step> {
@@ -202,7 +214,7 @@ pub(crate) fn apply(text: &str, edits: &[Edit]) -> Result<String> {
     })
 }
 
-fn stem(path: &Path) -> String {
+pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use rehearsal_app::{
-    Choices, ConnectionDraft, ExportFormat, GenerationRequest, GenerationStage, JudgingRequest,
+    Choices, ConnectionDraft, GenerationRequest, GenerationStage, JudgingRequest,
     MAX_CONCURRENCY, MAX_TRIALS, Rescoring, Selection,
 };
 use rehearsal_core::{Caps, Formula, ModelSpec, Provider};
@@ -49,6 +49,9 @@ pub enum Command {
         suites: SuiteOptions,
         #[command(flatten)]
         caps: CapOptions,
+        /// Fail only if clearly worse than this run or JSON report, or else the pinned baseline
+        #[arg(long, value_name = "RUN|FILE", num_args = 0..=1, default_missing_value = rehearsal_app::PINNED)]
+        baseline: Option<String>,
     },
     /// Finish a run that was paused or interrupted
     Resume {
@@ -88,14 +91,20 @@ pub enum Command {
     },
     /// Write a brand suite's personas and challenges into it
     Generate(GenerateOptions),
-    /// Grade a stored run or a JSONL file, without calling the chatbot
+    #[command(flatten)]
+    Import(crate::import::Command),
+    /// Grade a stored run or a file of conversations, without calling the chatbot
     Judge(JudgeOptions),
+    #[command(flatten)]
+    Cases(crate::cases::Command),
     #[command(flatten)]
     Labels(crate::labels::Command),
     #[command(flatten)]
     Comparison(crate::comparison::Command),
     #[command(flatten)]
     Teaching(crate::teaching::Command),
+    #[command(flatten)]
+    Changes(crate::changes::Command),
     /// Score a run's stored grades with other settings, without calling any model
     Rescore {
         /// A run's id, or `latest`
@@ -124,23 +133,18 @@ pub enum Command {
         /// It is created if it is not there
         suite: PathBuf,
     },
-    /// Write a run in a format that other programs read
-    Export {
-        /// A run's id, or `latest`
-        run: String,
-        #[arg(long, ignore_case = true, value_parser = one_of::<ExportFormat>(&["json", "autochain"]))]
-        format: ExportFormat,
-        /// A file, or a folder, instead of standard output
-        #[arg(long, value_name = "PATH")]
-        output: Option<PathBuf>,
-    },
+    /// Write a run as a web page, a workbook, or a file for another program
+    Export(crate::export::ExportOptions),
     /// Print the JSON Schema of suites, for editors
     Schema,
-    /// Delete a run with its conversations
-    Delete {
-        /// A run's id, or `latest`
-        run: String,
-    },
+    /// Find conversations by what was said, and by the judges' reasons
+    Search(crate::search::Options),
+    /// Delete a run, a conversation or everything, leaving none of the text
+    Delete(crate::housekeeping::DeleteOptions),
+    /// Save the runs, settings, taught judges and the app's suites in one file
+    Backup(crate::housekeeping::BackupOptions),
+    /// Put a backup in the place of the stored runs, which are backed up first
+    Restore(crate::housekeeping::RestoreOptions),
     /// Manage the models that run on this computer
     #[command(subcommand)]
     Models(ModelsCommand),
@@ -309,7 +313,7 @@ impl GenerateOptions {
 
 #[derive(Args)]
 pub struct JudgeOptions {
-    /// A JSONL file, a run's id, or `latest`
+    /// A file of conversations, a run's id, or `latest`
     #[arg(value_name = "FILE|RUN")]
     source: String,
     #[command(flatten)]
@@ -335,12 +339,15 @@ pub struct JudgeOptions {
     /// Have a local judge explain its passes too
     #[arg(long)]
     explain: bool,
+    #[command(flatten)]
+    reading: crate::import::ReadingFlags,
 }
 
 impl JudgeOptions {
     pub fn request(self) -> rehearsal_app::Result<JudgingRequest> {
         Ok(JudgingRequest {
             source: self.source,
+            reading: self.reading.options()?,
             judges: self.judges.all()?,
             criteria: self.criteria,
             role: self.role,
@@ -373,7 +380,7 @@ impl From<RescoreOptions> for Rescoring {
 }
 
 /// Reads a plain enum as JSON spells it, and lists the words in the help.
-fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: DeserializeOwned + Clone + Send + Sync + 'static,
 {

@@ -35,7 +35,7 @@ pub enum FileCommand {
         #[arg(long, value_name = "NAME")]
         reviewer: Option<String>,
     },
-    /// Add the labels of JSONL or CSV files to a run, all of them or none
+    /// Add the labels of JSONL, CSV or XLSX files to a run, all of them or none
     Import {
         /// A run's id, or `latest`
         run: String,

@@ -1,17 +1,24 @@
 //! The `rehearsal` command. Each subcommand parses, calls `rehearsal-app`, and presents.
 
 mod arguments;
+mod cases;
+mod changes;
 mod chat;
 mod comparison;
+mod export;
 mod forecast;
 mod generate;
+mod housekeeping;
+mod import;
 mod judges;
 mod labels;
 mod models;
 mod output;
 mod progress;
+mod redaction;
 mod report;
 mod runs;
+mod search;
 mod settings;
 mod suites;
 mod targets;
@@ -48,11 +55,17 @@ fn main() -> ExitCode {
 }
 
 async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
-    let app = &App::open(Config { offline: arguments.offline, ..Config::from_environment()? })?;
+    let config = Config { offline: arguments.offline, ..Config::from_environment()? };
+    if let Command::Restore(options) = &arguments.command {
+        return housekeeping::restore(&config, output, options);
+    }
+    let app = &App::open(config)?;
     match arguments.command {
         Command::Init { folder, example } => suites::init(app, output, &folder, example.as_deref()),
         Command::Check(options) => suites::check(app, output, &options).await,
-        Command::Run { suites, caps } => runs::run(app, output, &suites, caps.into()).await,
+        Command::Run { suites, caps, baseline } => {
+            runs::run(app, output, &suites, caps.into(), baseline.as_deref()).await
+        }
         Command::Resume { run, retry_errors, caps } => {
             runs::resume(app, output, &run, Resumption { retry_errors, caps: caps.into() }).await
         }
@@ -63,8 +76,11 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         }
         Command::Generate(options) => generate::generate(app, output, &options).await,
         Command::Judge(options) => runs::judge(app, output, &options.request()?).await,
+        Command::Import(command) => import::dispatch(app, output, command).await,
+        Command::Cases(command) => cases::dispatch(app, output, command),
         Command::Labels(command) => labels::dispatch(app, output, command).await,
         Command::Comparison(command) => comparison::dispatch(app, output, command).await,
+        Command::Changes(command) => changes::dispatch(app, output, command),
         Command::Teaching(command) => teaching::dispatch(app, output, command).await,
         Command::Rescore { run, settings } => runs::rescore(app, output, &run, settings.into()),
         Command::Chat { suite, case, target } => {
@@ -73,11 +89,12 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         }
         Command::Try { suite, message } => targets::try_one(app, output, &suite, &message).await,
         Command::Curl { suite } => targets::curl(app, output, &suite).await,
-        Command::Export { run, format, output: path } => {
-            runs::export(app, output, &run, format, path.as_deref())
-        }
+        Command::Export(options) => export::export(app, output, &options).await,
         Command::Schema => Ok(Output { json: true }.print(&app.suite_schema(), String::new)),
-        Command::Delete { run } => runs::delete(app, output, &run),
+        Command::Search(options) => search::search(app, output, options),
+        Command::Delete(options) => housekeeping::delete(app, output, &options),
+        Command::Backup(options) => housekeeping::back_up(app, output, &options),
+        Command::Restore(_) => unreachable!("it is handled before the database is opened"),
         Command::Models(command) => models::dispatch(app, output, command).await,
         Command::Cache { command } => settings::cache(app, output, command),
         Command::Prices { command } => settings::prices(app, output, command),

@@ -3,6 +3,7 @@
 //!
 //! This crate does no I/O and depends on no crate of the workspace but `core`.
 
+mod case_files;
 mod credentials;
 mod curl;
 mod decode;
@@ -11,18 +12,23 @@ mod document;
 mod edit;
 mod keys;
 mod limits;
+mod promptfoo;
 mod resolve;
 mod schema;
+mod written;
 mod yaml;
 
+pub use case_files::{CaseData, CaseFile, CaseRows};
 pub use curl::{Curl, from_curl};
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, Step};
 pub use document::document;
 pub use edit::{Edit, EditError, apply};
 pub use limits::{MAX_CONCURRENCY, MAX_SUITE_BYTES, MAX_TRIALS};
+pub use promptfoo::{Converted, LeftOut, Loader, Referred, from_promptfoo};
 pub use resolve::{
-    Choices, Defaults, ModelUse, Resolved, built_in_archetypes, built_in_personas,
-    conversation_free_case, resolve,
+    Choices, Defaults, ModelUse, Resolved, Variant, built_in_archetypes, built_in_personas,
+    case_files, conversation_free_case, name_after, resolve, resolve_with_data,
 };
 pub use schema::json_schema;
+pub use written::written_check;

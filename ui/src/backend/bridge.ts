@@ -28,6 +28,14 @@ export function pickSuiteFile(): Promise<string | null> {
   return open({ title: "Open a suite", filters: [{ name: "Suites", extensions: ["yaml", "yml"] }] });
 }
 
+export function pickCaseFile(): Promise<string | null> {
+  return open({ title: "Choose a file of cases", filters: [{ name: "Tables", extensions: ["csv", "tsv", "xlsx", "jsonl", "ndjson"] }] });
+}
+
+export function pickPromptfooConfig(): Promise<string | null> {
+  return open({ title: "Choose a promptfoo config", filters: [{ name: "promptfoo configs", extensions: ["yaml", "yml", "json"] }] });
+}
+
 export function pickFolder(title: string): Promise<string | null> {
   return open({ title, directory: true });
 }
@@ -36,12 +44,37 @@ export function pickModelFile(): Promise<string | null> {
   return open({ title: "Choose a model", filters: [{ name: "GGUF", extensions: ["gguf"] }] });
 }
 
+export function pickBackup(): Promise<string | null> {
+  return open({ title: "Choose a backup", filters: [{ name: "Backups", extensions: ["zip", "backup", "db"] }] });
+}
+
 export function pickTaughtJudge(): Promise<string | null> {
   return open({ title: "Add a taught judge", filters: [{ name: "Taught judges", extensions: ["json"] }] });
 }
 
+const RECORDINGS = [
+  { name: "Conversations", extensions: ["jsonl", "ndjson", "json", "csv", "tsv", "xlsx", "txt", "log", "md", "eval", "zip"] },
+  { name: "All files", extensions: ["*"] },
+];
+
 export function pickRecordings(): Promise<string | null> {
-  return open({ title: "Judge recorded conversations", filters: [{ name: "JSON Lines", extensions: ["jsonl", "ndjson", "json"] }] });
+  return open({ title: "Judge recorded conversations", filters: RECORDINGS });
+}
+
+export async function pickRecordingFiles(): Promise<string[]> {
+  return (await open({ title: "Import conversations", multiple: true, filters: RECORDINGS })) ?? [];
+}
+
+/** Tells of files that are dragged over the window. */
+export function onFileDrag(listener: (stage: "enter" | "drop" | "leave", paths: string[]) => void): () => void {
+  const stages = ["enter", "drop", "leave"] as const;
+  const listening = stages.map((stage) => listen<{ paths?: string[] } | null>(`tauri://drag-${stage}`, ({ payload }) => listener(stage, payload?.paths ?? [])));
+  // It fails only once the window has gone.
+  return () => listening.forEach((started) => void started.then((stop) => stop()).catch(() => undefined));
+}
+
+export function pickReport(): Promise<string | null> {
+  return open({ title: "Choose a run’s report", filters: [{ name: "JSON", extensions: ["json"] }] });
 }
 
 export async function pickReports(): Promise<string[]> {
@@ -49,7 +82,7 @@ export async function pickReports(): Promise<string[]> {
 }
 
 export async function pickLabelFiles(): Promise<string[]> {
-  return (await open({ title: "Import labels", multiple: true, filters: [{ name: "Labels", extensions: ["csv", "tsv", "txt", "jsonl", "ndjson", "json"] }] })) ?? [];
+  return (await open({ title: "Import labels", multiple: true, filters: [{ name: "Labels", extensions: ["csv", "tsv", "xlsx", "txt", "jsonl", "ndjson", "json"] }] })) ?? [];
 }
 
 export function pickExportFile(name: string, extension: string, title = "Export the run"): Promise<string | null> {

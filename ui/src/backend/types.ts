@@ -12,6 +12,11 @@ export interface Commands {
   examples: { input: undefined; output: Array<Example> };
   example_models: { input: { id: string }; output: Array<LocalModel> | null };
   create_suite_from_example: { input: { id: string }; output: SuiteFile };
+  path_from_suite: { input: { suite: string; file: string }; output: string };
+  convert_promptfoo: { input: { config: string }; output: Conversion };
+  create_suite_from_text: { input: { name: string; text: string }; output: SuiteFile };
+  draft_case: { input: { id: ConversationId }; output: CaseDraft };
+  add_cases: { input: { to: CaseDestination; requests: Array<CaseRequest> }; output: AddedCases };
   curl_edits: { input: { command: string }; output: CurlImport };
   save_secret: { input: { variable: string; value: string }; output: null };
   try_consent: { input: { path: string }; output: Array<string> };
@@ -32,6 +37,9 @@ export interface Commands {
   resume_consent: { input: { run: RunId; resumption: Resumption }; output: Array<string> };
   resume_run: { input: { run: RunId; resumption: Resumption; agreed: Array<string> }; output: Array<string> };
   merge: { input: { sources: Array<string> }; output: RunId };
+  preview_import: { input: { request: ImportRequest }; output: ImportSummary };
+  import_files: { input: { request: ImportRequest }; output: ImportSummary };
+  cancel_imports: { input: undefined; output: null };
   live_conversations: { input: { run: RunId }; output: Array<LiveRow> };
   live_conversation: { input: { id: ConversationId }; output: LiveConversation | null };
   runs: { input: { offset: number; limit: number }; output: Page<RunView> };
@@ -45,6 +53,12 @@ export interface Commands {
   conversation: { input: { id: ConversationId }; output: Conversation };
   system_prompt: { input: { id: ConversationId }; output: string | null };
   explain: { input: { id: ConversationId; judgment: number }; output: Conversation };
+  compare_runs: { input: { before: RunReference; after: RunReference }; output: RunComparison };
+  compare_variants: { input: { run: RunId }; output: Array<RunComparison> };
+  compared_conversation: { input: { side: RunReference; id: ConversationId }; output: Conversation };
+  history: { input: { run: RunId; most_runs: number }; output: Array<SuiteHistory> };
+  pin_baseline: { input: { run: RunReference }; output: null };
+  unpin_baseline: { input: { run: RunId }; output: null };
   reviewer: { input: undefined; output: string | null };
   set_reviewer: { input: { name: string }; output: string };
   queue: { input: { run: RunId; queue: Queue; reviewer: string; offset: number; limit: number }; output: QueuePage };
@@ -65,7 +79,7 @@ export interface Commands {
   preview_rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
   preview_rescored_conversation: { input: { id: ConversationId; rescoring: Rescoring }; output: Conversation };
   rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
-  export_run: { input: { run: RunId; format: ExportFormat; path: string }; output: Array<string> };
+  export_run: { input: { run: RunId; format: ExportFormat; redaction: RedactionOptions; path: string }; output: Exported };
   local_models: { input: undefined; output: Array<LocalModel> };
   found_models: { input: undefined; output: Array<FoundModel> };
   machine: { input: undefined; output: Machine };
@@ -80,6 +94,14 @@ export interface Commands {
   try_connection: { input: { draft: ConnectionDraft }; output: Array<string> };
   save_connection: { input: { draft: ConnectionDraft }; output: Connection };
   remove_connection: { input: { name: string }; output: null };
+  search: { input: { search: Search; offset: number; limit: number }; output: Page<SearchHit> };
+  search_choices: { input: { run: RunId | null }; output: SearchChoices };
+  storage: { input: undefined; output: Storage };
+  back_up: { input: { path: string }; output: Backup };
+  check_backup: { input: { path: string }; output: Backup };
+  restore: { input: { path: string }; output: Restoration };
+  delete_conversation: { input: { id: ConversationId }; output: Run };
+  delete_everything: { input: undefined; output: number };
   is_offline: { input: undefined; output: boolean };
   set_offline: { input: { on: boolean }; output: null };
   cache_size: { input: undefined; output: CacheSize };
@@ -87,6 +109,16 @@ export interface Commands {
   prices: { input: undefined; output: Array<Price> };
   set_price: { input: { model: string; price: [number, number] | null }; output: null };
 }
+
+export type AddedCases = { suite: SuiteFile,
+/**
+ * In the order of the requests.
+ */
+names: Array<string>,
+/**
+ * What differs from the conversations, or is still to do.
+ */
+notes: Array<string>, };
 
 export type Advice = { kind: AdviceKind,
 /**
@@ -148,12 +180,18 @@ diagnostics: Array<Diagnostic>, };
 /**
  * Says what changed, so that a front end can fetch it again.
  */
-export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "teaching", name: string, done: number, total: number, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
+export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "teaching", name: string, done: number, total: number, } | { "kind": "importing", done: number, total: number | null, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
 
 /**
  * A kind of customer who puts a brand under pressure.
  */
 export type Archetype = { name: string, description: string, };
+
+export type Backup = { path: string, runs: number,
+/**
+ * Those in the data folder, with the files beside them.
+ */
+suite_files: number, taught_judges: number, };
 
 /**
  * The probabilities of a pass that count as uncertain, both ends included.
@@ -217,6 +255,49 @@ export type Caps = { max_calls: number | null,
  * In US dollars.
  */
 max_cost: number | null, };
+
+export type CaseDestination = { "kind": "file", path: string, } | { "kind": "new", name: string, };
+
+/**
+ * What a conversation offers for a case, with the choices that apply if none is made.
+ */
+export type CaseDraft = { turns: Array<CaseTurn>, turn: number, criteria: Array<string>,
+/**
+ * The labels of the other checks that the case will have.
+ */
+checks: Array<string>,
+/**
+ * The suite that the conversation came from, if its file is still there.
+ */
+suite: string | null, };
+
+/**
+ * How one side did on a case.
+ */
+export type CaseRecord = { passed: number, failed: number, errors: number,
+/**
+ * A conversation that shows the change: a pass on the better side, a failure on the worse.
+ */
+example: ConversationId,
+/**
+ * That conversation, where it was asked for.
+ */
+conversation?: Conversation, };
+
+/**
+ * What is left out is taken from the conversation and its verdicts.
+ */
+export type CaseRequest = { conversation: ConversationId,
+/**
+ * Which of the user's messages is sent again, counting from 1 after any fixed history.
+ */
+turn: number | null, name: string | null, criteria: Array<string> | null, };
+
+export type CaseTurn = {
+/**
+ * The start of the user's message, and of the reply.
+ */
+input: string, reply: string, name: string, };
 
 /**
  * A case that comes from one of the brand's personas.
@@ -299,6 +380,20 @@ command: Array<string>, purpose: CommandPurpose,
 folder: string, };
 
 export type CommandPurpose = "tools" | "check" | "target" | "model";
+
+export type ComparedSide = { name: string,
+/**
+ * The run of its first suite.
+ */
+run: RunId | null, variant: string | null,
+/**
+ * Of the compared cases alone.
+ */
+summary: Summary,
+/**
+ * In all of its cases, compared or not.
+ */
+errors: number, };
 
 export type Comparison = { judges: Array<Effort>,
 /**
@@ -411,7 +506,11 @@ error: Fault | null,
 /**
  * The mock tools' state at the end.
  */
-tool_state: JsonValue | null, };
+tool_state: JsonValue | null,
+/**
+ * What its file said of a conversation that took place elsewhere.
+ */
+metadata?: { [key in string]: JsonValue }, };
 
 /**
  * Names a conversation, across all runs.
@@ -443,6 +542,15 @@ augmenter: string | null, lineage: Lineage | null,
  * Counts from 1.
  */
 trial: number, };
+
+/**
+ * A suite that is not saved yet.
+ */
+export type Conversion = { name: string, text: string, cases: number, left_out: Array<LeftOut>,
+/**
+ * What must be mended in the suite before it runs, and what is odd in it.
+ */
+diagnostics: Array<Diagnostic>, };
 
 /**
  * The pass rate that people would give, by the labels and the judges' own verdicts.
@@ -597,13 +705,53 @@ export type ErrorCode = "bad_input" | "invalid_suite" | "not_found" | "conflict"
  */
 export type Example = { id: string, name: string, description: string, };
 
-export type ExportFormat = "json" | "autochain";
+export type ExportFormat = "json" | "autochain" | "jsonl" | "csv" | "xlsx" | "html" | "junit" | "markdown";
+
+export type Exported = { files: Array<string>,
+/**
+ * What to know about them, such as that the run is unfinished or that Excel's limits cut a cell.
+ */
+notes: Array<string>, redacted: Redacted | null, };
 
 export type Fault = { message: string,
 /**
  * What was received, when something was.
  */
 raw: string | null, };
+
+export type FileSummary = { path: string,
+/**
+ * Nothing if the file could not be read.
+ */
+format: Format | null,
+/**
+ * The format and the counts, in words.
+ */
+sentence: string,
+/**
+ * How a table or a plain transcript was understood.
+ */
+table: TableShape | null,
+/**
+ * Results that have no messages count too.
+ */
+conversations: number,
+/**
+ * The user's and the assistant's that hold text.
+ */
+messages: number, user_messages: number, tool_calls: number, verdicts: number, labels: number,
+/**
+ * The conversations that are left out because they were imported before.
+ */
+repeated: number,
+/**
+ * What is sound, but no conversation.
+ */
+skipped: LeftOutLines, broken: LeftOutLines,
+/**
+ * In a preview, the first few conversations, shortened.
+ */
+samples: Array<ImportSample>, };
 
 /**
  * Narrows a list. What is not set does not narrow it.
@@ -626,7 +774,7 @@ augmenter?: string,
  */
 principle?: string,
 /**
- * Part of the case's name, the persona's name or the preview.
+ * Words of the transcript or the reasons, or part of the case's or the persona's name.
  */
 text?: string, };
 
@@ -642,6 +790,8 @@ agreement?: Array<Agreement>, labels_left_out?: LeftOut,
  * For each check that a judge decides.
  */
 trust_by_check?: Array<CriterionTrust>, judge_tests?: JudgeTests, cascades?: Array<Handovers>, };
+
+export type FlippedCase = { suite: string, case: string, persona: string | null, augmenter: string | null, difference: number, before: CaseRecord, after: CaseRecord, };
 
 /**
  * What a run would do.
@@ -676,7 +826,14 @@ engine: EngineForecast | null,
  */
 commands: Array<CommandForecast>, warnings: Array<string>, };
 
+export type Format = "openai-chat" | "anthropic-messages" | "sharegpt" | "chatgpt-export" | "langfuse" | "langsmith" | "otel-genai" | "otel-openinference" | "inspect" | "promptfoo" | "deepeval" | "tau-bench" | "autochain" | "exchanges" | "table" | "text" | "rehearsal" | "rehearsal-jsonl";
+
 export type Formula = "power_mean" | "softmax";
+
+/**
+ * The part of a conversation that a text comes from.
+ */
+export type FoundIn = "system" | "user" | "assistant" | "tool_call" | "tool_result" | "error" | "metadata" | "reason" | "note";
 
 /**
  * A model that another program has downloaded, which can be added with no network.
@@ -756,6 +913,49 @@ awaiting_label: number,
  * The same in words.
  */
 sentence: string, };
+
+/**
+ * The suite, or one of its variants, in one run.
+ */
+export type HistoryPoint = { run: RunId, started_at: string, variant: string | null, target: string, summary: Summary, pinned: boolean,
+/**
+ * The suite's file is not as it was in the run before.
+ */
+edited: boolean,
+/**
+ * Why its rate is not that of the whole suite's own target, if it is not.
+ */
+aside: string | null, };
+
+export type ImportRequest = {
+/**
+ * They become one run, with a suite for each.
+ */
+paths: Array<string>, reading: ReadOptions,
+/**
+ * Leaves out the lines that cannot be read, which otherwise refuse the import.
+ */
+skip_broken: boolean, redaction: RedactionOptions, };
+
+export type ImportSample = { name: string | null, messages: Array<Message>, };
+
+export type ImportSummary = {
+/**
+ * The run that holds the conversations. A preview has one only if all are stored already.
+ */
+run: RunId | null,
+/**
+ * How many conversations are new, and so are stored.
+ */
+added: number, files: Array<FileSummary>, notes: Array<string>,
+/**
+ * Present when redaction was asked for.
+ */
+redacted: Redacted | null,
+/**
+ * In a preview, why the import would be refused.
+ */
+refusal: string | null, };
 
 /**
  * What an import did with the rows of its files.
@@ -841,9 +1041,9 @@ export type JudgeVerdict = { judge: string, outcome: Outcome, };
 
 export type JudgingRequest = {
 /**
- * A run's id, `latest`, or the path of a JSONL file.
+ * A run's id, `latest`, or the path of a file that could be imported.
  */
-source: string,
+source: string, reading?: ReadOptions,
 /**
  * With none, the suite's judge, the run's own, or the default one. A panel or a cascade
  * judges alone.
@@ -942,6 +1142,8 @@ provenance?: Provenance,
  */
 teamwork?: Teamwork, };
 
+export type LabelFilter = "pass" | "fail" | "any" | "none";
+
 export type LabelFormat = "jsonl" | "csv";
 
 /**
@@ -974,6 +1176,14 @@ unjudged: number,
  * The above in words, and the labels that a judge was taught from.
  */
 notes: Array<string>, };
+
+export type LeftOutLine = { line: number | null, reason: string, };
+
+export type LeftOutLines = { count: number,
+/**
+ * The first of them.
+ */
+lines: Array<LeftOutLine>, };
 
 /**
  * Where a generated case came from.
@@ -1102,7 +1312,20 @@ suggested: Array<LocalModel>,
 /**
  * What may follow `@` in a model's name. The default is first.
  */
-quantisations: Array<string>, };
+quantisations: Array<string>,
+/**
+ * The catalog's encoders. They only read, so none can be a chatbot, a simulator or a judge.
+ */
+encoders: Array<LocalModel>, };
+
+/**
+ * What it leaves open is guessed from the names of the columns and speakers.
+ */
+export type Mapping = { layout: TableLayout | null, sheet: string | null,
+/**
+ * The column of each field. An empty name says that no column holds the field.
+ */
+columns: { [key in TableField]?: string }, speakers: { [key in string]: Role }, };
 
 /**
  * One entry of a transcript or of a prompt.
@@ -1263,6 +1486,15 @@ export type PipelineRun = { id: RunId, status: RunStatus,
 outdated: boolean, planned: number, replies: number, summary: Summary, };
 
 /**
+ * One thing that the two sides were set up differently in.
+ */
+export type PlanChange = { what: string,
+/**
+ * The text before and after, in one.
+ */
+pieces: Array<TextPiece>, };
+
+/**
  * How far a model is from being ready.
  */
 export type Preparation = { model: string, stage: PreparationStage,
@@ -1398,7 +1630,42 @@ left: number,
  */
 labelled: number, };
 
+/**
+ * What the user says of a file where it cannot speak for itself.
+ */
+export type ReadOptions = {
+/**
+ * Takes the place of detection.
+ */
+format: Format | null, mapping: Mapping, };
+
 export type RecentSuite = { path: string, name: string, };
+
+/**
+ * How many times each kind of detail was replaced.
+ */
+export type Redacted = { emails: number, phones: number, cards: number, accounts: number, names: number, patterns: number,
+/**
+ * The counts in a sentence.
+ */
+summary: string,
+/**
+ * What may remain, which is to be shown with the summary.
+ */
+caveat: string, };
+
+/**
+ * What to replace. The default is nothing.
+ */
+export type RedactionOptions = { emails: boolean, phones: boolean, cards: boolean, accounts: boolean, names: boolean,
+/**
+ * Regular expressions, which match in any letter case. Blank ones are passed over.
+ */
+patterns: Array<string>,
+/**
+ * A folder with the model that finds names, in place of the catalog's.
+ */
+names_model: string | null, };
 
 /**
  * How a run would stand under other settings.
@@ -1421,6 +1688,20 @@ scoring: Scoring | null, };
  * What is not set stays as each judgment has it.
  */
 export type Rescoring = { threshold?: number, temperature?: number, formula?: Formula, };
+
+export type Restoration = {
+/**
+ * A backup of all that was there before.
+ */
+replaced: string,
+/**
+ * What could not be put back, although the runs were.
+ */
+warnings: Array<string>, path: string, runs: number,
+/**
+ * Those in the data folder, with the files beside them.
+ */
+suite_files: number, taught_judges: number, };
 
 /**
  * What to change about a run as it carries on.
@@ -1511,9 +1792,60 @@ started_at: string, ended_at: string | null,
 planned: number, };
 
 /**
+ * How the side `after` does against the side `before`.
+ */
+export type RunComparison = { before: ComparedSide, after: ComparedSide,
+/**
+ * There is none when no case can be compared.
+ */
+verdict: Shift | null,
+/**
+ * The verdict, the effect and its interval, in words.
+ */
+sentence: string,
+/**
+ * The mean over unrelated cases of the change in pass rate, from -1 to 1.
+ */
+effect: number | null,
+/**
+ * There is none when every case changed by as much.
+ */
+interval: [number, number] | null,
+/**
+ * Adjusted by Holm's method when several variants are tested together.
+ */
+p: number | null,
+/**
+ * The cases, each persona and augmenter apart, that both sides have a verdict on.
+ */
+cases: number,
+/**
+ * How many unrelated groups those make. The test counts these.
+ */
+clusters: number, regressed: number, improved: number,
+/**
+ * The cases whose pass rate moved, the largest fall first.
+ */
+flipped: Array<FlippedCase>, skipped: Array<SkippedCase>,
+/**
+ * Present when there is no clear difference.
+ */
+settling: Settling | null, plan_changes: Array<PlanChange>, warnings: Array<string>, };
+
+/**
  * Names a run. It is short, because people type it.
  */
 export type RunId = string;
+
+export type RunReference = {
+/**
+ * A run's id, `latest`, `pinned`, or the path of a JSON report.
+ */
+source: string,
+/**
+ * With none, the target as it was written.
+ */
+variant: string | null, };
 
 export type RunStatus = "running" | "finished" | "paused" | "interrupted";
 
@@ -1568,6 +1900,66 @@ temperature: number,
 threshold: number, };
 
 /**
+ * What to look for. What is not set does not narrow it.
+ */
+export type Search = {
+/**
+ * Words, "phrases" and prefixes that end in `*`, all of which must be present.
+ */
+words?: string, run?: RunId,
+/**
+ * Beside a criterion, the verdict on that criterion.
+ */
+outcome?: OutcomeFilter, case?: string, persona?: string,
+/**
+ * Part of the text of a criterion, or of another check.
+ */
+criterion?: string,
+/**
+ * A tool that the chatbot called.
+ */
+tool?: string, label?: LabelFilter, };
+
+/**
+ * Names that the filters would find, as many as are worth offering.
+ */
+export type SearchChoices = {
+/**
+ * The latest first.
+ */
+runs: Array<Run>, cases: Array<string>, personas: Array<string>, criteria: Array<string>, tools: Array<string>, };
+
+export type SearchHit = { run: RunId, run_name: string,
+/**
+ * Nothing when no words were looked for.
+ */
+snippet: Snippet | null, outcome: Outcome | null,
+/**
+ * A reviewer's label changed the outcome.
+ */
+overruled: boolean, ending: Ending, replies: number,
+/**
+ * The start of the user's first message.
+ */
+preview: string, id: ConversationId,
+/**
+ * The position among the run's suites.
+ */
+suite_index: number, suite: string,
+/**
+ * The position in [`Plan::cases`](crate::Plan::cases).
+ */
+case_index: number, case: string, persona: string | null,
+/**
+ * The augmenter's [label](crate::Augmenter::label).
+ */
+augmenter: string | null, lineage: Lineage | null,
+/**
+ * Counts from 1.
+ */
+trial: number, };
+
+/**
  * A case is run if it meets all that is given here.
  */
 export type Selection = {
@@ -1584,7 +1976,22 @@ failures_of: string | null,
  */
 shard: [number, number] | null, };
 
+/**
+ * Either figure gives a chance of about 80% of a clear verdict, if the effect is as large as this.
+ */
+export type Settling = { effect: number,
+/**
+ * Of each case, on both sides. There is none when no number would do with these cases.
+ */
+trials: number | null,
+/**
+ * Unrelated cases in all, with as many trials as now.
+ */
+cases: number, sentence: string, };
+
 export type Severity = "error" | "warning";
+
+export type Shift = "better" | "worse" | "no_clear_difference";
 
 /**
  * An archetype with too few personas, or a persona with too few challenges.
@@ -1606,6 +2013,17 @@ made: number,
  * Why a call failed. With none, the generator ran out of ideas.
  */
 error: string | null, };
+
+export type SkipReason = "only_before" | "only_after" | "case_changed" | "checks_changed" | "errors" | "no_verdict";
+
+/**
+ * A case that has no say in the verdict.
+ */
+export type SkippedCase = { suite: string, case: string, persona: string | null, augmenter: string | null, reason: SkipReason,
+/**
+ * The reason in words.
+ */
+why: string, };
 
 /**
  * The conversations that have something in common.
@@ -1647,6 +2065,24 @@ pass_at_k: { [key in number]: number },
  * By k: how many cases had that many trials with a verdict. Each persona counts apart.
  */
 cases_at_k: { [key in number]: number }, };
+
+export type Snippet = { found_in: FoundIn,
+/**
+ * The position among the conversation's messages, if it comes from one.
+ */
+message: number | null,
+/**
+ * Plain text, which makes one line when it is joined.
+ */
+pieces: Array<SnippetPiece>, };
+
+export type SnippetPiece = { text: string, matched: boolean, };
+
+export type Speaker = { name: string,
+/**
+ * Nothing if the name does not tell, and the mapping has to.
+ */
+role: Role | null, };
 
 /**
  * The rates are in tokens a second.
@@ -1704,6 +2140,19 @@ learnt_from: number, criteria: number, unchecked_criteria: number, };
  */
 export type Step = string | number;
 
+/**
+ * What the data folder holds.
+ */
+export type Storage = { folder: string, runs: number,
+/**
+ * The size of the database's files.
+ */
+bytes: number,
+/**
+ * The backups that upgrades and restores have left there. Any deletion removes them.
+ */
+automatic_backups: Array<string>, };
+
 export type Suggestion = {
 /**
  * The case's name, or a file's own id for the conversation.
@@ -1737,6 +2186,12 @@ cases: number, trials: number, conversations: number,
  */
 judge_tests: number, roles: Array<RoleForecast>, };
 
+export type SuiteHistory = { suite: string, path: string,
+/**
+ * The earliest first.
+ */
+points: Array<HistoryPoint>, };
+
 /**
  * The head of a [`Plan`](crate::Plan), which lists and reports show without reading its cases.
  */
@@ -1748,7 +2203,11 @@ revision: string,
 /**
  * How the chatbot is named, such as `local:smollm3-3b`.
  */
-target: string, simulator: ModelSpec | null, judge: JudgeSpec | null, generator: ModelSpec | null, trials: number, min_pass_rate: number, seed: number, };
+target: string, simulator: ModelSpec | null, judge: JudgeSpec | null, generator: ModelSpec | null, trials: number, min_pass_rate: number, seed: number,
+/**
+ * Which of the suite's variants of its target this is. The name ends with it, in brackets.
+ */
+variant?: string, };
 
 /**
  * How a set of conversations came out. Errors stay out of both sides of every rate.
@@ -1786,6 +2245,38 @@ pass_at_k: { [key in number]: number },
  * By k: how many cases had that many trials with a verdict. Each persona counts apart.
  */
 cases_at_k: { [key in number]: number }, };
+
+export type TableField = "conversation" | "role" | "text" | "user" | "assistant" | "transcript" | "order" | "system" | "tool_calls" | "tool_call_id" | "criterion" | "label" | "expected_outcome" | "chatbot_role" | "case" | "trial";
+
+/**
+ * What one row holds.
+ */
+export type TableLayout = "message" | "exchange" | "conversation";
+
+/**
+ * A table or a transcript as it was understood, for a person to check or correct.
+ */
+export type TableShape = {
+/**
+ * Empty unless the file is a workbook.
+ */
+sheets: Array<string>,
+/**
+ * Empty for plain text.
+ */
+columns: Array<string>,
+/**
+ * The first few rows, with a shortened cell for each column.
+ */
+rows: Array<Array<string>>,
+/**
+ * What was given, with what could be guessed. It has no layout if none fits.
+ */
+mapping: Mapping,
+/**
+ * In the order in which they first speak.
+ */
+speakers: Array<Speaker>, };
 
 export type TaughtJudgeView = {
 /**
@@ -1859,9 +2350,9 @@ depth: number, };
 
 export type TeachingRequest = {
 /**
- * A run's id, `latest`, or the path of a JSONL file.
+ * A run's id, `latest`, or the path of a file that could be imported.
  */
-source: string,
+source: string, reading?: ReadOptions,
 /**
  * What follows `taught:`. A judge that has this name is replaced.
  */
@@ -1883,6 +2374,8 @@ teacher: string | null, };
  * What a judgment is to the panel or cascade that it came from.
  */
 export type Teamwork = "vote" | "majority" | "kept" | "handed_on" | "awaits_label";
+
+export type TextPiece = { "kind": "kept", "text": string } | { "kind": "removed", "text": string } | { "kind": "added", "text": string };
 
 export type ToolCall = { id: string, name: string,
 /**

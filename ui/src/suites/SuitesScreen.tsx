@@ -11,6 +11,7 @@ import { Field } from "../parts/Field";
 import { Notice } from "../parts/Notice";
 import { Loaded } from "../parts/Placeholder";
 import { useStore } from "../store";
+import { ConvertPromptfoo } from "./ConvertPromptfoo";
 import { SuiteEditor } from "./SuiteEditor";
 import { SuiteLink } from "./SuiteLink";
 import { Welcome } from "./Welcome";
@@ -36,6 +37,7 @@ function SuiteList() {
     <div className="screen">
       <header className="screen-header">
         <h1 className="grow">Suites</h1>
+        <ConvertPromptfoo />
         <Button icon={FolderOpen} onClick={() => open.start(pick)}>Open a file</Button>
         <Button icon={Plus} kind={overview.data?.hasRun ? "primary" : undefined} onClick={() => setNaming(true)}>New suite</Button>
       </header>

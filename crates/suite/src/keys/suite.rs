@@ -17,6 +17,7 @@ pub const SUITE: &[Key] = &[
     key("name", Text, "What runs are listed under."),
     key("description", Text, "A note for people."),
     key("target", One(Shape::Target), "The chatbot under test."),
+    key("variants", Many(Shape::Variant), "Changes to the target, to compare on the same cases."),
     key("simulator", One(Shape::Model), "The model that plays users."),
     key("judge", One(Shape::Judge), "The model, panel or cascade that grades conversations."),
     key("generator", One(Shape::Model), "The model that writes and rewrites users' messages."),
@@ -29,12 +30,13 @@ pub const SUITE: &[Key] = &[
     key("brand", One(Shape::Brand), "A company whose principles every reply must keep."),
     key("variables", Values, "Values for the templates, in every case."),
     key("matrix", Axes, "Lists of values. Every case is played with each combination."),
-    key("augment", Many(Shape::Augmenters), "Rewritten variants to play beside every case."),
+    key("augment", Many(Shape::Augmenters), "Rewritten copies to play beside every case."),
     key("personas", Many(Shape::Persona), "Your own ways for a simulated user to behave."),
     key("role", Text, "The chatbot's role, for role_adherence.").or(&["chatbot_role"]),
     key("criteria", Texts, "Statements that the judge must find true in every case."),
     key("checks", Many(Shape::Checks), "Checks for every case."),
     key("judge_tests", Many(Shape::JudgeTest), "Labelled replies that test the judge first."),
+    key("cases_from", Many(Shape::CaseFile), "Files with a further case in each row."),
     key("cases", Many(Shape::Case), "The conversations to have."),
 ];
 
@@ -70,6 +72,9 @@ pub const TARGET: &[Key] = &[
     key("state", Values, "The mock tools' state when a conversation starts."),
     key("tools", Many(Shape::Tool), "The tools that the chatbot may call."),
 ];
+
+/// What a variant holds besides the keys of a target.
+pub const VARIANT: &[Key] = &[key("name", Text, "What reports call it.").required()];
 
 pub const TOOL: &[Key] = &[
     key("name", Text, "What the chatbot calls it: letters, digits, _ and -."),
@@ -158,13 +163,19 @@ pub const CASE: &[Key] = &[
     key("does_not_know", Facts, "Facts that the simulated user lacks, and must not invent."),
     key("script", Many(Shape::ScriptedTurn), "What the simulated user says at set moments."),
     key("max_turns", up_to(MAX_TURNS), "The most exchanges, counting the inputs."),
-    key("augment", Many(Shape::Augmenters), "Rewritten variants, in place of the suite's."),
+    key("augment", Many(Shape::Augmenters), "Rewritten copies, in place of the suite's."),
     key("role", Text, "The chatbot's role, for role_adherence.").or(&["chatbot_role"]),
     key("criteria", Texts, "Statements that the judge must find true."),
     key("expected_outcome", Text, "What the conversation should achieve."),
     key("checks", Many(Shape::Checks), "The case's own checks."),
     key("from", Text, "The id of the brand's persona that this case came from."),
     PINNED,
+];
+
+pub const CASE_FILE: &[Key] = &[
+    key("file", Text, "A CSV, TSV, XLSX or JSONL file, relative to the suite.").required(),
+    key("sheet", Text, "A workbook's sheet, if not the first that holds cases."),
+    key("columns", Values, "The column of each key of a case, where its name does not tell."),
 ];
 
 pub const MESSAGE: &[Key] = &[

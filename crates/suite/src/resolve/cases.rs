@@ -1,10 +1,12 @@
 use std::collections::HashSet;
+use std::ops::ControlFlow;
 
 use rehearsal_core::{Augmenter, Case, Message, Persona, Role};
 
 use super::brand::Origins;
 use super::budget::{Budget, Copies};
 use super::checks::Checks;
+use super::data::Source;
 use super::matrix::Matrix;
 use super::personas::Personas;
 use super::prompt::Prompt;
@@ -34,10 +36,11 @@ pub fn read<'a>(
     reader: &mut Reader,
     suite: &Field,
     fields: &Fields<'a>,
+    sources: &'a [Source<'a>],
     shared: &mut Shared<'a>,
 ) -> Vec<Case> {
     let items = fields.items("cases");
-    if items.is_empty() {
+    if items.is_empty() && fields.filled("cases_from").is_none_or(|it| it.items().is_empty()) {
         let place = fields.get("cases").cloned().unwrap_or_else(|| suite.missing("cases"));
         if fields.filled("brand").is_some() {
             let cure = "generate them from its brand, with \"rehearsal generate\" or in the app";
@@ -48,12 +51,24 @@ pub fn read<'a>(
         }
     }
     let mut cases = Cases::default();
-    for (index, field) in items.iter().enumerate() {
-        let Some(fields) = reader.fields(field, Shape::Case, EXAMPLE) else { continue };
-        let name = reader.trimmed(&fields, "name").unwrap_or_else(|| format!("case {}", index + 1));
-        if let Err(too_large) = cases.add(reader, field, &fields, name, shared) {
-            reader.error(field, too_large);
-            break;
+    for field in &items {
+        if cases.read(reader, field, shared).is_break() {
+            return cases.all;
+        }
+    }
+    for Source { field: source, cases: rows } in sources {
+        let mut counts = [0; 2];
+        for (place, row) in rows {
+            let flow = reader.in_row(source, place, &mut counts, |reader| match row {
+                Ok(node) => cases.read(reader, &Field { node, path: source.path.clone() }, shared),
+                Err(problem) => {
+                    reader.error(source, problem);
+                    ControlFlow::Continue(())
+                }
+            });
+            if flow.is_break() {
+                return cases.all;
+            }
         }
     }
     cases.all
@@ -63,9 +78,30 @@ pub fn read<'a>(
 struct Cases {
     all: Vec<Case>,
     names: HashSet<String>,
+    /// How many have been read, however many copies they gave.
+    written: usize,
 }
 
 impl Cases {
+    /// Breaks once the suite is too large.
+    fn read<'a>(
+        &mut self,
+        reader: &mut Reader,
+        field: &Field<'a>,
+        shared: &mut Shared<'a>,
+    ) -> ControlFlow<()> {
+        self.written += 1;
+        if let Some(fields) = reader.fields(field, Shape::Case, EXAMPLE) {
+            let name = reader.trimmed(&fields, "name");
+            let name = name.unwrap_or_else(|| format!("case {}", self.written));
+            if let Err(too_large) = self.add(reader, field, &fields, name, shared) {
+                reader.error(field, too_large);
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
     fn add<'a>(
         &mut self,
         reader: &mut Reader,

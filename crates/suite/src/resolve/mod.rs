@@ -5,6 +5,7 @@ mod brand;
 mod budget;
 mod cases;
 mod checks;
+mod data;
 mod judge;
 mod judge_tests;
 mod matrix;
@@ -19,11 +20,13 @@ mod templates;
 mod tools;
 mod users;
 mod variables;
+mod variants;
 
 use rehearsal_core::{
     Augmenter, Caching, Case, Check, Explain, JudgeSpec, ModelSpec, Plan, ToolBacking,
 };
 
+use crate::case_files::{CaseData, CaseFile};
 use crate::diagnostic::{Diagnostic, Severity, Step};
 use crate::keys::Shape;
 use crate::limits::{MAX_CONCURRENCY, MAX_TRIALS};
@@ -33,15 +36,20 @@ pub use brand::built_in_archetypes;
 use budget::Budget;
 use cases::Shared;
 use checks::Checks;
+pub(crate) use data::agreement_with;
+pub use data::name_after;
 pub(crate) use judge_tests::LABELS;
 use matrix::Matrix;
 use models::Models;
 use personas::Personas;
 pub use personas::built_in_personas;
 use prompt::Prompt;
+pub(crate) use prompt::{Capped, environment as template_environment};
 use reader::{Field, Fields, Reader};
 use target::Target;
 use tools::Toolbox;
+pub(crate) use variables::of_yaml;
+pub use variants::Variant;
 
 const EXAMPLE: &str = "\"target: ...\" and \"cases: ...\"";
 const VERSION: &str = "1";
@@ -72,6 +80,8 @@ pub struct Defaults {
 pub struct Resolved {
     /// None exactly when some diagnostic is an error.
     pub plan: Option<Plan>,
+    /// If the suite lists variants: that plan again, and then theirs.
+    pub variants: Vec<Variant>,
     /// In file order.
     pub diagnostics: Vec<Diagnostic>,
     /// Each model that the file names and no choice overrides, even when there are errors.
@@ -89,12 +99,33 @@ pub struct ModelUse {
 
 /// Reads a suite and fills in its defaults, overrides and templates.
 pub fn resolve(text: &str, choices: &Choices, defaults: &Defaults) -> Resolved {
+    resolve_with_data(text, choices, defaults, &CaseData::new())
+}
+
+/// The files that a suite takes cases from, whose rows [`resolve_with_data`] needs.
+pub fn case_files(text: &str) -> Vec<CaseFile> {
+    let Ok(root) = yaml::parse(text) else { return Vec::new() };
+    let (reader, suite) = (&mut Reader::default(), Field { node: &root, path: Vec::new() });
+    let fields = reader.fields(&suite, Shape::Suite, EXAMPLE).unwrap_or_default();
+    data::files(reader, &fields).into_iter().map(|(_, file)| file).collect()
+}
+
+/// As [`resolve`], for a suite that may take cases from files.
+pub fn resolve_with_data(
+    text: &str,
+    choices: &Choices,
+    defaults: &Defaults,
+    data: &CaseData,
+) -> Resolved {
     let mut reader = Reader::default();
     let mut models = Models::default();
+    let mut variants = None;
     let plan = match yaml::parse(text) {
         Ok(root) => {
             let suite = Field { node: &root, path: Vec::new() };
-            read_suite(&mut reader, &mut models, &suite, choices, defaults)
+            let plan = read_suite(&mut reader, &mut models, &suite, choices, defaults, data);
+            variants = variants::read(&mut reader, &mut models, &suite, plan.as_ref(), choices);
+            plan
         }
         Err(error) => {
             reader.note(Severity::Error, error.offset, &[], error.message);
@@ -103,6 +134,7 @@ pub fn resolve(text: &str, choices: &Choices, defaults: &Defaults) -> Resolved {
     };
     Resolved {
         plan: plan.filter(|_| reader.errors() == 0),
+        variants: variants.filter(|_| reader.errors() == 0).unwrap_or_default(),
         diagnostics: reader.finish(text),
         models: models.finish(text),
     }
@@ -135,6 +167,7 @@ fn read_suite(
     suite: &Field,
     choices: &Choices,
     defaults: &Defaults,
+    data: &CaseData,
 ) -> Option<Plan> {
     let fields = reader.fields(suite, Shape::Suite, EXAMPLE)?;
     check_version(reader, &fields);
@@ -158,6 +191,7 @@ fn read_suite(
     });
     let caching = read_caching(reader, &fields);
 
+    let sources = data::read(reader, &fields, data);
     let toolbox = Toolbox::read(reader, models, &environment, &target);
     let brand = brand::read(reader, &fields);
     let mut shared = Shared {
@@ -172,7 +206,7 @@ fn read_suite(
         budget: Budget::new(trials),
     };
     let judge_tests = judge_tests::read(reader, &fields, &shared.checks, &mut shared.budget);
-    let cases = cases::read(reader, suite, &fields, &mut shared);
+    let cases = cases::read(reader, suite, &fields, &sources, &mut shared);
     toolbox.check_templates(reader, &cases);
     target.check_variables(reader, &cases);
 

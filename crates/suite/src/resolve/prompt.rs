@@ -142,7 +142,7 @@ fn describe(error: &Error) -> String {
 }
 
 /// Stops a template as soon as it has written too much.
-struct Capped(Vec<u8>);
+pub struct Capped(pub Vec<u8>);
 
 impl io::Write for Capped {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -80,6 +80,12 @@ impl<'a> Fields<'a> {
     }
 }
 
+impl<'a> FromIterator<(&'a str, Field<'a>)> for Fields<'a> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, Field<'a>)>>(fields: I) -> Self {
+        Self(fields.into_iter().collect())
+    }
+}
+
 /// An item such as `- flow` or `- tone: angry`, whose key says what it is.
 pub struct Named<'a> {
     pub key: &'static Key,
@@ -120,6 +126,36 @@ impl Reader {
 
     pub fn errors(&self) -> usize {
         self.errors
+    }
+
+    /// Reads one row of the file that `source` names, and has what is found in it say which.
+    /// `counts` keeps the file's errors and warnings so far, of which only the first are kept.
+    pub fn in_row<T>(
+        &mut self,
+        source: &Field,
+        place: &str,
+        counts: &mut [usize; 2],
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let start = self.found.len();
+        let result = read(self);
+        for (offset, mut found) in self.found.split_off(start) {
+            if found.path.starts_with(&source.path) {
+                let (count, most, noun) = match found.severity {
+                    Severity::Error => (&mut counts[0], 10, "mistakes"),
+                    Severity::Warning => (&mut counts[1], 3, "warnings"),
+                };
+                *count += 1;
+                found.path.truncate(source.path.len());
+                found.message = match *count {
+                    count if count <= most => format!("{place}: {}", found.message),
+                    count if count == most + 1 => format!("{place}: more {noun} follow from here"),
+                    _ => continue,
+                };
+            }
+            self.found.push((offset, found));
+        }
+        result
     }
 
     /// All that was found, in file order.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use super::reader::{Field, Fields, Reader};
+use crate::diagnostic::{Locator, Severity};
 use crate::keys::Shape;
 use crate::limits::BYTES_PER_VALUE;
-use crate::yaml::Content;
+use crate::yaml::{self, Content};
 
 pub type Variables = BTreeMap<String, Value>;
 
@@ -58,8 +59,18 @@ pub fn value(reader: &mut Reader, field: &Field) -> Value {
     }
 }
 
+/// A text that is all data, or else its first mistake and the line of that.
+pub fn of_yaml(text: &str) -> Result<Value, (u32, String)> {
+    let root = yaml::parse(text)
+        .map_err(|error| (Locator::new(text).locate(error.offset).0, error.message))?;
+    let mut reader = Reader::default();
+    let data = value(&mut reader, &Field { node: &root, path: Vec::new() });
+    let mistake = reader.finish(text).into_iter().find(|it| it.severity == Severity::Error);
+    mistake.map_or(Ok(data), |mistake| Err((mistake.line, mistake.message)))
+}
+
 /// The boolean or number that a template would print as exactly this text.
-fn typed(text: &str) -> Option<Value> {
+pub fn typed(text: &str) -> Option<Value> {
     if let Ok(flag) = text.parse::<bool>() {
         return Some(flag.into());
     }

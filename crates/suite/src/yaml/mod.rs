@@ -9,6 +9,7 @@ mod syntax_error;
 use std::rc::Rc;
 
 pub use parse::parse;
+use serde_json::Value;
 pub use syntax_error::SyntaxError;
 
 /// A value and its place in the text, in bytes.
@@ -49,6 +50,28 @@ pub struct Entry {
 }
 
 impl Node {
+    /// A value that comes from elsewhere, all of it placed where the text refers to it.
+    pub fn of_value(value: &Value, offset: usize) -> Self {
+        let node = |value: &Value| Self::of_value(value, offset);
+        let content = match value {
+            Value::Null => Content::Empty,
+            Value::String(text) => Content::Scalar { text: text.clone(), plain: false },
+            Value::Array(items) => Content::List(items.iter().map(node).collect()),
+            Value::Object(map) => {
+                let entry = |(name, value): (&String, &Value)| Entry {
+                    name: name.clone(),
+                    key: node(&name.as_str().into()),
+                    value: node(value),
+                };
+                Content::Map(map.iter().map(entry).collect())
+            }
+            plain => Content::Scalar { text: plain.to_string(), plain: true },
+        };
+        // A lead that is not at its key's end stands for the colon between them.
+        let (lead, content) = (offset + 1, Rc::new(content));
+        Self { lead, start: offset, end: offset, style: Style::Block, content }
+    }
+
     pub fn content(&self) -> &Content {
         &self.content
     }

@@ -4,6 +4,7 @@ mod agents;
 mod brands;
 mod checks;
 mod curl;
+mod data;
 mod decoding;
 mod diagnostics;
 mod edit_properties;
@@ -12,6 +13,7 @@ mod judges;
 mod limits;
 mod plans;
 mod schema;
+mod target_variants;
 mod targets;
 mod variants;
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Fold } from "../../parts/Fold";
 import { BrandFields, JudgeTestsField } from "./BrandFields";
+import { CaseFilesField } from "./CaseFilesField";
 import { CasesField } from "./CasesField";
 import { ChecksField, RoleField } from "./ChecksField";
 import { ChoiceField } from "./ChoiceField";
@@ -14,6 +15,7 @@ import { TargetFields, targetKind } from "./TargetFields";
 import { TextField } from "./TextField";
 import { ToolsField } from "./ToolsField";
 import { VariablesField, VariationFields } from "./VariablesField";
+import { VariantsField } from "./VariantsField";
 
 const CACHING = { testers: "The simulator, the judge and the generator", all: "Those, and the chatbot’s model", off: "Nobody" };
 
@@ -44,12 +46,14 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
         <div>
           <ModelSettings role="target" />
           {isModel && <Shorthand path={["target"]} main="model"><ToolsField /></Shorthand>}
+          <VariantsField isModel={isModel} />
           <Fold title="Brand" about="Generate hard customers from your company’s principles" used={has("brand")}><BrandFields onPipeline={onPipeline} /></Fold>
         </div>
       </Section>
 
       <Section title="Cases" about="Each case is one situation to put the chatbot in.">
         <CasesField />
+        <Fold title="Cases from a file" about="A case for each row of a spreadsheet" used={has("cases_from")}><CaseFilesField /></Fold>
         <Fold title="Variations" about="Play every case with other values, typos, tones or languages" used={has("matrix", "augment")}><VariationFields path={[]} /></Fold>
       </Section>
 
