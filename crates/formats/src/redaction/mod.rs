@@ -83,8 +83,8 @@ impl Scrubber {
             self.reserve_placeholders(passage.text);
             self.numbers.survey(passage, &self.options);
             if self.options.names {
-                let question = self.names.survey(passage);
-                questions.extend(question.filter(|question| asked.insert(question.clone())));
+                let new = self.names.survey(passage).into_iter();
+                questions.extend(new.filter(|question| asked.insert(question.clone())));
             }
             None
         });

@@ -30,6 +30,34 @@ static NAME_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?-u)\b(?:{whose})s? ?name: $"))
 });
 
+static INTRODUCTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)my (?:\w+ )?name(?: is|['’]s) (\p{L}{2,30})(?: (\p{L}{2,30}))?")
+});
+
+/// What follows "my name is" without being the name.
+const NOT_NAMES: [&str; 20] = [
+    "and",
+    "but",
+    "im",
+    "my",
+    "not",
+    "on",
+    "in",
+    "the",
+    "also",
+    "still",
+    "now",
+    "actually",
+    "wrong",
+    "spelled",
+    "spelt",
+    "misspelled",
+    "misspelt",
+    "incorrect",
+    "missing",
+    "from",
+];
+
 #[derive(Default)]
 pub struct Names {
     /// The model's finds in this batch's texts.
@@ -49,11 +77,11 @@ struct Word<'a> {
 }
 
 impl Names {
-    /// Returns the text that the model should read, if any.
-    pub fn survey(&mut self, passage: Passage<'_>) -> Option<String> {
+    /// Returns the texts that the model should read.
+    pub fn survey(&mut self, passage: Passage<'_>) -> Vec<String> {
         let words = words_in(passage.text);
         if passage.is_key || words.iter().all(|word| word.letters() < 2) {
-            return None;
+            return Vec::new();
         }
         for [first, second] in words.array_windows::<2>() {
             let follows = &passage.text[first.bytes.end..second.bytes.start] == " ";
@@ -62,14 +90,14 @@ impl Names {
             }
         }
         if !is_name_field(passage) {
-            return Some(passage.text.to_owned());
+            return introductions(passage.text).chain([passage.text.to_owned()]).collect();
         }
         for word in &words {
             self.words.entry(word.lower.clone()).or_insert(true);
         }
         self.learn_pairs(passage.text, &words);
         // Only the model can say that these are no everyday words, and it needs a sentence.
-        Some(format!("My name is {}.", passage.text))
+        vec![format!("My name is {}.", passage.text)]
     }
 
     pub fn learn(&mut self, text: String, found: &[NameWord]) {
@@ -151,6 +179,22 @@ impl Word<'_> {
     fn letters(&self) -> usize {
         self.written.chars().count()
     }
+}
+
+/// The model relies on letter case, so "my name is ann lee" is put to it again as it would be printed.
+fn introductions(text: &str) -> impl Iterator<Item = String> {
+    INTRODUCTION.captures_iter(text).filter_map(|found| {
+        let words = found.iter().skip(1).flatten().map(|word| word.as_str().to_lowercase());
+        let titled = words.take_while(|word| !NOT_NAMES.contains(&word.as_str())).map(|word| {
+            let mut letters = word.chars();
+            String::from_iter(
+                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters),
+            )
+        });
+        let name = Vec::from_iter(titled).join(" ");
+        let is_printed = found.get(1).is_some_and(|first| name.starts_with(first.as_str()));
+        (!name.is_empty() && !is_printed).then(|| format!("My name is {name}."))
+    })
 }
 
 /// Whether two words with this between them can be parts of one name.

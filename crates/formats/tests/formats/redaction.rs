@@ -125,6 +125,10 @@ fn json_in_a_text_stays_json_and_hides_nothing() {
             r#"{"tel":"[PHONE_1]","to":"hi\n[EMAIL_1]"}"#,
         ),
         (r#"{"to": "a@example.org", "to": "nobody"}"#, r#"{"to": "[EMAIL_1]", "to": "nobody"}"#),
+        (
+            r#"{"Kettle": "6086499569", "to": "4155550132"}"#,
+            r#"{"Kettle":"6086499569","to":"[PHONE_1]"}"#,
+        ),
         ("{ \"kept\": 1.50 }", "{ \"kept\": 1.50 }"),
     ]);
 }
@@ -166,6 +170,15 @@ fn a_name_found_once_is_replaced_wherever_that_is_safe() {
         "A rose for [NAME_3]",
     ]);
     assert_eq!((batch, scrubber.counts().names), (expected, 8));
+}
+
+#[test]
+fn an_introduction_without_letter_case_is_put_to_the_model_with_it() {
+    let mut text =
+        "my name is ann lee. MY LAST NAME IS ÖZ AND my name is wrong, my name is Bo".to_owned();
+    let options = RedactionOptions { names: true, ..Default::default() };
+    let questions = Scrubber::new(&options).unwrap().survey(&mut text);
+    assert_eq!(questions, ["My name is Ann Lee.", "My name is Öz.", &text]);
 }
 
 #[test]

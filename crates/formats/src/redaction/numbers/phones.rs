@@ -26,11 +26,15 @@ static CUE: LazyLock<Regex> = LazyLock::new(|| {
 static NAMING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^(?:[\s:#=*`"']|number|no\.?|id|is|was)*$"#));
 
+/// Fields in which ten bare digits are more likely a phone's number than an id.
+static PARTY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^ |\b(?:to|from|number|caller|sender|recipient|msisdn)): $"));
+
 #[derive(Clone, Copy, PartialEq)]
 enum Context {
     Phone,
     Nothing,
-    /// An order or the like was mentioned shortly before.
+    /// An order or the like was mentioned shortly before, or it is the value of some other field.
     Mention,
     /// It is named as an order's number or the like.
     Other,
@@ -120,5 +124,10 @@ fn context(skeleton: &Skeleton, start: usize) -> Context {
             None => Context::Mention,
         };
     }
-    if context != Context::Phone && before.ends_with(b"#") { Context::Other } else { context }
+    let is_field = start > 0 && start == skeleton.start;
+    match context {
+        Context::Nothing | Context::Mention if before.ends_with(b"#") => Context::Other,
+        Context::Nothing if is_field && !PARTY.is_match(before) => Context::Mention,
+        context => context,
+    }
 }
