@@ -26,6 +26,9 @@ pub struct ExportOptions {
     /// A file, or a folder, instead of standard output
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
+    /// Conclude as `run --baseline` does, and add the comparison to the summary
+    #[arg(long, value_name = "RUN|FILE", num_args = 0..=1, default_missing_value = rehearsal_app::PINNED)]
+    baseline: Option<String>,
     #[command(flatten)]
     redaction: RedactionArguments,
 }
@@ -46,14 +49,10 @@ pub async fn export(app: &App, output: Output, options: &ExportOptions) -> Resul
         return Ok(output.print(&result, text));
     }
 
-    let is_watched = io::stdout().is_terminal();
-    if format == ExportFormat::Xlsx && (is_watched || output.json) {
+    if format == ExportFormat::Xlsx && (output.json || io::stdout().is_terminal()) {
         return Err(Error::input("a workbook is not text; name a file with --output run.xlsx"));
     }
-    let needs_wrapping = output.json && format != ExportFormat::Json;
-    // Only CSV keeps the characters with which a text could command a terminal.
-    let needs_disarming = is_watched && format == ExportFormat::Csv;
-    if !needs_wrapping && !needs_disarming {
+    if !output.json || format == ExportFormat::Json {
         options.send(app, format, ExportTo::Stream(&mut io::stdout())).await?;
         return Ok(Exit::Passed);
     }
@@ -65,7 +64,7 @@ pub async fn export(app: &App, output: Output, options: &ExportOptions) -> Resul
         let lines: Vec<&RawValue> = text.lines().flat_map(serde_json::from_str).collect();
         return Ok(output.print(&lines, String::new));
     }
-    Ok(output.print(&json!({ "format": format, "text": text }), || inert(&text)))
+    Ok(output.print(&json!({ "format": format, "text": text }), String::new))
 }
 
 impl ExportOptions {
@@ -82,7 +81,8 @@ impl ExportOptions {
 
     async fn send(&self, app: &App, format: ExportFormat, to: ExportTo<'_>) -> Result<Exported> {
         let redaction = self.redaction.options();
-        let export = app.export_run(&self.run, format, &redaction, to);
+        let baseline = self.baseline.as_deref().map(rehearsal_app::RunReference::parse);
+        let export = app.export_run_against(&self.run, baseline.as_ref(), format, &redaction, to);
         let exported = progress::follow(app.subscribe(), export).await?;
         exported.notes.iter().for_each(|line| note(line));
         exported.redacted.iter().for_each(|redacted| note(redacted_text(redacted).trim_end()));

@@ -16,7 +16,10 @@ use serde::Serialize;
 use ts_rs::TS;
 use writing::Job;
 
-use crate::{App, Error, ErrorCode, Redacted, RedactionOptions, Redactor, Result, files};
+use crate::{
+    App, Error, ErrorCode, Redacted, RedactionOptions, Redactor, Result, RunComparison,
+    RunReference, files,
+};
 
 #[derive(Debug, Clone)]
 pub struct ExportedFile {
@@ -56,10 +59,24 @@ impl App {
         redaction: &RedactionOptions,
         to: ExportTo<'_>,
     ) -> Result<Exported> {
+        self.export_run_against(run, None, format, redaction, to).await
+    }
+
+    /// With a baseline, the summaries hold the comparison and conclude as `run --baseline` does.
+    pub async fn export_run_against(
+        &self,
+        run: &str,
+        baseline: Option<&RunReference>,
+        format: ExportFormat,
+        redaction: &RedactionOptions,
+        to: ExportTo<'_>,
+    ) -> Result<Exported> {
         let run = self.store().find_run(run)?;
+        let compare = |baseline| self.compare_runs(baseline, &RunReference::of(&run.id), 0);
+        let baseline = baseline.map(compare).transpose()?;
         let mut redactor = self.redactor(redaction).await?;
         let used = (!redaction.is_none()).then_some(&mut redactor);
-        let exported = tokio::task::block_in_place(|| self.send(run, format, used, to))?;
+        let exported = tokio::task::block_in_place(|| self.send(run, baseline, format, used, to))?;
         Ok(Exported { redacted: redactor.counts(), ..exported })
     }
 
@@ -69,7 +86,7 @@ impl App {
             return Err(Error::input("a workbook is not text; export it to a file"));
         }
         let mut files = Vec::new();
-        self.deliver(self.store().find_run(run)?, format, None, &mut |name, fill| {
+        self.deliver(self.store().find_run(run)?, None, format, None, &mut |name, fill| {
             let mut bytes = Vec::new();
             let notes = fill(&mut bytes).map_err(unwritten)?;
             files.push(ExportedFile { name, text: String::from_utf8_lossy(&bytes).into_owned() });
@@ -85,29 +102,34 @@ impl App {
         format: ExportFormat,
         output: &Path,
     ) -> Result<Vec<PathBuf>> {
-        Ok(self.send(self.store().find_run(run)?, format, None, ExportTo::Path(output))?.files)
+        Ok(self
+            .send(self.store().find_run(run)?, None, format, None, ExportTo::Path(output))?
+            .files)
     }
 
     fn send(
         &self,
         run: Run,
+        baseline: Option<RunComparison>,
         format: ExportFormat,
         redactor: Option<&mut Redactor>,
         to: ExportTo,
     ) -> Result<Exported> {
         let (mut files, mut notes) = (Vec::new(), Vec::from_iter(partial(&run)));
         notes.extend(match to {
-            ExportTo::Stream(stream) => self.deliver(run, format, redactor, &mut |_, fill| {
-                match buffered(stream, fill) {
-                    // A reader such as `head` may leave early.
-                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Vec::new()),
-                    written => written.map_err(unwritten),
-                }
-            })?,
+            ExportTo::Stream(stream) => {
+                self.deliver(run, baseline, format, redactor, &mut |_, fill| {
+                    match buffered(stream, fill) {
+                        // A reader such as `head` may leave early.
+                        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Vec::new()),
+                        written => written.map_err(unwritten),
+                    }
+                })?
+            }
             ExportTo::Path(output) => {
                 let is_several = format == ExportFormat::Autochain && run.suites.len() > 1;
                 let is_folder = make_way(output, is_several)?;
-                self.deliver(run, format, redactor, &mut |name, fill| {
+                self.deliver(run, baseline, format, redactor, &mut |name, fill| {
                     let path = if is_folder { output.join(name) } else { output.to_owned() };
                     let notes = files::write_with(&path, |file| buffered(file, fill))?;
                     files.push(path);
@@ -121,6 +143,7 @@ impl App {
     fn deliver(
         &self,
         run: Run,
+        baseline: Option<RunComparison>,
         format: ExportFormat,
         redactor: Option<&mut Redactor>,
         deliver: Deliver,
@@ -128,7 +151,7 @@ impl App {
         // On a connection of its own, a long export holds up nothing else.
         let (store, id) = (Store::open(&self.config().home)?, run.id.clone());
         store.read_run(&id, |reading| {
-            Job::new(self, run, reading, redactor)?.write(format, deliver)
+            Job::new(self, run, baseline, reading, redactor)?.write(format, deliver)
         })?
     }
 }

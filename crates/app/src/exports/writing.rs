@@ -1,9 +1,9 @@
 //! Gathers what each format needs of a run, and hands it to the format's writer.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::iter::once;
 
-use rehearsal_core::{Check, Outcome, Plan, Run};
+use rehearsal_core::{Check, Outcome, Plan, Run, RunStatus};
 use rehearsal_formats::autochain;
 use rehearsal_formats::export::{Notes, Overview, Played, csv, html, json, junit, markdown, xlsx};
 use rehearsal_store::{RunReading, Stub};
@@ -11,11 +11,12 @@ use rehearsal_store::{RunReading, Stub};
 use super::feed::Feed;
 use super::{Deliver, ExportFormat, file_stem, unwritten};
 use crate::archive::Record;
-use crate::{App, Redactor, Result};
+use crate::{App, Redactor, Result, RunComparison};
 
 pub(super) struct Job<'a> {
     app: &'a App,
     run: Run,
+    baseline: Option<RunComparison>,
     reading: &'a RunReading<'a>,
     stubs: Vec<Stub>,
     feed: Feed<'a>,
@@ -25,10 +26,18 @@ impl<'a> Job<'a> {
     pub fn new(
         app: &'a App,
         run: Run,
+        baseline: Option<RunComparison>,
         reading: &'a RunReading<'a>,
         redactor: Option<&'a mut Redactor>,
     ) -> Result<Self> {
-        Ok(Self { app, run, reading, stubs: reading.stubs()?, feed: Feed::new(reading, redactor) })
+        Ok(Self {
+            app,
+            run,
+            baseline,
+            reading,
+            stubs: reading.stubs()?,
+            feed: Feed::new(reading, redactor),
+        })
     }
 
     pub fn write(mut self, format: ExportFormat, deliver: Deliver) -> Result<Notes> {
@@ -60,23 +69,34 @@ impl<'a> Job<'a> {
                 deliver(name, &mut |out| html::write(&overview, &mut feed, out).map(quietly))
             }
             ExportFormat::Markdown => {
+                let (mut overview, mut feed) = (self.overview()?, self.feed);
                 self.stubs.sort_by_key(gravity);
-                let (overview, mut feed) = self.with_overview()?;
+                self.stubs.truncate(markdown::MOST_PROBLEMS);
+                feed.start(self.stubs, overview.texts())?;
                 deliver(name, &mut |out| markdown::write(&overview, &mut feed, out).map(quietly))
             }
         }
     }
 
     fn json(self, name: String, deliver: Deliver) -> Result<Notes> {
-        let Self { app, run, reading, stubs, mut feed } = self;
+        let Self { app, run, baseline, reading, stubs, mut feed } = self;
         let (tallies, trials) = (reading.tallies()?, reading.trials()?);
         if !feed.redacts() {
             feed.start(stubs, None::<String>)?;
-            let report = app.report_of(run, tallies, trials, json::List::of(&mut feed))?;
+            let mut report = app.report_of(run, tallies, trials, json::List::of(&mut feed))?;
+            baseline.into_iter().for_each(|baseline| report.hold_to(baseline));
             return deliver(name, &mut |out| json::write(&report, out).map(|()| Notes::new()));
         }
         // As plain JSON, no field that a report has or gains can escape redaction.
-        let head = serde_json::to_value(app.report_of(run, tallies, trials, ())?);
+        let mut report = app.report_of(run, tallies, trials, ())?;
+        baseline.into_iter().for_each(|baseline| report.hold_to(baseline));
+        // A difference cuts a text into pieces, in which a number or a name would not be found.
+        report
+            .variants
+            .iter_mut()
+            .chain(&mut report.baseline)
+            .for_each(|it| it.plan_changes.clear());
+        let head = serde_json::to_value(report);
         let mut head = Record(head.map_err(unwritten)?);
         feed.start(stubs, &mut head)?;
         let fields = head.0.as_object_mut().map(std::mem::take).unwrap_or_default();
@@ -109,7 +129,9 @@ impl<'a> Job<'a> {
         let (tallies, trials) = (self.reading.tallies()?, self.reading.trials()?);
         let (view, findings) = self.app.assess(self.run.clone(), &tallies, &trials)?;
         drop(trials);
-        let comparisons = self.app.compare_variants(&self.run.id.0)?;
+        let variants = self.app.compare_variants(&self.run.id.0)?;
+        let comparisons = || self.baseline.iter().chain(&variants);
+        let is_finished = self.run.status == RunStatus::Finished;
         let mut played = vec![Played::default(); self.run.suites.len()];
         for stub in &self.stubs {
             played[stub.suite_index as usize].count(stub.outcome);
@@ -119,18 +141,22 @@ impl<'a> Job<'a> {
         });
         notes.extend(findings.labels_left_out.into_iter().flat_map(|left_out| left_out.notes));
         notes.extend(findings.cascades.into_iter().flatten().map(|cascade| cascade.sentence));
+        notes.extend(comparisons().flat_map(|it| it.warnings.clone()).collect::<BTreeSet<_>>());
         if self.feed.redacts() {
             notes.push("Personal details were replaced with placeholders; some may remain.".into());
         }
         Ok(Overview {
             run: view.run,
             summary: view.summary,
-            conclusion: view.conclusion,
+            conclusion: self
+                .baseline
+                .as_ref()
+                .map_or(view.conclusion, |it| it.conclusion(is_finished)),
             awaiting_judgment: view.awaiting_judgment,
             breakdown: findings.breakdown,
             agreement: findings.agreement.unwrap_or_default(),
             test_agreement: findings.judge_tests.map(|tests| tests.agreement).unwrap_or_default(),
-            comparisons: comparisons.into_iter().map(|it| it.sentence).collect(),
+            comparisons: comparisons().map(|it| it.sentence.clone()).collect(),
             corrected,
             notes,
             played,

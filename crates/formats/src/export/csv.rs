@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use csv::{Terminator, WriterBuilder};
 use rehearsal_report::counted;
-use serde_json::Value;
 
 use super::xlsx::{MOST_ROWS, fits_a_cell};
-use super::{Conversations, Notes, review};
+use super::{Conversations, Notes, printable, review};
 use crate::table::guarded;
 
 /// Without it, Excel takes UTF-8 for the computer's old code page.
@@ -24,9 +23,9 @@ pub fn write(conversations: Conversations, out: &mut dyn Write) -> io::Result<No
     let (mut rows, mut overlong) = (1, 0);
     for conversation in conversations {
         let conversation = conversation?;
-        let messages = Value::from(serde_json::to_string(&conversation.transcript.messages)?);
-        let values = review::row(&conversation).into_iter().chain([messages]);
-        let cells: Vec<_> = values.map(|value| guarded(&value)).collect();
+        let shown = review::row(&conversation).map(|it| printable(&guarded(&it)).into_owned());
+        let mut cells = Vec::from(shown);
+        cells.push(serde_json::to_string(&conversation.transcript.messages)?);
         overlong += cells.iter().filter(|cell| !fits_a_cell(cell)).count() as u64;
         table.write_record(cells).map_err(as_io)?;
         rows += 1;

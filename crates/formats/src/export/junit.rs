@@ -23,8 +23,7 @@ pub fn write(
     all.errors += u64::from(unfinished.is_some());
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, r#"<testsuites name="{}" {}>"#, Attribute(&run.name), counts(all))?;
-    // The schema's timestamp has no time zone.
-    let started = Attribute(run.started_at.trim_end_matches('Z'));
+    let started = Attribute(&run.started_at);
     for ((suite, played), index) in run.suites.iter().zip(&overview.played).zip(0..) {
         let (name, counts) = (Attribute(&suite.name), counts(*played));
         writeln!(out, r#"  <testsuite name="{name}" {counts} timestamp="{started}">"#)?;

@@ -13,7 +13,8 @@ pub const MOST_BYTES: usize = 60_000;
 /// What the closing lines may take.
 const RESERVED_BYTES: usize = 500;
 const MOST_ROWS: usize = 15;
-const MOST_PROBLEMS: usize = 25;
+/// How many conversations it lists.
+pub const MOST_PROBLEMS: usize = 25;
 const MOST_CHECKS_OF_ONE: usize = 5;
 const MOST_K: usize = 8;
 const MOST_CHARACTERS: usize = 500;
@@ -124,7 +125,7 @@ fn agreement(overview: &Overview) -> String {
     let rows = overview.agreements().take(MOST_ROWS).map(|(against, it)| {
         [
             cell(&it.judge),
-            format!("{} {against}", it.n),
+            counted(it.n, against),
             format!("{} ({})", share(it.accuracy), range(it.accuracy_interval)),
             kappa(it),
             it.errors.to_string(),

@@ -199,8 +199,8 @@ impl Overview {
 
     /// Each judge's figures, with what they were measured against.
     pub(super) fn agreements(&self) -> impl Iterator<Item = (&'static str, &Agreement)> {
-        let with_labels = self.agreement.iter().map(|it| ("labels", it));
-        with_labels.chain(self.test_agreement.iter().map(|it| ("judge tests", it)))
+        let with_labels = self.agreement.iter().map(|it| ("label", it));
+        with_labels.chain(self.test_agreement.iter().map(|it| ("judge test", it)))
     }
 }
 

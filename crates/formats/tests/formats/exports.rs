@@ -107,6 +107,7 @@ fn column(book: &mut Xlsx<Cursor<Vec<u8>>>, sheet: &str, name: &str) -> Vec<Data
 fn no_csv_cell_begins_a_formula_and_the_messages_are_whole() {
     let all = failing(&AWKWARD);
     let text = written(|out| csv::write(&mut each(&all), out));
+    assert!(!text.contains(['\0', '\u{1b}']));
     let mut table = ::csv::Reader::from_reader(text.as_bytes());
     let rows: Vec<_> = table.records().map(Result::unwrap).collect();
     assert_eq!(rows.len(), all.len());

@@ -103,7 +103,7 @@ fn agreement((against, it): (&str, &Agreement)) -> serde_json::Value {
     let figure = |rate, interval| json!({ "rate": share(rate), "range": range(interval) });
     json!({
         "judge": it.judge,
-        "against": format!("{} {against}", it.n),
+        "against": counted(it.n, against),
         "figures": [
             figure(it.accuracy, it.accuracy_interval),
             figure(it.sensitivity, it.sensitivity_interval),

@@ -176,7 +176,7 @@ fn agreement_row((against, it): (&str, &Agreement)) -> [Value; AGREEMENT.len()] 
     let [kappa_low, kappa_high] = ends(it.kappa_interval);
     [
         json!(it.judge),
-        json!(against),
+        json!(format!("{against}s")),
         json!(it.n),
         json!(it.errors),
         json!(it.accuracy),

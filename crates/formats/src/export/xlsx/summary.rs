@@ -72,7 +72,7 @@ fn entries(overview: &Overview, limits: &[String]) -> Vec<(String, Entry)> {
         entries.push((format!("All of {k} trials pass"), Entry::Share(Some(*all))));
         entries.push((format!("At least one of {k} passes"), Entry::Share(Some(*any))));
     }
-    entries.extend(overview.comparisons.iter().map(|sentence| text("Variant", sentence)));
+    entries.extend(overview.comparisons.iter().map(|sentence| text("Comparison", sentence)));
     for suite in &run.suites {
         entries.push(text("Suite", &suite.name));
         entries.extend(cast(suite).iter().map(|(part, name)| text(part, name)));
