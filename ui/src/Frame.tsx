@@ -1,10 +1,11 @@
-import { Boxes, CircleAlert, ClipboardList, Keyboard, MessageCircle, MessagesSquare, Play, Settings, WifiOff } from "lucide-react";
+import { Boxes, CircleAlert, ClipboardList, Keyboard, MessageCircle, MessagesSquare, Play, Search, Settings, WifiOff } from "lucide-react";
 import { Component, type ReactNode, useState } from "react";
 import icon from "../../icons/icon.svg";
 import { call } from "./backend/bridge";
 import { asFailure, type Failure } from "./backend/failure";
 import { useQuery } from "./backend/useQuery";
 import { ChatScreen } from "./chat/ChatScreen";
+import { Importing } from "./importing/Importing";
 import { ModelsScreen } from "./models/ModelsScreen";
 import { go, place } from "./navigation";
 import { Button, IconButton } from "./parts/Button";
@@ -12,6 +13,7 @@ import { Placeholder } from "./parts/Placeholder";
 import { ShortcutHelp } from "./parts/ShortcutHelp";
 import { ReviewScreen } from "./review/ReviewScreen";
 import { RunScreen } from "./run/RunScreen";
+import { SearchScreen } from "./search/SearchScreen";
 import { SettingsScreen } from "./settings/SettingsScreen";
 import { useShortcuts } from "./shortcuts";
 import { useStore } from "./store";
@@ -21,6 +23,7 @@ const SCREENS = [
   { id: "suites", label: "Suites", Icon: ClipboardList, Screen: SuitesScreen, shortcut: "showSuites" },
   { id: "run", label: "Run", Icon: Play, Screen: RunScreen, shortcut: "showRun" },
   { id: "review", label: "Review", Icon: MessagesSquare, Screen: ReviewScreen, shortcut: "showReview" },
+  { id: "search", label: "Search", Icon: Search, Screen: SearchScreen, shortcut: "showSearch" },
   { id: "models", label: "Models", Icon: Boxes, Screen: ModelsScreen, shortcut: "showModels" },
   { id: "chat", label: "Chat", Icon: MessageCircle, Screen: ChatScreen, shortcut: "showChat" },
   { id: "settings", label: "Settings", Icon: Settings, Screen: SettingsScreen, shortcut: "showSettings" },
@@ -56,6 +59,7 @@ export function Frame() {
       <main>
         {SCREENS.map(({ id, Screen }) => id === screen && <Boundary key={id}><Screen offline={offline} /></Boundary>)}
       </main>
+      <Importing />
       {helping && <ShortcutHelp onClose={() => setHelping(false)} />}
     </div>
   );

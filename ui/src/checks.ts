@@ -110,7 +110,7 @@ export const CHECK_GROUPS: Record<string, CheckKind[]> = {
 export const CHECK_KINDS = Object.values(CHECK_GROUPS).flat();
 
 /** These have fields of their own in a suite, and are not listed under its checks. */
-const OTHER_KINDS: Record<string, string> = { criterion: "Criterion", expected_outcome: "Expected outcome", brand: "Every reply keeps the brand’s principles" };
+const OTHER_KINDS: Record<string, string> = { imported: "Imported verdict", criterion: "Criterion", expected_outcome: "Expected outcome", brand: "Every reply keeps the brand’s principles" };
 
 export function kindLabel(kind: string): string {
   return CHECK_KINDS.find(({ key }) => key === kind)?.label ?? OTHER_KINDS[kind] ?? kind;

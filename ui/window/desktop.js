@@ -106,6 +106,14 @@ export class Desktop {
     return this.#send("POST", "/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
   }
 
+  /** Tells the page of a drop as Tauri does, through the listeners that it keeps in the page. */
+  drop(paths) {
+    const script = `const [payload] = arguments, event = "tauri://drag-drop";
+      const listeners = window.__internal_unstable_listeners_object_id__[event];
+      for (const id of Object.getOwnPropertyNames(listeners)) window.__TAURI_INTERNALS__.runCallback(listeners[id].handlerId, { event, id, payload });`;
+    return this.run(script, { paths, position: { x: 300, y: 300 } });
+  }
+
   /** Waits until the text is on screen. */
   async see(text, within = "//body", patience = PATIENCE_MS) {
     try {

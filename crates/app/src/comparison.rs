@@ -45,8 +45,9 @@ impl App {
             let unchecked = so_far.filter(|trust| trust.checked == Checked::No);
             return Ok(unchecked.map(|trust| Trust { corrected: None, spot_check: None, ..trust }));
         }
+        let mark @ (1.., _) = store.judgments_mark(id)? else { return Ok(None) };
         let mut digest = DefaultHasher::new();
-        (store.judgments_mark(id)?, calibration).hash(&mut digest);
+        (mark, calibration).hash(&mut digest);
         let digest = digest.finish();
         if let Some((_, trust)) = lock(&self.shared.trust).get(id).filter(|it| it.0 == digest) {
             return Ok(trust.clone());

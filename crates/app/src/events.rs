@@ -30,6 +30,8 @@ pub enum Event {
     Generating { path: PathBuf, stage: GenerationStage, made: u64, wanted: u64 },
     /// More of the conversations that the judge `name` is taught from have been read.
     Teaching { name: String, done: u64, total: u64 },
+    /// More conversations of an import have been read or, once there is a total, stored.
+    Importing { done: u64, total: Option<u64> },
     /// The next piece of a reply in a chat.
     ChatText { chat: ConversationId, text: String },
     /// A model is being made ready, for a run or by request.

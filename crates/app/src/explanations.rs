@@ -3,6 +3,7 @@
 use futures::{StreamExt, TryStreamExt, stream};
 use rehearsal_core::{Conversation, ConversationId, Judgment, Teamwork};
 
+use crate::importing::Use;
 use crate::rounds::Briefs;
 use crate::{App, Error, Result};
 
@@ -21,6 +22,7 @@ impl App {
         let verdict =
             verdict.votes(&conversation.judgments).find(|it| lacks_reason(it)).unwrap_or(verdict);
         let run = self.store().run_of(id)?;
+        self.require_agreement(&run.id, Use::Judging)?;
         let (plans, rounds) = (self.store().plans(&run.id)?, self.store().rounds(&run.id)?);
         let briefs = Briefs { run: &run, plans: &plans, rounds: &rounds };
         self.explain_verdict(briefs, &conversation, verdict).await
@@ -29,6 +31,7 @@ impl App {
     /// Explains every verdict of a run that has no reason yet.
     pub async fn explain_run(&self, name: &str) -> Result<()> {
         let run = &self.store().find_run(name)?;
+        self.require_agreement(&run.id, Use::Judging)?;
         let plans = &self.store().plans(&run.id)?;
         let briefs = Briefs { run, plans, rounds: &self.store().rounds(&run.id)? };
         let conversations = self.store().results(&run.id)?.conversations;

@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use rehearsal_core::{
-    Caps, Check, Conversation, ConversationId, Explain, JudgeSpec, Judgment, Metric, ModelSpec,
-    Outcome, Plan, Provider, Round, Run, Scoring, TaughtJudge,
+    Caps, Check, Conversation, ConversationId, Ending, Explain, JudgeSpec, Judgment, Metric,
+    ModelSpec, Outcome, Plan, Provider, Round, Run, Scoring, TaughtJudge,
 };
+use rehearsal_formats::import::ReadOptions;
 use serde::Deserialize;
 use ts_rs::TS;
 
+use crate::importing::Use;
 use crate::preparation::locate_model;
 use crate::rounds::{Briefs, Seat};
 use crate::suites::{apply, keys, read_suite, with_only_a_blank_case};
@@ -21,8 +23,10 @@ use crate::{
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(default)]
 pub struct JudgingRequest {
-    /// A run's id, `latest`, or the path of a JSONL file.
+    /// A run's id, `latest`, or the path of a file that could be imported.
     pub source: String,
+    #[ts(as = "Option<ReadOptions>", optional)]
+    pub reading: ReadOptions,
     /// With none, the suite's judge, the run's own, or the default one. A panel or a cascade
     /// judges alone.
     pub judges: Vec<JudgeSpec>,
@@ -70,7 +74,7 @@ impl App {
             if round.judges.is_empty() {
                 round.judges.push(self.default_models()?.judge.into());
             }
-            recorded::read(source, &round)?
+            recorded::read(source, &request.reading, &round)?
         } else {
             self.stored_subject(&request.source, &mut round)?
         };
@@ -78,7 +82,11 @@ impl App {
             let (id, cure) = (&subject.run.id, "label some conversations, or judge them all");
             return Err(Error::input(format!("run {id} has no labels; {cure}")));
         }
-        let (forecast, awaited) = self.forecast_round(&subject, &round).await?;
+        let (mut forecast, awaited) = self.forecast_round(&subject, &round).await?;
+        self.ask_about_import(&subject.run.id, Use::Judging, &mut forecast)?;
+        if subject.rounds.is_none() {
+            forecast.warnings.extend_from_slice(&subject.run.warnings);
+        }
         if awaited.is_empty() && !round.only_errors {
             return Err(Error::input(format!(
                 "run {} has nothing that a judge could grade; give a criterion, or run the suite \
@@ -96,11 +104,12 @@ impl App {
         let Subject { mut run, plans, conversations, rounds } = subject;
         let store = self.store();
         let Some(rounds) = rounds else {
-            run.warnings = forecast.caveats;
+            run.warnings.extend(forecast.caveats);
             let run_lock = store.create_recorded_run(&run, &plans, &conversations, &round)?;
             self.set_caps(&run.id, caps)?;
             return Ok(self.spawn(run, plans, run_lock, Vec::new()));
         };
+        self.require_agreement(&run.id, Use::Judging)?;
         let run_lock = store.lock_run(&run.id)?;
         if store.rounds(&run.id)? != rounds {
             let message =
@@ -120,6 +129,9 @@ impl App {
             ));
         }
         self.set_caps(&run.id, caps)?;
+        if !round.checks.is_empty() {
+            store.settle_open_labels(&run.id, &recorded::all_of(round.checks.iter()))?;
+        }
         store.start_round(&run.id, &run_lock, &round, &awaited)?;
         warnings.iter().try_for_each(|warning| store.add_warning(&run.id, warning))?;
         let idle = awaited.is_empty().then(|| nothing_to_retry(&conversations).to_owned());
@@ -193,7 +205,10 @@ impl App {
         share_server(&mut round.judges, own);
         let has_judge = |round: &Round| !round.judges.is_empty();
         let is_judged = plans.iter().all(|it| it.judge.is_some()) || rounds.iter().any(has_judge);
-        if !is_judged && !has_judge(round) && !round.checks.is_empty() {
+        // An import may bring criteria, but it names no judge for them.
+        let unjudged = plans.iter().filter(|it| it.judge.is_none()).flat_map(|it| &it.cases);
+        let is_asked = unjudged.flat_map(|case| &case.checks).any(Check::needs_judge);
+        if !is_judged && !has_judge(round) && (is_asked || !round.checks.is_empty()) {
             round.judges.push(own.cloned().unwrap_or(self.default_models()?.judge.into()));
         }
         let conversations = store.results(&run.id)?.conversations;
@@ -227,7 +242,7 @@ impl App {
         // Each seat has the calls of each of its members.
         let (mut awaited, mut seats) = (Vec::new(), Vec::<(Seat, Vec<u64>)>::new());
         let (mut seen, mut asked) = (HashSet::new(), Vec::new());
-        let played = conversations.iter().filter(|it| it.transcript.error.is_none());
+        let played = conversations.iter().filter(|it| can_be_judged(it));
         for conversation in played.clone().filter(|it| !round.only_labelled || is_labelled(it)) {
             let tasks = briefs.tasks(round, &conversation.trial, &conversation.judgments);
             awaited.extend((!tasks.is_empty()).then(|| conversation.trial.id.clone()));
@@ -318,6 +333,12 @@ fn metric(name: &str) -> Result<Check> {
         let names: Vec<_> = known.iter().map(Check::kind).collect();
         Error::input(format!("no metric \"{name}\"; use one of {}", names.join(", ")))
     })
+}
+
+/// An import may hold a result with no messages, or a question that was never answered.
+fn can_be_judged(Conversation { transcript, .. }: &Conversation) -> bool {
+    let is_recorded = transcript.ending == Ending::Recorded;
+    transcript.error.is_none() && (!is_recorded || recorded::has_acted(&transcript.messages))
 }
 
 fn is_labelled(conversation: &Conversation) -> bool {

@@ -7,11 +7,12 @@ use rehearsal_core::{
     Caps, JudgeSpec, ModelSpec, Plan, Provider, SuiteSetup, TargetSpec, ToolBacking,
 };
 use rehearsal_store::Part;
+use rehearsal_suite::Variant;
 
 use crate::casting::{rewriter, target_name};
 use crate::error::located;
 use crate::models::locate;
-use crate::suites::read_suite;
+use crate::suites::{SuiteFile, read_suite};
 use crate::{
     App, Choices, CommandPurpose, Error, Forecast, ModelRole, Result, RoleForecast, SuiteForecast,
     estimate, files,
@@ -61,13 +62,31 @@ impl App {
         prepared: &mut PreparedRun,
     ) -> Result<()> {
         let file = read_suite(path)?;
-        let (plan, warnings) = self.plan_of(path, &file.text, choices).await?;
+        let (plan, variants, warnings) = self.plans_of(path, &file.text, choices).await?;
         prepared.forecast.warnings.extend(warnings);
+        if variants.is_empty() {
+            return self.add_plan(plan, None, &file, prepared).await;
+        }
+        for Variant { name, mut plan } in variants {
+            plan.name += &format!(" ({name})");
+            self.add_plan(plan, Some(name), &file, prepared).await?;
+        }
+        Ok(())
+    }
+
+    async fn add_plan(
+        &self,
+        plan: Plan,
+        variant: Option<String>,
+        file: &SuiteFile,
+        prepared: &mut PreparedRun,
+    ) -> Result<()> {
+        let path = &file.path;
         self.forecast_plan(&plan, path, &mut prepared.forecast).await?;
         prepared.setups.push(SuiteSetup {
             name: plan.name.clone(),
             path: files::absolute_name(path)?,
-            revision: file.revision,
+            revision: file.revision.clone(),
             target: target_name(&plan.target),
             simulator: plan.simulator.clone(),
             judge: plan.judge.clone(),
@@ -75,6 +94,7 @@ impl App {
             trials: plan.trials,
             min_pass_rate: plan.min_pass_rate,
             seed: plan.seed,
+            variant,
         });
         prepared.plans.push(plan);
         Ok(())
@@ -88,6 +108,7 @@ impl App {
         resumption: crate::Resumption,
     ) -> Result<Forecast> {
         let (run, mut forecast) = (self.store().find_run(&id.0)?, Forecast::default());
+        self.ask_about_import(id, crate::importing::Use::Playing, &mut forecast)?;
         // A round of judging was agreed to as it began, and needs none of the plan's other roles.
         if !resumption.retry_errors && self.store().count_awaited(id)? > 0 {
             return Ok(forecast);
@@ -166,6 +187,16 @@ impl App {
         text: &str,
         choices: &Choices,
     ) -> Result<(Plan, Vec<String>)> {
+        self.plans_of(path, text, choices).await.map(|(plan, _, warnings)| (plan, warnings))
+    }
+
+    /// The same, with the plans of its variants.
+    async fn plans_of(
+        &self,
+        path: &Path,
+        text: &str,
+        choices: &Choices,
+    ) -> Result<(Plan, Vec<Variant>, Vec<String>)> {
         // What the user chose counts from where they are, and the rest from the suite's folder.
         let mut choices = choices.clone();
         let Choices { target, simulator, judge, generator, .. } = &mut choices;
@@ -177,8 +208,11 @@ impl App {
         let Some(mut plan) = resolved.plan else {
             return Err(Error::invalid_suite(path, resolved.diagnostics));
         };
-        models_of(&mut plan).into_iter().for_each(|it| locate_model(it, files::folder_of(path)));
-        Ok((plan, resolved.diagnostics.iter().map(|warning| located(path, warning)).collect()))
+        let mut variants = resolved.variants;
+        let plans = variants.iter_mut().map(|variant| &mut variant.plan).chain([&mut plan]);
+        plans.flat_map(models_of).for_each(|it| locate_model(it, files::folder_of(path)));
+        let warnings = resolved.diagnostics.iter().map(|warning| located(path, warning)).collect();
+        Ok((plan, variants, warnings))
     }
 
     /// The chatbot's model, then those of its tools. Its MCP servers are added to the commands.

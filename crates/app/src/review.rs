@@ -8,9 +8,9 @@ use rehearsal_store::{Part, Results};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, ConversationRow, Event, Filter, JudgeTests, MergeData, Page, Result, lock};
+use crate::{App, Archive, ConversationRow, Filter, JudgeTests, MergeData, Page, Result};
 
-const REPORT_VERSION: u32 = 1;
+pub(crate) const REPORT_VERSION: u32 = 1;
 
 /// A run and how it went.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -54,7 +54,7 @@ pub struct Findings {
 
 /// The whole of a run, in the shape that scripts rely on.
 #[derive(Debug, Clone, Serialize)]
-pub struct Report {
+pub struct Report<Conversations = Vec<Conversation>> {
     pub version: u32,
     pub run: RunId,
     #[serde(flatten)]
@@ -65,14 +65,22 @@ pub struct Report {
     /// Present when cases have several trials.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grid: Option<Vec<GridRow>>,
-    pub conversations: Vec<Conversation>,
+    pub conversations: Conversations,
     pub ledger: Ledger,
+    /// Each variant against its original.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<crate::RunComparison>,
+    /// Present when the run was [held to a baseline](App::hold_to_baseline).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<crate::RunComparison>,
     /// Present when only some of the suites' cases were run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selection: Option<Part>,
     /// Present for a shard.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub merge_data: Option<MergeData>,
+    /// What an import needs beside the rest.
+    pub archive: Archive,
 }
 
 impl App {
@@ -81,7 +89,7 @@ impl App {
         let Page { items, total } = self.store().runs(offset, limit)?;
         let calibration = self.calibration()?;
         let view = |run: Run| {
-            self.view(&self.store().tallies(&run.id)?, self.trust(&run, &calibration)?, run)
+            self.view(&self.store().summary_tallies(&run.id)?, self.trust(&run, &calibration)?, run)
         };
         Ok(Page { items: items.into_iter().map(view).collect::<Result<_>>()?, total })
     }
@@ -89,7 +97,11 @@ impl App {
     /// `name` is a run's id, or `latest`.
     pub fn run(&self, name: &str) -> Result<RunView> {
         let run = self.store().find_run(name)?;
-        self.view(&self.store().tallies(&run.id)?, self.trust(&run, &self.calibration()?)?, run)
+        self.view(
+            &self.store().summary_tallies(&run.id)?,
+            self.trust(&run, &self.calibration()?)?,
+            run,
+        )
     }
 
     pub fn findings(&self, run: &RunId) -> Result<Findings> {
@@ -136,6 +148,28 @@ impl App {
     pub fn report(&self, name: &str) -> Result<Report> {
         let run = self.store().find_run(name)?;
         let Results { tallies, trials, conversations } = self.store().results(&run.id)?;
+        self.report_of(run, tallies, trials, conversations)
+    }
+
+    /// An export gives conversations that are read only as they are written.
+    pub(crate) fn report_of<C>(
+        &self,
+        run: Run,
+        tallies: Vec<Tally>,
+        trials: Vec<TrialResult>,
+        conversations: C,
+    ) -> Result<Report<C>> {
+        self.lean_report(run, || Ok(tallies), trials, conversations)
+    }
+
+    /// The tallies and the plans of a large run are read only once its trials have made room.
+    pub(crate) fn lean_report<C>(
+        &self,
+        run: Run,
+        tallies: impl FnOnce() -> Result<Vec<Tally>>,
+        trials: Vec<TrialResult>,
+        conversations: C,
+    ) -> Result<Report<C>> {
         let repeats = run.suites.iter().any(|suite| suite.trials > 1);
         let selection = self.store().part(&run.id)?;
         let merge_data = match selection {
@@ -145,32 +179,42 @@ impl App {
             }),
             _ => None,
         };
-        let calibration = self.calibration()?;
+        let (trust, findings) = self.weigh(&run.id, &trials)?;
+        let grid = repeats.then(|| rehearsal_report::grid(&trials));
+        drop(trials);
+        let tallies = tallies()?;
+        let view = self.view(&tallies, trust, run.clone())?;
         Ok(Report {
+            archive: self.archive(&run.id)?,
             ledger: self.ledger(&run.id)?,
+            variants: self.compare_variants(&run.id.0)?,
+            baseline: None,
             selection,
             merge_data,
             version: REPORT_VERSION,
             run: run.id.clone(),
-            findings: self.findings_in(&run.id, &trials, &calibration)?,
-            view: self.view(
-                &tallies,
-                rehearsal_report::trust(&run.id, &trials, &calibration),
-                run,
-            )?,
+            findings,
+            view,
             cases: tallies,
-            grid: repeats.then(|| rehearsal_report::grid(&trials)),
+            grid,
             conversations,
         })
     }
 
-    /// Deletes a run with all of its text, and returns what it was.
-    pub fn delete_run(&self, name: &str) -> Result<Run> {
-        let run = self.store().find_run(name)?;
-        self.store().delete_run(&run.id)?;
-        lock(&self.shared.trust).remove(&run.id);
-        self.emit(Event::RunsChanged);
-        Ok(run)
+    pub(crate) fn assess(
+        &self,
+        run: Run,
+        tallies: &[Tally],
+        trials: &[TrialResult],
+    ) -> Result<(RunView, Findings)> {
+        let (trust, findings) = self.weigh(&run.id, trials)?;
+        Ok((self.view(tallies, trust, run)?, findings))
+    }
+
+    fn weigh(&self, run: &RunId, trials: &[TrialResult]) -> Result<(Option<Trust>, Findings)> {
+        let calibration = self.calibration()?;
+        let trust = rehearsal_report::trust(run, trials, &calibration);
+        Ok((trust, self.findings_in(run, trials, &calibration)?))
     }
 
     fn view(&self, tallies: &[Tally], trust: Option<Trust>, run: Run) -> Result<RunView> {

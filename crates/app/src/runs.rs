@@ -11,6 +11,7 @@ use serde::Deserialize;
 use tokio::task::JoinHandle;
 use ts_rs::TS;
 
+use crate::importing::Use;
 use crate::live::LiveRun;
 use crate::prices::check_caps;
 use crate::rounds::is_worth_retrying;
@@ -70,6 +71,7 @@ impl App {
 
     pub fn resume_run_with(&self, name: &str, resumption: Resumption) -> Result<RunHandle> {
         let run = self.store().find_run(name)?;
+        self.require_agreement(&run.id, Use::Playing)?;
         let run_lock = self.store().lock_run(&run.id)?;
         let plans = self.store().plans(&run.id)?;
         let lifted = self.renew_caps(&run.id, resumption.caps)?;
@@ -170,7 +172,8 @@ pub(crate) fn only_retries(round: &Round) -> bool {
 }
 
 pub(crate) fn new_run(suites: Vec<SuiteSetup>, planned: u64, warnings: Vec<String>) -> Run {
-    let names: Vec<_> = suites.iter().map(|suite| suite.name.as_str()).collect();
+    let by_suite = suites.chunk_by(|a, b| a.variant.is_some() && a.path == b.path);
+    let names: Vec<_> = by_suite.map(|variants| variants[0].suite_name()).collect();
     Run {
         id: RunId::random(),
         name: names.join(", "),

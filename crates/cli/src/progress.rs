@@ -66,6 +66,18 @@ impl Display {
             Event::Teaching { done, total, .. } => {
                 self.advance("Reading".to_owned(), CONVERSATIONS, done, total);
             }
+            Event::Importing { done, total: Some(total) } => {
+                self.advance("Storing".to_owned(), CONVERSATIONS, done, total);
+            }
+            Event::Importing { done, total: None } if !self.bar.is_hidden() => {
+                self.advance(
+                    "Reading".to_owned(),
+                    "{msg} {pos} conversations, {elapsed}",
+                    done,
+                    done,
+                );
+            }
+            Event::Importing { .. } => {}
             Event::ChatText { text, .. } => self.write_on(&text),
             Event::LiveChanged { .. } | Event::RunsChanged | Event::ModelsChanged => {}
         }

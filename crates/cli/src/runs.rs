@@ -1,23 +1,32 @@
-use std::path::Path;
-
 use rehearsal_app::{
-    App, Event, ExportFormat, JudgeComparison, JudgingRequest, Report, Rescoring, Result,
-    Resumption, RunHandle, RunView,
+    App, Event, JudgeComparison, JudgingRequest, Report, Rescoring, Result, Resumption, RunHandle,
+    RunView,
 };
-use rehearsal_core::{Caps, RunStatus};
-use serde_json::{Value, json};
+use rehearsal_core::Caps;
 use tokio::sync::broadcast::Receiver;
 
 use crate::arguments::SuiteOptions;
 use crate::output::{Exit, Output, counted, inert, note, table, word};
 use crate::{forecast, progress, report, suites};
 
-pub async fn run(app: &App, output: Output, options: &SuiteOptions, caps: Caps) -> Result<Exit> {
+pub async fn run(
+    app: &App,
+    output: Output,
+    options: &SuiteOptions,
+    caps: Caps,
+    baseline: Option<&str>,
+) -> Result<Exit> {
     let mut prepared = suites::prepare(app, options).await?;
     prepared.caps = caps;
+    let baseline = baseline.map(rehearsal_app::RunReference::parse);
+    let baseline = baseline.map(|it| app.prepare_baseline(&it, &prepared)).transpose()?;
     note(&forecast::describe(&prepared.forecast));
     let events = app.subscribe();
-    see_through(app, output, events, app.start_run(prepared)?).await
+    let mut report = follow(app, output, events, app.start_run(prepared)?).await?;
+    if let Some(baseline) = &baseline {
+        app.hold_to_baseline(&mut report, baseline)?;
+    }
+    Ok(conclude(output, &report, None))
 }
 
 pub async fn resume(app: &App, output: Output, run: &str, resumption: Resumption) -> Result<Exit> {
@@ -100,34 +109,11 @@ pub async fn show(
     if explain {
         progress::follow(app.subscribe(), app.explain_run(run)).await?;
     }
+    if output.json {
+        return app.stream_report(run, |report| output.print(&report, String::new));
+    }
     let report = app.report(run)?;
     Ok(output.print(&report, || report::text(&report, transcripts, None)))
-}
-
-pub fn export(
-    app: &App,
-    output: Output,
-    run: &str,
-    format: ExportFormat,
-    path: Option<&Path>,
-) -> Result<Exit> {
-    let run = app.run(run)?.run;
-    if run.status != RunStatus::Finished {
-        note(&format!("Run {} is {}, so the export is partial.", run.id, word(&run.status)));
-    }
-    if let Some(path) = path {
-        let written = app.export_to(&run.id.0, format, path)?;
-        let written: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
-        let text = || written.iter().map(|path| inert(&format!("Wrote {path}\n"))).collect();
-        return Ok(output.print(&json!({ "files": written }), text));
-    }
-    let text: String = app.export(&run.id.0, format)?.into_iter().map(|file| file.text).collect();
-    if output.json && format == ExportFormat::Autochain {
-        // Lines of JSON are not one JSON value, but a list of them is.
-        let lines: Vec<Value> = text.lines().flat_map(serde_json::from_str).collect();
-        return Ok(output.print(&lines, String::new));
-    }
-    Ok(Output { json: false }.print(&(), || text))
 }
 
 pub fn list(app: &App, output: Output, offset: u64, limit: u64) -> Result<Exit> {
@@ -157,10 +143,4 @@ fn run_row(RunView { run, summary, trust, .. }: &RunView) -> [String; 7] {
         remark.unwrap_or_else(|| "-".to_owned()),
         inert(&run.name),
     ]
-}
-
-pub fn delete(app: &App, output: Output, run: &str) -> Result<Exit> {
-    let run = app.delete_run(run)?;
-    let text = || format!("Deleted run {} of {}.", run.id, inert(&run.name));
-    Ok(output.print(&json!({ "deleted": run.id }), text))
 }

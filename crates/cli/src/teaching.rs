@@ -23,7 +23,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Options {
-    /// A JSONL file of labelled conversations, a run's id, or `latest`
+    /// A file of labelled conversations, a run's id, or `latest`
     #[arg(value_name = "FILE|RUN")]
     source: String,
     /// What follows `taught:`. A judge that has this name is replaced
@@ -38,6 +38,8 @@ pub struct Options {
     /// Take this judge's verdicts in the run as labels, wherever people gave none
     #[arg(long = "from", value_name = "JUDGE")]
     teacher: Option<String>,
+    #[command(flatten)]
+    reading: crate::import::ReadingFlags,
 }
 
 #[derive(Subcommand)]
@@ -89,8 +91,9 @@ pub async fn dispatch(app: &App, output: Output, command: Command) -> Result<Exi
 }
 
 async fn teach(app: &App, output: Output, options: Options) -> Result<Exit> {
-    let Options { source, name, judge, criteria, teacher } = options;
-    let request = TeachingRequest { source, name, judge, criteria, teacher };
+    let Options { source, name, judge, criteria, teacher, reading } = options;
+    let reading = reading.options()?;
+    let request = TeachingRequest { source, reading, name, judge, criteria, teacher };
     let prepared = app.prepare_teaching(&request).await?;
     let labels = counted(prepared.passes + prepared.fails, "label");
     note(&inert(&format!("Teaching {} from {labels}", prepared.judge)));

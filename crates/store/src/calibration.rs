@@ -19,7 +19,7 @@ impl Store {
                  FROM conversations
                  JOIN runs ON runs.number = run
                  JOIN transcripts ON conversation = conversations.number
-                 WHERE conversations.number IN
+                 WHERE NOT importing AND conversations.number IN
                      (SELECT conversation FROM judgments WHERE judgment ->> 'judge' = 'label')
                  ORDER BY conversations.number DESC",
             )?;

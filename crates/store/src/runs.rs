@@ -1,5 +1,7 @@
 use rehearsal_core::{Conversation, ConversationId, Plan, Round, Run, RunId, RunStatus, Trial};
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
 use crate::columns::{Count, Json, Word};
 use crate::conversations::{finish, insert_trial};
@@ -44,9 +46,7 @@ impl Store {
 
     /// Adds to a run's warnings, unless it has this one already.
     pub fn add_warning(&self, id: &RunId, warning: &str) -> Result<()> {
-        let update = "UPDATE runs SET warnings = json_insert(warnings, '$[#]', ?2)
-                      WHERE id = ?1 AND ?2 NOT IN (SELECT value FROM json_each(warnings))";
-        self.write(|db| Ok(db.execute(update, [&id.0, warning]).map(drop)?))
+        self.write(|db| add_warning(db, id, warning))
     }
 
     /// Marks a stored run as live again.
@@ -80,7 +80,8 @@ impl Store {
     /// The latest run that played the suite at this absolute path, and the suite's place in it.
     pub fn latest_run_of_suite(&self, path: &str) -> Result<Option<(Run, u32)>> {
         let query = "SELECT runs.id, suite.key FROM runs, json_each(suites) AS suite
-                     WHERE suite.value ->> 'path' = ? ORDER BY number DESC LIMIT 1";
+                     WHERE suite.value ->> 'path' = ? AND NOT importing
+                     ORDER BY number DESC LIMIT 1";
         let read = |row: &Row| Ok((row.get::<_, String>(0)?, row.get(1)?));
         let found = self.connection().query_row(query, [path], read).optional()?;
         found.map(|(id, suite_index)| Ok((self.find_run(&id)?, suite_index))).transpose()
@@ -89,10 +90,14 @@ impl Store {
     /// The latest first.
     pub fn runs(&self, offset: u64, limit: u64) -> Result<Page<Run>> {
         let (runs, Count(total)) = self.read(|db| {
-            let mut query =
-                db.prepare("SELECT * FROM runs ORDER BY number DESC LIMIT ? OFFSET ?")?;
+            let mut query = db.prepare(
+                "SELECT * FROM runs WHERE NOT importing ORDER BY number DESC LIMIT ? OFFSET ?",
+            )?;
             let runs = query.query_map([Count(limit), Count(offset)], run_from_row)?;
-            let total = db.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))?;
+            let total =
+                db.query_row("SELECT count(*) FROM runs WHERE NOT importing", [], |row| {
+                    row.get(0)
+                })?;
             Ok((runs.collect::<rusqlite::Result<Vec<_>>>()?, total))
         })?;
         let items = runs.into_iter().map(|run| self.with_true_status(run));
@@ -101,6 +106,15 @@ impl Store {
 
     /// One plan for each of the run's suites.
     pub fn plans(&self, id: &RunId) -> Result<Vec<Plan>> {
+        self.plans_as(id)
+    }
+
+    /// As [`Store::plans`], but unread.
+    pub fn plans_as_json(&self, id: &RunId) -> Result<Vec<Box<RawValue>>> {
+        self.plans_as(id)
+    }
+
+    fn plans_as<T: DeserializeOwned>(&self, id: &RunId) -> Result<Vec<T>> {
         self.read(|db| {
             let mut query = db.prepare(
                 "SELECT plan FROM plans JOIN runs ON run = number WHERE id = ? ORDER BY suite_index",
@@ -108,16 +122,6 @@ impl Store {
             let plans = query.query_map([&id.0], |row| row.get(0).map(|Json(plan)| plan))?;
             Ok(plans.collect::<rusqlite::Result<_>>()?)
         })
-    }
-
-    /// Deletes a run that is not live, leaving none of its text in the database's files.
-    pub fn delete_run(&self, id: &RunId) -> Result<()> {
-        let _not_live = self.lock_run(id)?;
-        self.write(|db| Ok(db.execute("DELETE FROM runs WHERE id = ?", [&id.0])?))?;
-        self.connection().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
-        // The lock file is empty, so leaving one behind does no harm.
-        let _ = std::fs::remove_file(self.lock_path(id));
-        Ok(())
     }
 
     fn set_status(
@@ -136,7 +140,7 @@ impl Store {
     }
 
     fn stored_run(&self, id: &str) -> Result<Run> {
-        let query = "SELECT * FROM runs WHERE id = ?";
+        let query = "SELECT * FROM runs WHERE id = ? AND NOT importing";
         let run = self.connection().query_row(query, [id], run_from_row).optional()?;
         run.ok_or_else(|| StoreError::NoRun(id.to_owned()))
     }
@@ -153,6 +157,12 @@ impl Store {
         }
         Ok(run)
     }
+}
+
+pub(crate) fn add_warning(db: &Connection, id: &RunId, warning: &str) -> Result<()> {
+    let update = "UPDATE runs SET warnings = json_insert(warnings, '$[#]', ?2)
+                  WHERE id = ?1 AND ?2 NOT IN (SELECT value FROM json_each(warnings))";
+    Ok(db.execute(update, [&id.0, warning]).map(drop)?)
 }
 
 pub(crate) fn insert_run(

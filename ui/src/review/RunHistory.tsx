@@ -1,9 +1,10 @@
-import { ChevronLeft, ChevronRight, FileUp, Merge, MessagesSquare, Trash2 } from "lucide-react";
+import { ChevronLeft, ChevronRight, FileUp, Import, Merge, MessagesSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { call, pickRecordings } from "../backend/bridge";
 import type { RunView } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
 import { RunTrust } from "../comparison/Trust";
+import { chooseFiles } from "../importing/files";
 import { go } from "../navigation";
 import { Button, IconButton } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
@@ -38,12 +39,13 @@ export function RunHistory() {
         )}
         <Button icon={Merge} onClick={() => setMerging(true)}>Merge shards</Button>
         <Button icon={FileUp} onClick={() => void pickRecordings().then(setFile)}>Judge a file</Button>
+        <Button icon={Import} onClick={() => void chooseFiles()}>Import</Button>
       </header>
       {file !== null && <JudgeDialog source={file} isFile onClose={() => setFile(null)} />}
       <Loaded query={runs} what="the runs">
         {({ items }) =>
           total === 0 ? (
-            <Placeholder icon={MessagesSquare} title="No runs yet" actions={toRun}>Every run is kept here, with its conversations and verdicts.</Placeholder>
+            <Placeholder icon={MessagesSquare} title="No runs yet" actions={toRun}>Every run is kept here, with its conversations and verdicts. To bring in logs or a spreadsheet, drop the files on this window.</Placeholder>
           ) : (
             <div key={offset} className="scroll">
               <div className="page">

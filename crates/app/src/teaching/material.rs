@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use rehearsal_core::{
-    Check, Conversation, Explain, Judgment, Message, Outcome, Round, RunId, TaughtJudge,
+    Check, Conversation, Judgment, Message, Outcome, RunId, TaughtJudge,
     WHOLE_CONVERSATION, consensus, preview,
 };
 use rehearsal_report::counted;
@@ -140,17 +140,8 @@ impl App {
                  from that run"
             )));
         }
-        let round = Round {
-            number: 0,
-            judges: Vec::new(),
-            checks: request.checks(),
-            only_errors: false,
-            only_labelled: false,
-            only_criteria: Vec::new(),
-            explain: Explain::Failures,
-            suite_path: None,
-        };
-        recorded::read(Path::new(&request.source), &round)
+        let round = recorded::bare_round(0, request.checks());
+        recorded::read(Path::new(&request.source), &request.reading, &round)
     }
 }
 

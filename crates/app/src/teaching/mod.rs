@@ -14,6 +14,7 @@ use rehearsal_core::{
     Assessment, Check, Head, ModelError, ModelSpec, Provider, TaughtJudge, View, Views,
 };
 use rehearsal_eval::{Actor, QUESTIONS_VERSION, example_id};
+use rehearsal_formats::import::ReadOptions;
 use rehearsal_report::{CONFIDENCE, counted, wilson_at};
 use rehearsal_teach::{DEPTHS, Example, Lesson};
 use serde::{Deserialize, Serialize};
@@ -37,8 +38,10 @@ const SUGGESTIONS: usize = 10;
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(default)]
 pub struct TeachingRequest {
-    /// A run's id, `latest`, or the path of a JSONL file.
+    /// A run's id, `latest`, or the path of a file that could be imported.
     pub source: String,
+    #[ts(as = "Option<ReadOptions>", optional)]
+    pub reading: ReadOptions,
     /// What follows `taught:`. A judge that has this name is replaced.
     pub name: String,
     /// A local model. With none, the default judge if that is local, or else the default model.

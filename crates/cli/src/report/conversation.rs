@@ -20,6 +20,11 @@ pub fn text(conversation: &Conversation, name_suite: bool, whole: bool) -> Strin
     }
     let deciding: Vec<_> = Judgment::deciding(judgments).collect();
     if whole {
+        let facts = transcript.metadata.iter().map(|(key, value)| match value.as_str() {
+            Some(text) => aside(&inert(&format!("{key}:")), text),
+            None => aside(&inert(&format!("{key}:")), &value.to_string()),
+        });
+        lines.extend(facts);
         lines.extend(dialogue(&transcript.messages, &deciding));
         let early = if transcript.early_stop { ", leaving a question unanswered" } else { "" };
         let state = transcript.tool_state.iter().map(|state| format!(", with tool state {state}"));
@@ -32,7 +37,7 @@ pub fn text(conversation: &Conversation, name_suite: bool, whole: bool) -> Strin
     if let Some(fault) = &transcript.error {
         lines.push(format!("  {}{}", indented(&fault.message), received(fault.raw.as_deref())));
     }
-    let name_judges = judgments.iter().any(|it| it.round > 0);
+    let name_judges = judgments.iter().any(|it| it.round > 0 || it.kind == "imported");
     let has_problem = |it: &Judgment| [it.outcome, it.outcome_under(labels)] != [Outcome::Pass; 2];
     for verdict in deciding.iter().filter(|it| whole || has_problem(it)) {
         lines.push(judgment(verdict, name_judges));
@@ -59,13 +64,13 @@ fn label(label: &Judgment, name_check: bool) -> String {
     aside("labelled:", &format!("{text}\n{}", label.reason))
 }
 
-fn title(trial: &Trial, name_suite: bool, ending: Ending) -> String {
+pub fn title(trial: &Trial, name_suite: bool, ending: Ending) -> String {
     let suite = if name_suite { format!("{}: ", trial.suite) } else { String::new() };
     let parts = [
         Some(format!("{suite}{}", trial.case)),
         trial.persona.as_ref().map(|name| format!("as {name}")),
         trial.augmenter.as_ref().map(|label| format!("with {label}")),
-        (ending != Ending::Recorded).then(|| format!("trial {}", trial.trial)),
+        (ending != Ending::Recorded || trial.trial > 1).then(|| format!("trial {}", trial.trial)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

@@ -13,6 +13,7 @@ use console::style;
 use rehearsal_app::{JudgeComparison, Report, RunView, Summary};
 use rehearsal_core::{Conversation, Outcome, Run, RunStatus};
 
+use crate::changes;
 use crate::output::{counted, inert, percent, word};
 
 /// Beyond these, a report points to the fuller ones instead of flooding the terminal.
@@ -48,6 +49,8 @@ pub fn text(report: &Report, transcripts: bool, comparison: Option<&JudgeCompari
     });
     sections.extend(findings.cascades.iter().flatten().map(|it| inert(&it.sentence)));
     sections.extend(run.warnings.iter().map(|warning| format!("Warning: {}", inert(warning))));
+    sections.extend((!report.variants.is_empty()).then(|| changes::text::variants(&report.variants)));
+    sections.extend(report.baseline.as_ref().map(changes::text::in_full));
     sections.push(next_step(&report.view, report.conversations.len() as u64, transcripts));
     joined(&sections)
 }
@@ -67,13 +70,14 @@ fn heading(run: &Run) -> String {
         ];
         let others =
             others.iter().filter_map(|(role, spec)| Some(format!(", {role} {}", spec.as_ref()?)));
-        let line = format!("target {}{}", suite.target, others.collect::<String>());
+        let variant = suite.variant.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        let line = format!("{variant}target {}{}", suite.target, others.collect::<String>());
         text += &format!("\n{}", style(inert(&line)).dim());
     }
     text
 }
 
-fn totals(summary: &Summary) -> String {
+pub fn totals(summary: &Summary) -> String {
     let Summary { passed, failed, errors, unchecked, overruled, .. } = summary;
     let mut text = format!("Pass rate {}", style(rate(summary)).bold());
     if let Some([low, high]) = summary.interval {
