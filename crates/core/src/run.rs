@@ -37,6 +37,18 @@ pub struct SuiteSetup {
     pub trials: u32,
     pub min_pass_rate: f64,
     pub seed: u64,
+    /// Which of the suite's variants of its target this is. The name ends with it, in brackets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub variant: Option<String>,
+}
+
+impl SuiteSetup {
+    /// The name that a suite's variants share.
+    pub fn suite_name(&self) -> &str {
+        let ending = self.variant.as_ref().map(|variant| format!(" ({variant})"));
+        ending.and_then(|ending| self.name.strip_suffix(&ending)).unwrap_or(&self.name)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -5,6 +5,7 @@
 
 mod agreement;
 mod breakdown;
+mod changes;
 mod conclusion;
 mod confusion;
 mod correction;
@@ -21,6 +22,11 @@ mod trust;
 
 pub use agreement::{Agreement, LeftOut, agreement_on_tests, agreement_with_labels};
 pub use breakdown::{Breakdown, BrokenPrinciple, CheckResult, Slice, break_down, tally};
+pub use changes::{
+    CaseRecord, ComparedSide, Contender, FlippedCase, PlanChange, PlayedSuite, RunComparison,
+    Settling, Shift, SkipReason, SkippedCase, TextPiece, compare_runs, compare_variants,
+    matching_suites, points,
+};
 pub use conclusion::{Conclusion, conclude};
 pub use confusion::Confusion;
 pub use correction::{Estimate, PredictionPowered, prediction_powered, rogan_gladen};

@@ -16,6 +16,7 @@ pub(crate) const BYTES_PER_VALUE: usize = 32;
 pub(crate) const MAX_CONVERSATIONS: u64 = 1_000_000;
 pub const MAX_TRIALS: u32 = 1000;
 pub const MAX_CONCURRENCY: u32 = 1024;
+pub(crate) const MAX_VARIANTS: usize = 20;
 pub(crate) const MAX_TURNS: u32 = 1000;
 pub(crate) const MAX_TOOL_STEPS: u32 = 1000;
 /// Personas for one archetype, or challenges for one persona.

@@ -1,4 +1,4 @@
-import type { ConversationRow, LiveRow, LiveStage } from "../backend/types";
+import type { ConversationRow, LiveRow, LiveStage, SuiteSetup } from "../backend/types";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Spinner } from "../parts/Placeholder";
 import { VirtualList } from "../parts/VirtualList";
@@ -10,18 +10,19 @@ export const STAGES: Record<LiveStage, string> = {
   judging: "Being judged…",
 };
 
-export function ConversationList({ rows, showTrial }: { rows: Rows; showTrial: boolean }) {
+export function ConversationList({ rows, suites }: { rows: Rows; suites: SuiteSetup[] }) {
+  const showTrial = suites.some((suite) => suite.trials > 1);
   return (
     <VirtualList label="Conversations" total={rows.total} selected={rows.selectedIndex} revealOn={rows.choice} onSelect={rows.select} onScroll={rows.scrolledTo}>
       {(index) => {
         const row = rows.rowAt(index);
-        return row ? <Row row={row} showTrial={showTrial} /> : <span className="faint">Loading…</span>;
+        return row ? <Row row={row} variant={suites[row.suite_index]?.variant} showTrial={showTrial} /> : <span className="faint">Loading…</span>;
       }}
     </VirtualList>
   );
 }
 
-function Row({ row, showTrial }: { row: LiveRow | ConversationRow; showTrial: boolean }) {
+function Row({ row, variant, showTrial }: { row: LiveRow | ConversationRow; variant: string | undefined; showTrial: boolean }) {
   const isLive = "stage" in row;
   return (
     <>
@@ -30,6 +31,7 @@ function Row({ row, showTrial }: { row: LiveRow | ConversationRow; showTrial: bo
         <div className="row">
           <strong className="clip grow"><bdi>{row.case}</bdi></strong>
           {!isLive && row.overruled && <OverruledTag />}
+          {variant !== undefined && <span className="faint clip persona"><bdi>{variant}</bdi></span>}
           {row.persona && <span className="faint clip persona"><bdi>{row.persona}</bdi></span>}
           {row.augmenter && <span className="faint clip persona"><bdi>{row.augmenter}</bdi></span>}
           {showTrial && <span className="faint figures" title={`Trial ${row.trial}`}>#{row.trial}</span>}

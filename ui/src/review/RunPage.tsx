@@ -3,6 +3,8 @@ import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
 import type { ConversationId, Filter, LabelItem, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
+import { Changes } from "../changes/Changes";
+import { VariantsLine } from "../changes/Variants";
 import { Comparison } from "../comparison/Comparison";
 import { TrustLine } from "../comparison/Trust";
 import { Labelling } from "../labels/Labelling";
@@ -23,7 +25,7 @@ import { RescoreBar } from "./RescoreBar";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
 import { useConversationRows } from "./useConversationRows";
 
-const VIEWS = [["conversations", "Conversations"], ["results", "Results"], ["judges", "Judges"], ["ledger", "Ledger"]] as const;
+const VIEWS = [["conversations", "Conversations"], ["results", "Results"], ["changes", "Compare"], ["judges", "Judges"], ["ledger", "Ledger"]] as const;
 type View = (typeof VIEWS)[number][0];
 
 interface Back {
@@ -93,6 +95,7 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
     onlyErrors: () => only("error"),
     showAll: () => list({}),
     results: () => toggle("results"),
+    changes: () => toggle("changes"),
     judges: () => toggle("judges"),
     ledger: () => toggle("ledger"),
     label: () => run.status !== "running" && actions.label(),
@@ -121,10 +124,12 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
       </header>
       <RunSummary run={run} outcome={filter.outcome} onOutcome={only} />
       <TrustLine trust={run.trust} onLabel={atRest.onLabel} />
+      {view !== "changes" && <VariantsLine run={run} onOpen={() => setView("changes")} />}
       {controls.status}
       {rescoring && <RescoreBar run={run} rescoring={rescoring} onChange={setRescoring} onClose={() => setRescoring(undefined)} />}
       {exporting && <ExportDialog run={run} onClose={() => setExporting(false)} />}
       {view === "results" && <Results run={run} onList={list} />}
+      {view === "changes" && <Changes run={run} />}
       {view === "judges" && <Comparison run={run.id} onOpen={(id) => list({}, id)} {...atRest} />}
       {view === "ledger" && <Ledger run={run.id} />}
       <div className="review-panes" hidden={!showsList}>
@@ -135,17 +140,17 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
               type="search"
               dir="auto"
               aria-label="Filter conversations"
-              placeholder="Find a case or persona"
+              placeholder="Find words, a case or a persona"
               value={filter.text ?? ""}
               onChange={(event) => setFilter({ ...filter, text: event.target.value || undefined })}
               onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
             />
           </div>
           <Narrowing filter={filter} onClear={() => setFilter({ outcome: filter.outcome, text: filter.text })} />
-          <ConversationList rows={rows} showTrial={run.suites.some((suite) => suite.trials > 1)} />
+          <ConversationList rows={rows} suites={run.suites} />
         </div>
         {!showsList ? null : rows.selectedId
-          ? <ConversationPanes run={run.id} id={rows.selectedId} rescoring={rescoring} />
+          ? <ConversationPanes run={run.id} id={rows.selectedId} rescoring={rescoring} onDeleted={rows.keepPlace} />
           : <Loaded query={rows.page} what="the conversations">{() => rows.total === 0 && <NoConversations run={run} onShowAll={() => setFilter({})} />}</Loaded>}
       </div>
     </>

@@ -49,7 +49,8 @@ pub fn text(report: &Report, transcripts: bool, comparison: Option<&JudgeCompari
     });
     sections.extend(findings.cascades.iter().flatten().map(|it| inert(&it.sentence)));
     sections.extend(run.warnings.iter().map(|warning| format!("Warning: {}", inert(warning))));
-    sections.extend((!report.variants.is_empty()).then(|| changes::text::variants(&report.variants)));
+    sections
+        .extend((!report.variants.is_empty()).then(|| changes::text::variants(&report.variants)));
     sections.extend(report.baseline.as_ref().map(changes::text::in_full));
     sections.push(next_step(&report.view, report.conversations.len() as u64, transcripts));
     joined(&sections)

@@ -43,6 +43,8 @@ impl Models {
 
     pub fn finish(mut self, text: &str) -> Vec<ModelUse> {
         self.named.sort_by_key(|(offset, ..)| *offset);
+        // Each variant that keeps the target's model names it again.
+        self.named.dedup_by(|a, b| (a.0, &a.1) == (b.0, &b.1));
         let mut locator = Locator::new(text);
         let located = self.named.into_iter().map(|(offset, path, spec)| {
             let (line, column) = locator.locate(offset);

@@ -10,7 +10,7 @@ use super::templates::Templates;
 use crate::keys::Shape;
 
 const EXAMPLE: &str = "\"model: local:smollm3-3b\"";
-const KINDS: [&str; 4] = ["model", "http", "websocket", "command"];
+pub const KINDS: [&str; 4] = ["model", "http", "websocket", "command"];
 const TOOL_KEYS: [&str; 3] = ["tools", "state", "max_tool_steps"];
 /// The cure for anything that only the whole conversation can carry.
 pub const USE_MESSAGES: &str = "put \"{{ messages }}\" in the target's \"body\"";
@@ -48,15 +48,26 @@ impl<'a> Target<'a> {
     ) -> Self {
         let field = suite_fields.filled("target");
         let fields = field.and_then(|field| reader.fields(field, Shape::Target, EXAMPLE));
-        let fields = fields.unwrap_or_default();
+        let place = field.map_or(suite.missing("target"), |field| field.missing("model"));
+        Self::of_fields(reader, models, environment, &place, fields.unwrap_or_default(), choice)
+    }
+
+    /// `place` is where to report that the fields name no chatbot.
+    pub fn of_fields(
+        reader: &mut Reader,
+        models: &mut Models,
+        environment: &'a Environment<'a>,
+        place: &Field,
+        fields: Fields<'a>,
+        choice: Option<&ModelSpec>,
+    ) -> Self {
         let kind = read_kind(reader, &fields);
         if kind.is_none() && choice.is_none() {
-            let place = field.map_or(suite.missing("target"), |field| field.missing("model"));
             let cure = format!(
                 "under \"target\", add one such as {EXAMPLE}, or your own chatbot's \"http\", \
                  \"websocket\" or \"command\""
             );
-            reader.error(&place, format!("the suite names no model to test; {cure}"));
+            reader.error(place, format!("the suite names no model to test; {cure}"));
         }
         let Some((kind, field)) = kind.filter(|(kind, _)| *kind != "model") else {
             let model = models.target(reader, &fields, choice);

@@ -103,7 +103,8 @@ fn mistakes_in_variants_are_reported_at_their_lines() {
 
 #[test]
 fn variants_count_towards_the_limit_of_conversations() {
-    let cases: String = (0..600).map(|at| format!("- input: q{at}\n")).collect();
+    let cases: String =
+        (0..600).map(|at| format!("- {{ input: q{at}, criteria: Good. }}\n")).collect();
     let text = format!(
         "target: local:bot\ntrials: 1000\nvariants: [{{ name: a, system: Hi. }}]\ncases:\n{cases}"
     );

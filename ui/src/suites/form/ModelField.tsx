@@ -4,11 +4,11 @@ import { Field } from "../../parts/Field";
 import { Fold } from "../../parts/Fold";
 import { type Path, remove, set } from "../document";
 import { type Form, holds, problemsWithin, useForm } from "./context";
-import { chooseModel, isSameModel, type ModelAddress, modelPath, providerOf, readModel } from "./model";
+import { chooseModel, forgetModel, isSameModel, isVariant, type ModelAddress, modelPath, providerOf, readModel } from "./model";
 import { Shorthand } from "./Shorthand";
 import { TextField } from "./TextField";
 
-const HAVE_FIELDS = ["system", "tools", "state", "max_tool_steps", "temperature", "max_tokens", "then", "uncertain_from", "uncertain_to"];
+const HAVE_FIELDS = ["name", "variables", "system", "tools", "state", "max_tool_steps", "temperature", "max_tokens", "then", "uncertain_from", "uncertain_to"];
 
 interface Choice {
   address: ModelAddress;
@@ -48,11 +48,11 @@ export function ModelField({ role, label, path = [role], borrows, required, word
     const choice = choices[Number(value)];
     if (choice) void form.change(chooseModel(path, choice.address));
     else if (word && value === "word") void form.change(set(path, word.value));
-    else if (value === "none") void form.change(remove(path));
+    else if (value === "none") void form.change(isVariant(path) ? forgetModel(path) : remove(path));
   };
   const options = (kind: "local" | "taught" | "connection") =>
     choices.map((choice, index) => choice[kind] && <option key={index} value={index}>{choice.label}</option>);
-  const problems = problemsWithin(form, path).filter((problem) => !problem.path.slice(path.length).some((step) => HAVE_FIELDS.includes(String(step))));
+  const problems = problemsWithin(form, path).filter((problem) => !(isVariant(path) && problem.path.length === path.length) && !problem.path.slice(path.length).some((step) => HAVE_FIELDS.includes(String(step))));
   const whenNone = fallback && !required ? `The default (${fallback.name})` : borrows && `The same as ${borrows}`;
   return (
     <Field label={label} problems={problems} hint={playing.model !== "" && !isWord && <About role={role} address={playing} choice={choices[index]} />}>

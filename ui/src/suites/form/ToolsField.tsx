@@ -20,12 +20,13 @@ const NEW_TOOLS: Record<string, JsonValue> = {
 };
 const TYPES = { string: "Text", number: "A number", integer: "A whole number", boolean: "Yes or no", array: "A list", object: "A map" };
 
-export function ToolsField() {
+/** The tools of the target, or of one of its variants. */
+export function ToolsField({ owner = ["target"], about = "For a chatbot that looks things up or acts" }: { owner?: Path; about?: string }) {
   const form = useForm();
   return (
-    <Fold title="Tools" about="For a chatbot that looks things up or acts" used={holds(form, ["target"], "tools", "state", "max_tool_steps")}>
+    <Fold title="Tools" about={about} used={holds(form, owner, "tools", "state", "max_tool_steps")}>
       <ListField
-        path={["target", "tools"]}
+        path={[...owner, "tools"]}
         label=""
         noun="tool"
         adders={(add) => (
@@ -36,9 +37,9 @@ export function ToolsField() {
       >
         {(item, number) => <Tool path={item} number={number} />}
       </ListField>
-      <Fold title="State and limit" about="What mock tools remember, and how long the chatbot may go on" used={holds(form, ["target"], "state", "max_tool_steps")}>
-        <MapField path={["target", "state"]} label="Starting state" hint="Each conversation starts from these values. Rules can read and change them." noun="state value" example="booked" />
-        <TextField path={["target", "max_tool_steps"]} label="Most tool steps" shape="number" fallback="8" hint="Before each reply. Past this, the chatbot has failed." />
+      <Fold title="State and limit" about="What mock tools remember, and how long the chatbot may go on" used={holds(form, owner, "state", "max_tool_steps")}>
+        <MapField path={[...owner, "state"]} label="Starting state" hint="Each conversation starts from these values. Rules can read and change them." noun="state value" example="booked" />
+        <TextField path={[...owner, "max_tool_steps"]} label="Most tool steps" shape="number" fallback="8" hint="Before each reply. Past this, the chatbot has failed." />
       </Fold>
     </Fold>
   );

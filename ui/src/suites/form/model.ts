@@ -24,8 +24,24 @@ export function modelPath(document: Node, owner: Path): Path {
 export function readModel(document: Node, owner: Path): ModelAddress {
   const node = at(document, modelPath(document, owner));
   if (!isMap(node)) return { model: text(node) };
-  const key = (name: string) => text(node[name] ?? at(document, [...owner, name]));
+  const inherited = sharedServer(document, owner, { model: text(node.model) });
+  const key = (name: keyof ModelAddress) => text(node[name] ?? at(document, [...owner, name]) ?? (node.base_url === undefined ? inherited?.[name] : undefined));
   return { model: key("model"), base_url: key("base_url"), api_key_env: key("api_key_env") };
+}
+
+export function isVariant(owner: Path): boolean {
+  return owner[0] === "variants" && owner.length <= 2;
+}
+
+/** A variant's model is asked for on the target's server, if they have one provider and it names no other. */
+function sharedServer(document: Node, owner: Path, model: ModelAddress): ModelAddress | undefined {
+  const target = isVariant(owner) && model.model !== "" ? readModel(document, ["target"]) : undefined;
+  return target && providerOf(target) === providerOf(model) ? target : undefined;
+}
+
+/** Leaves the rest of a variant as it is. */
+export function forgetModel(owner: Path): Change {
+  return remove(...["model", ...SERVER_KEYS, ...PROVIDER_KEYS].map((key) => [...owner, key]));
 }
 
 export function isSameModel(a: ModelAddress, b: ModelAddress): boolean {
@@ -36,12 +52,14 @@ export function isSameModel(a: ModelAddress, b: ModelAddress): boolean {
 export function chooseModel(owner: Path, choice: ModelAddress): Change {
   return (document) => {
     const path = modelPath(document, owner);
-    const server = SERVER_KEYS.flatMap((key) => (choice[key] ? [[key, choice[key]] as const] : []));
+    // An empty setting keeps a variant from taking the target's.
+    const isSet = (key: (typeof SERVER_KEYS)[number]) => Boolean(choice[key] || sharedServer(document, owner, choice)?.[key]);
+    const server = SERVER_KEYS.filter(isSet).map((key) => [key, choice[key] ?? ""] as const);
     if (!isMap(at(document, path))) {
       const value: JsonValue = server.length > 0 ? { model: choice.model, ...Object.fromEntries(server) } : choice.model;
       return set(path, value)(document);
     }
-    const unused = SERVER_KEYS.filter((key) => !choice[key]).map((key) => [...path, key]);
+    const unused = SERVER_KEYS.filter((key) => !isSet(key)).map((key) => [...path, key]);
     const shadowed = path.length > owner.length ? SERVER_KEYS.map((key) => [...owner, key]) : [];
     const foreign = providerOf(readModel(document, owner)) === providerOf(choice) ? [] : PROVIDER_KEYS.map((key) => [...path, key]);
     const changes = [set([...path, "model"], choice.model), ...server.map(([key, value]) => set([...path, key], value)), remove(...unused, ...shadowed, ...foreign)];
