@@ -54,5 +54,5 @@ function NamesModel() {
   const progress = useStore(preparations).progress.find(({ model }) => model === NAMES_MODEL);
   if (progress) return <PreparationProgress preparation={progress} />;
   const download = model && !model.ready && model.download_bytes ? ` It is downloaded first, from Hugging Face (${bytes(model.download_bytes)}).` : "";
-  return <p className="faint">A model on this computer finds the names, which takes minutes for thousands of messages.{download}</p>;
+  return <p className="faint">A model on this computer finds the names. It is slow: ten thousand messages can take an hour.{download}</p>;
 }
