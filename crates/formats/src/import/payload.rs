@@ -4,7 +4,7 @@ use rehearsal_core::{Message, Role};
 use serde_json::Value;
 
 use super::exchanges::{ANSWER, QUESTION};
-use crate::fields::{as_text, decoded, field};
+use crate::fields::{as_text, at, decoded, field};
 use crate::messages;
 
 /// Where providers and frameworks keep messages, the outermost first.
@@ -41,7 +41,8 @@ pub(super) fn question(input: &Value) -> Option<Vec<Message>> {
         let earlier = field(input, &["chat_history", "history"]).and_then(structured);
         Some([earlier.unwrap_or_default(), vec![Message::user(text(input, QUESTION)?)]].concat())
     })?;
-    if let Some(system) = field(input, &["system", "instructions", "system_instruction"])
+    let system = field(input, &["system", "instructions", "system_instruction"]);
+    if let Some(system) = system.or_else(|| field(at(input, &["config"]), &["system_instruction"]))
         && messages.first().is_some_and(|first| first.role != Role::System)
     {
         let parts = field(system, &["parts"]).unwrap_or(system);
@@ -101,7 +102,7 @@ fn text(value: &Value, names: &[&str]) -> Option<String> {
         Value::String(text) => Some(text.clone()).filter(|text| !text.trim().is_empty()),
         Value::Array(items) if items.len() == 1 => text(&items[0], names),
         Value::Object(_) => {
-            let wrappers = ["prompts", "choices", "generations", "kwargs", "args"];
+            let wrappers = ["prompts", "contents", "choices", "generations", "kwargs", "args"];
             let mut all = names.iter().chain(TEXT).chain(&wrappers);
             all.find_map(|name| text(field(value, &[name])?, names))
         }

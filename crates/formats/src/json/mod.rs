@@ -66,7 +66,9 @@ impl<R: BufRead> Pieces<R> {
             self.has_ended = true;
             return Ok(());
         };
-        let is_listed = *self.is_listed.get_or_insert(next == b'[');
+        if matches!(next, b'[' | b'{') {
+            self.is_listed.get_or_insert(next == b'[');
+        }
         match next {
             b']' if self.is_in_list => {
                 self.scanner.bump();
@@ -74,7 +76,7 @@ impl<R: BufRead> Pieces<R> {
             }
             _ if self.is_in_list => self.entry()?,
             _ if !self.open.is_empty() => self.member()?,
-            b'[' if is_listed => self.enter_list(),
+            b'[' if self.is_listed == Some(true) => self.enter_list(),
             b'{' if !self.paths.is_empty() => {
                 self.scanner.bump();
                 self.open.push(String::new());
@@ -82,7 +84,7 @@ impl<R: BufRead> Pieces<R> {
             b'{' | b'[' => self.entry()?,
             _ => {
                 if self.scanner.line() != self.last_broken {
-                    self.broken("this is not valid JSON (an entry begins with \"{\")");
+                    self.broken("this is not valid JSON (expected \"{\"); remove the line");
                 }
                 self.scanner.skip_line()?;
             }

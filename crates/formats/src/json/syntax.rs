@@ -21,10 +21,12 @@ pub(super) fn parse(json: &[u8]) -> Result<Value, (usize, String)> {
     })
 }
 
-/// Python writes `NaN` for a missing score, and JavaScript half an emoji where it cuts a text.
+/// Python writes `NaN` for a missing score, JavaScript half an emoji where it cuts a text, and
+/// people a comma after the last item.
 fn mended(json: &[u8]) -> Vec<u8> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s-u)"(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#).expect("the pattern is valid")
+        Regex::new(r#"(?s-u)"(?:[^"\\]|\\.)*"?|NaN|-?Infinity|,\s*[}\]]"#)
+            .expect("the pattern is valid")
     });
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?is-u)\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f][0-9a-f]{2}|\\.")
@@ -36,6 +38,7 @@ fn mended(json: &[u8]) -> Vec<u8> {
     };
     let token = |found: &Captures| match found[0][0] {
         b'"' => ESCAPE.replace_all(&found[0], escape).into_owned(),
+        b',' => found[0][1..].to_vec(),
         _ => b"null".to_vec(),
     };
     TOKEN.replace_all(json, token).into_owned()

@@ -81,8 +81,12 @@ pub(super) fn fill(recording: &mut Recording, spans: &[Span]) {
         return;
     }
     if let Some(question) = question.filter(|it| !has_said(&messages, Role::User, it)) {
-        // The model was given the question inside a template.
         match messages.iter_mut().rfind(|it| it.role == Role::User) {
+            // A function's argument may as well be an id as a question.
+            Some(prompt) if !prompt.content.contains(question) => {
+                recording.metadata.insert("trace_input".to_owned(), question.into());
+            }
+            // The model was given the question inside a template.
             Some(prompt) => {
                 let prompt = std::mem::replace(&mut prompt.content, question.to_owned());
                 recording.metadata.insert("prompt".to_owned(), prompt.into());

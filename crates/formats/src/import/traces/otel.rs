@@ -93,9 +93,7 @@ pub(in crate::import) fn add(
         parent: word(entry, &["parent_span_id", "parent_id"])
             .or_else(|| word(parent?, &["span_id"])),
         kind: kind(entry, &attributes),
-        name: tool.unwrap_or_else(|| {
-            name.trim_start_matches("execute_tool ").trim_end_matches(".tool").to_owned()
-        }),
+        name: tool.unwrap_or(name),
         start: Start::of(entry, &["start_time_unix_nano", "start_time"]),
         input,
         output,

@@ -84,7 +84,11 @@ impl Thread {
 
     /// Answers the model's call, or adds one that the application made itself.
     pub fn add_tool(&mut self, span: &Span) {
-        if span.call_id.as_ref().is_some_and(|id| self.answered.contains(id)) {
+        let name = span.name.trim_start_matches("execute_tool ").trim_end_matches(".tool");
+        // Google's ADK adds a span that sums up parallel calls.
+        if name.starts_with("(merged")
+            || span.call_id.as_ref().is_some_and(|id| self.answered.contains(id))
+        {
             return;
         }
         if self.unanswered.calls.is_empty() {
@@ -93,7 +97,7 @@ impl Thread {
                 given => given,
             };
             let id = span.call_id.clone().unwrap_or_else(|| span.id.clone());
-            let call = ToolCall { id, name: span.name.clone(), arguments };
+            let call = ToolCall { id, name: name.to_owned(), arguments };
             self.push(Message { tool_calls: vec![call], ..Message::assistant("") });
         }
         if span.output.is_null() {
@@ -106,7 +110,7 @@ impl Thread {
             let inner = field(&span.output, &["output"]).filter(|_| is_wrapper);
             tool_result(span.call_id.clone(), text_of(inner.unwrap_or(&span.output)))
         });
-        if let Some(id) = self.unanswered.take(result.tool_call_id.as_deref(), &span.name) {
+        if let Some(id) = self.unanswered.take(result.tool_call_id.as_deref(), name) {
             let tool_error = result.tool_error || span.has_failed;
             self.push_result(Message { tool_error, ..tool_result(Some(id), result.content) });
         }

@@ -100,6 +100,11 @@ fn a_question_inside_a_template_is_given_as_the_user_typed_it() {
         "observations": [{ "id": "o", "type": "GENERATION", "input": prompt, "output": ANSWERED }] }));
     assert_eq!(recording.messages, [Message::user(ASKED), Message::assistant(ANSWERED)]);
     assert_eq!(recording.metadata["prompt"], prompt);
+
+    let by_id = one(&json!({ "id": "t", "input": { "args": ["user_17"] },
+        "observations": [{ "id": "o", "type": "GENERATION", "input": ASKED, "output": ANSWERED }] }));
+    assert_eq!(by_id.messages, recording.messages);
+    assert_eq!(by_id.metadata["trace_input"], "user_17");
 }
 
 #[test]

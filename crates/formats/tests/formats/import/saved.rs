@@ -45,9 +45,9 @@ fn keys_may_be_in_any_letter_case() {
 }
 
 #[test]
-fn what_python_and_javascript_write_beyond_json_is_read() {
+fn what_programs_and_people_write_beyond_json_is_read() {
     let line =
-        r#"{"loss": NaN, "messages": [["user", "NaN \\ud83d"], ["ai", "\ud83d\ude00 \ud83d"]]}"#;
+        r#"{"loss": NaN, "messages": [["user", "NaN \\ud83d"], ["ai", "\ud83d\ude00 \ud83d"],], }"#;
     let messages = &read(line).1[0].messages;
     assert_eq!([&messages[0].content, &messages[1].content], [r"NaN \ud83d", "😀 \u{fffd}"]);
 }

@@ -49,6 +49,7 @@ fn a_broken_item_of_a_list_costs_only_itself() {
         assert_eq!(lines(&wrapped), (vec![2, 26], vec![line]), "{wrapped}");
     }
     assert_eq!(lines(&format!("[\n{SOUND},\n{SOUND},")), (vec![2, 3], vec![3]));
+    assert_eq!(lines(&format!("Export of May\n[\n{SOUND}\n]")), (vec![3], vec![1]));
 }
 
 struct Watched<'a>(Cursor<String>, &'a Cell<u64>);
