@@ -1,9 +1,9 @@
 import { call } from "./backend/bridge";
-import type { RunId, SuiteFile } from "./backend/types";
+import type { RunId, Search, SuiteFile } from "./backend/types";
 import { Store } from "./store";
 import { SuiteDraft } from "./suites/draft";
 
-export type Screen = "suites" | "chat" | "run" | "review" | "models" | "settings";
+export type Screen = "suites" | "chat" | "run" | "review" | "search" | "models" | "settings";
 
 /** Some suites to run, perhaps only the cases that failed in an earlier run. */
 export interface Planned {
@@ -18,11 +18,12 @@ interface Place {
   /** What the Run screen shows: the forecast for some suites, or the run that came of it. */
   run: Planned | { id: RunId } | undefined;
   reviewed: RunId | undefined;
+  search: Search;
   /** The path of the suite whose chatbot the Chat screen talks to. */
   chatWith: string | undefined;
 }
 
-export const START: Place = { screen: "suites", suite: undefined, run: undefined, reviewed: undefined, chatWith: undefined };
+export const START: Place = { screen: "suites", suite: undefined, run: undefined, reviewed: undefined, search: {}, chatWith: undefined };
 export const place = new Store(START);
 
 export const go = {
@@ -45,4 +46,11 @@ export function forgetRun(id: RunId) {
   const { run, reviewed } = place.state;
   if (run && "id" in run && run.id === id) place.update({ run: undefined });
   if (reviewed === id) place.update({ reviewed: undefined });
+  if (place.state.search.run === id) place.update({ search: { ...place.state.search, run: undefined } });
+}
+
+/** The same, once any run may have gone. */
+export function forgetRuns() {
+  const { run, reviewed, search } = place.state;
+  for (const id of [run && "id" in run ? run.id : undefined, reviewed, search.run]) if (id) forgetRun(id);
 }

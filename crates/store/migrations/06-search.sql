@@ -3,6 +3,9 @@
 CREATE VIRTUAL TABLE search USING fts5(words, content = '', contentless_delete = 1, tokenize = 'ascii');
 -- A large import then writes a few large segments, and need not merge many small ones.
 INSERT INTO search (search, rank) VALUES ('hashsize', 16777216);
+-- Merging sixteen segments at once rewrites each word half as often as the usual four would.
+INSERT INTO search (search, rank) VALUES ('automerge', 16);
+INSERT INTO search (search, rank) VALUES ('crisismerge', 64);
 
 -- The tools, criteria and labels that a run's conversations can be filtered by.
 CREATE TABLE facets (
