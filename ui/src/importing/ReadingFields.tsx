@@ -68,7 +68,7 @@ export function ReadingFields({ value, onChange, table, isNeeded }: ReadingProps
   );
   const speakers = table?.speakers.slice(0, MOST_SPEAKERS) ?? [];
   return (
-    <Fold title="Format and columns" about="Change these if the preview looks wrong" used={isNeeded || speakers.some(({ role }) => role === null)}>
+    <Fold title="Format and columns" about="Change these if the preview looks wrong" used={isNeeded}>
       <div className="mapping">
         <Choice label="Format" none="Detect it" options={FORMATS} value={value.format} onChange={(format) => onChange({ ...value, format })} />
         {table && table.sheets.length > 1 && (
@@ -76,7 +76,6 @@ export function ReadingFields({ value, onChange, table, isNeeded }: ReadingProps
         )}
         {hasColumns && <Choice label="Each row holds" none="Choose" options={LAYOUTS} value={layout} onChange={(layout) => map({ layout, columns: {} })} />}
       </div>
-      {hasColumns && <FirstRows table={table} />}
       {hasColumns && layout && <div className="mapping">{MAIN_FIELDS[layout].map(column)}</div>}
       {speakers.length > 0 && (
         <div className="mapping">
@@ -85,6 +84,7 @@ export function ReadingFields({ value, onChange, table, isNeeded }: ReadingProps
           ))}
         </div>
       )}
+      {hasColumns && <FirstRows table={table} />}
       {hasColumns && layout && <Fold title="More columns" about="Those that are not used are kept as metadata"><div className="mapping">{OTHER_FIELDS.map(column)}</div></Fold>}
     </Fold>
   );
