@@ -8,8 +8,8 @@ import { Notice } from "../parts/Notice";
 import { NO_REDACTION, RedactedNotice, RedactionFields } from "../redaction/RedactionFields";
 
 const FORMATS: Record<ExportFormat, { name: string; about: string; extension: string }> = {
-  html: { name: "Web page", about: "Charts and transcripts in one file, for anyone to open offline.", extension: "html" },
-  xlsx: { name: "Excel", about: "Sheets of the figures, conversations, messages and verdicts.", extension: "xlsx" },
+  html: { name: "Web page", about: "Charts and transcripts that anyone can open.", extension: "html" },
+  xlsx: { name: "Excel", about: "Sheets of figures, messages and verdicts.", extension: "xlsx" },
   csv: { name: "CSV", about: "A row for each conversation, with its verdicts.", extension: "csv" },
   json: { name: "JSON", about: "The whole run, which another computer can import.", extension: "json" },
   jsonl: { name: "JSON Lines", about: "A conversation on each line, for scripts.", extension: "jsonl" },
