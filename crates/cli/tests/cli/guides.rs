@@ -105,3 +105,8 @@ fn the_forms_guide_works() {
 fn the_comparison_guide_works() {
     follow("compare-judges.md");
 }
+
+#[test]
+fn the_ci_guide_works() {
+    follow("run-in-ci.md");
+}

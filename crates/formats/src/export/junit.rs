@@ -136,7 +136,7 @@ struct Text<'a>(&'a str);
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = printable(self.0).replace('&', "&amp;").replace('<', "&lt;");
-        f.write_str(&text.replace('>', "&gt;").replace('\r', "&#13;"))
+        f.write_str(&text.replace('>', "&gt;"))
     }
 }
 
@@ -144,7 +144,7 @@ struct Attribute<'a>(&'a str);
 
 impl Display for Attribute<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = Text(self.0).to_string().replace('"', "&quot;");
+        let text = Text(self.0).to_string().replace('"', "&quot;").replace('\r', "&#13;");
         f.write_str(&text.replace('\n', "&#10;").replace('\t', "&#9;"))
     }
 }
