@@ -123,6 +123,7 @@ fn find_table<R: Read + Seek>(
 /// `table` is how the text would read as a table of conversations, if it can.
 fn is_plain_text(start: &str, name: &str, table: Option<&Table>, mapping: &Mapping) -> bool {
     let speakers = Speakers::new(&mapping.speakers);
+    let start = plain::without_colours(start);
     let lines = start.split(if start.contains('\n') { '\n' } else { '\r' }).take(200);
     let names: Vec<_> = lines.map(|line| Some(transcript::speech(line)?.0)).collect();
     let is_speaker = |name: &Option<&str>| name.and_then(|name| speakers.role(name)).is_some();

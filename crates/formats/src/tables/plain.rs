@@ -1,7 +1,10 @@
 //! A text file of conversations, in which each message begins with its speaker.
 
+use std::borrow::Cow;
 use std::io::BufRead;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rehearsal_core::Role;
 
 use super::speakers::Speakers;
@@ -18,6 +21,7 @@ pub(super) fn read(
     let (mut lines, mut line) = (Lines::new(text), String::new());
     let (mut open, mut is_fenced) = (Passage::from_line(1), false);
     while lines.read(&mut line)? {
+        let line = without_colours(&line);
         is_fenced |= lines.number == 1 && line.starts_with("```");
         let role = transcript::speech(&line).and_then(|(name, _)| speakers.role(name));
         if role.is_some_and(|role| open.ends_before(role)) {
@@ -38,6 +42,13 @@ pub(super) fn read(
         let _ = sink(open.entry(speakers));
     }
     Ok(())
+}
+
+/// A log that was captured from a terminal has codes for colours around its speakers.
+pub(super) fn without_colours(text: &str) -> Cow<'_, str> {
+    static CODE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("the pattern is valid"));
+    if text.contains('\x1b') { CODE.replace_all(text, "") } else { text.into() }
 }
 
 /// The lines of one conversation.

@@ -256,6 +256,8 @@ fn plain_text_is_split_at_speakers_and_between_conversations() {
     ] {
         assert_eq!(gist("chat.txt", text), expected, "{text}");
     }
+    let coloured = "\x1b[32mUser:\x1b[0m Hi\n\x1b[1;34mBot: Hello\x1b[0m";
+    assert_eq!(gist("chat.log", coloured), ["user: Hi | assistant: Hello"]);
     let ruled = "Q: a\n---\nA: b\n---\nQ: c\n---\nA: d";
     assert_eq!(gist("chat.txt", ruled), ["user: a | assistant: b | user: c | assistant: d"]);
 }
