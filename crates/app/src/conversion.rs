@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rehearsal_suite::{LeftOut, MAX_SUITE_BYTES, Referred};
+use rehearsal_suite::{MAX_SUITE_BYTES, Referred, Unconverted};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -15,7 +15,7 @@ pub struct Conversion {
     pub name: String,
     pub text: String,
     pub cases: usize,
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<Unconverted>,
     /// What must be mended in the suite before it runs, and what is odd in it.
     pub diagnostics: Vec<Diagnostic>,
 }

@@ -25,7 +25,7 @@ pub use diagnostic::{Diagnostic, Severity, Step};
 pub use document::document;
 pub use edit::{Edit, EditError, apply};
 pub use limits::{MAX_CONCURRENCY, MAX_SUITE_BYTES, MAX_TRIALS};
-pub use promptfoo::{Converted, Unconverted, Loader, Referred, from_promptfoo};
+pub use promptfoo::{Converted, Loader, Referred, Unconverted, from_promptfoo};
 pub use resolve::{
     Choices, Defaults, ModelUse, Resolved, Variant, built_in_archetypes, built_in_personas,
     case_files, conversation_free_case, name_after, resolve, resolve_with_data,

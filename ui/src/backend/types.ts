@@ -546,7 +546,7 @@ trial: number, };
 /**
  * A suite that is not saved yet.
  */
-export type Conversion = { name: string, text: string, cases: number, left_out: Array<LeftOut>,
+export type Conversion = { name: string, text: string, cases: number, left_out: Array<Unconverted>,
 /**
  * What must be mended in the suite before it runs, and what is odd in it.
  */
@@ -2413,6 +2413,15 @@ notes: Array<string>,
  * Present when a judge passes almost everything, and labels have not shown that it should.
  */
 spot_check: string | null, };
+
+/**
+ * Something of a config that did not carry over, or that came to mean something else.
+ */
+export type Unconverted = { what: string,
+/**
+ * Where the config first has it, such as `test 3`.
+ */
+place: string, times: number, };
 
 /**
  * Tokens that a call read and wrote. Where a provider does not say, there is no `Usage`.

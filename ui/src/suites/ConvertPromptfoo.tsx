@@ -15,10 +15,9 @@ export function ConvertPromptfoo() {
   const [conversion, setConversion] = useState<Conversion>();
   const convert = useAction(async () => {
     setConversion(undefined);
-    const config = await pickPromptfooConfig();
-    if (config === null) return setOpen(false);
     setOpen(true);
-    setConversion(await call("convert_promptfoo", { config }));
+    const config = await pickPromptfooConfig();
+    if (config !== null) setConversion(await call("convert_promptfoo", { config }));
   });
   const close = () => setOpen(false);
   return (
@@ -35,7 +34,7 @@ export function ConvertPromptfoo() {
   );
 }
 
-export function ConversionDialog({ conversion: { name, text, cases, left_out, diagnostics }, onClose }: { conversion: Conversion; onClose: () => void }) {
+function ConversionDialog({ conversion: { name, text, cases, left_out, diagnostics }, onClose }: { conversion: Conversion; onClose: () => void }) {
   const mistakes = diagnostics.filter(({ severity }) => severity === "error").length;
   return (
     <FormDialog title="Convert from promptfoo" verb="Create the suite" onSubmit={() => call("create_suite_from_text", { name, text }).then(go.suite)} onClose={onClose}>

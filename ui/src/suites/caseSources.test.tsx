@@ -7,8 +7,7 @@ import { MakeCase } from "../review/MakeCase";
 import { answerWith, refuse } from "../testing/backend";
 import { ConvertPromptfoo } from "./ConvertPromptfoo";
 
-vi.mock("@tauri-apps/plugin-dialog", () => ({ open: () => Promise.resolve("/promptfooconfig.yaml") }));
-
+const FILE_PICKER = { "plugin:dialog|open": () => "/promptfooconfig.yaml" };
 const suite = { path: "/shop.yaml", text: "", revision: "1" };
 const turn = (input: string) => ({ input, name: input, reply: `about ${input}` });
 
@@ -38,6 +37,7 @@ test("a case starts from the turn that failed, and a refusal keeps what was type
 test("a conversion lists what was left out before its suite is made", async () => {
   const left_out = [{ what: "The assertion “cost” was left out.", place: "test 2", times: 3 }];
   await answerWith({
+    ...FILE_PICKER,
     convert_promptfoo: () => ({ name: "Shop", text: "version: 1", cases: 4, left_out, diagnostics: [] }),
     create_suite_from_text: ({ text }) => ({ ...suite, text }),
     draft_suite: ({ text }) => ({ text, document: {}, diagnostics: [] }),

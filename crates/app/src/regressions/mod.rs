@@ -2,7 +2,7 @@
 
 mod moment;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use moment::Moment;
@@ -205,6 +205,6 @@ struct Receiving {
     names: HashSet<String>,
     takes_history: bool,
     /// What it gives to every case.
-    variables: std::collections::BTreeMap<String, Value>,
+    variables: BTreeMap<String, Value>,
     checks: Vec<Check>,
 }

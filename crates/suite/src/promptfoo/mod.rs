@@ -7,7 +7,7 @@ mod providers;
 
 use minijinja::Environment;
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use ts_rs::TS;
 
 use crate::resolve::of_yaml;
@@ -31,12 +31,12 @@ pub struct Converted {
     pub name: String,
     pub text: String,
     pub cases: usize,
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<Unconverted>,
 }
 
 /// Something of a config that did not carry over, or that came to mean something else.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
-pub struct LeftOut {
+pub struct Unconverted {
     pub what: String,
     /// Where the config first has it, such as `test 3`.
     pub place: String,
@@ -93,7 +93,7 @@ pub fn from_promptfoo(
 struct Converter<'a> {
     load: Loader<'a>,
     templates: Environment<'static>,
-    left_out: Vec<LeftOut>,
+    left_out: Vec<Unconverted>,
 }
 
 impl Converter<'_> {
@@ -105,13 +105,14 @@ impl Converter<'_> {
             if full { "More was left out than can be listed.".to_owned() } else { what.into() };
         match self.left_out.iter_mut().find(|known| known.what == what) {
             Some(known) => known.times += 1,
-            None => self.left_out.push(LeftOut { what, place: place.to_owned(), times: 1 }),
+            None => self.left_out.push(Unconverted { what, place: place.to_owned(), times: 1 }),
         }
     }
 
     fn leave_out_other_keys(&mut self, map: &Value, read: &[&str], place: &str) {
-        let keys = map.as_object().into_iter().flat_map(Map::keys);
-        for key in keys.filter(|key| !read.contains(&key.as_str())) {
+        let blanks = [Value::Null, json!({}), json!([])];
+        let entries = map.as_object().into_iter().flatten().filter(|(_, it)| !blanks.contains(it));
+        for (key, _) in entries.filter(|(key, _)| !read.contains(&key.as_str())) {
             let key = rehearsal_core::preview(key);
             self.leave_out(place, format!("\"{key}\" has no counterpart in a suite."));
         }

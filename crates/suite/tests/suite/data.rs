@@ -95,7 +95,8 @@ providers:
     config: { temperature: 0, apiKey: sk-secret, seed: 3 }
   - bedrock:some-model
 evaluateOptions: { repeat: 3 }
-redteam: {}
+redteam: { plugins: [pii] }
+tags: {}
 defaultTest:
   vars: { shop: Spoke }
   options: { provider: 'anthropic:messages:claude-x' }
@@ -287,7 +288,8 @@ fn fuzz_rows_of_cases() {
             let json = serde_json::from_str(cell).ok().filter(|_| !is_table);
             row[random.choice(columns).unwrap()] = json.unwrap_or(cell.into());
         }
-        let Resolved { plan, diagnostics, .. } = with_rows(&suite, &[row.clone()], is_table);
+        let Resolved { plan, diagnostics, .. } =
+            with_rows(&suite, std::slice::from_ref(&row), is_table);
         assert_eq!(
             plan.is_none(),
             diagnostics.iter().any(|it| it.severity == Severity::Error),
