@@ -338,7 +338,8 @@ fn metric(name: &str) -> Result<Check> {
 /// An import may hold a result with no messages, or a question that was never answered.
 fn can_be_judged(Conversation { transcript, .. }: &Conversation) -> bool {
     let is_recorded = transcript.ending == Ending::Recorded;
-    transcript.error.is_none() && (!is_recorded || recorded::has_acted(&transcript.messages))
+    transcript.error.is_none()
+        && (!is_recorded || rehearsal_formats::has_acted(&transcript.messages))
 }
 
 fn is_labelled(conversation: &Conversation) -> bool {

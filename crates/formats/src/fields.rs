@@ -79,6 +79,15 @@ pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
     }
 }
 
+/// Whether a field or column of this name may hold a key, as those of logged requests do.
+pub(crate) fn is_secret(name: &str) -> bool {
+    const ENDINGS: [&str; 7] =
+        ["headers", "apikey", "authorization", "accesstoken", "authtoken", "secretkey", "secret"];
+    let name = String::from_iter(letters(name));
+    // "Prior authorization" is an insurer's, and no header.
+    ENDINGS.iter().any(|it| if *it == "authorization" { name == *it } else { name.ends_with(it) })
+}
+
 fn letters(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }

@@ -17,10 +17,11 @@ mod table;
 pub mod tables;
 mod text;
 
-use rehearsal_core::{Message, Outcome};
+use rehearsal_core::{Judgment, Message, Outcome};
 use serde_json::{Map, Value};
 
 pub use fields::pass_or_fail;
+pub use messages::has_acted;
 pub use text::{MAX_FILE_BYTES, decoding};
 
 /// A conversation that took place elsewhere, with what its file says of it.
@@ -42,6 +43,8 @@ pub struct Recording {
     pub trial: Option<u32>,
     pub metadata: Map<String, Value>,
     pub verdicts: Vec<OutsideVerdict>,
+    /// People's labels as our own export has them, each with its check and its reviewer.
+    pub reviews: Vec<Judgment>,
 }
 
 /// What another tool made of a conversation.
@@ -64,7 +67,18 @@ pub struct Problem {
     pub message: String,
 }
 
+const UNANSWERED: &str = "the assistant says nothing, so there is nothing to judge";
+
 impl Problem {
+    pub fn unanswered(line: usize) -> Self {
+        Self::at(line, UNANSWERED)
+    }
+
+    /// Whether it is about a conversation that took place, and so is missed from a pass rate.
+    pub fn is_unanswered(&self) -> bool {
+        self.message.ends_with(UNANSWERED)
+    }
+
     fn of_file(message: impl Into<String>) -> Self {
         Self { line: None, message: message.into() }
     }

@@ -12,8 +12,9 @@ use content::Content;
 pub(crate) use content::text_of;
 pub(crate) use tools::{push_calls, tool_result};
 
-const SPEAKER: &[&str] = &["role", "from", "speaker", "sender", "author"];
-const CONTENT: &[&str] = &["content", "parts", "value", "text", "contents", "message", "refusal"];
+pub(crate) const SPEAKER: &[&str] = &["role", "from", "speaker", "sender", "author"];
+pub(crate) const CONTENT: &[&str] =
+    &["content", "parts", "value", "text", "contents", "message", "refusal"];
 
 pub(crate) fn read(messages: &Value) -> Result<Vec<Message>, String> {
     let items = messages.as_array().ok_or("\"messages\" must be a list")?;
@@ -22,6 +23,12 @@ pub(crate) fn read(messages: &Value) -> Result<Vec<Message>, String> {
         push(&mut messages, item).map_err(|problem| format!("message {number}: {problem}"))?;
     }
     Ok(messages)
+}
+
+/// Whether the assistant said or did anything.
+pub fn has_acted(messages: &[Message]) -> bool {
+    let speaks = |it: &Message| it.is_reply() && !it.content.trim().is_empty();
+    messages.iter().any(|it| speaks(it) || !it.tool_calls.is_empty())
 }
 
 /// Whether this names its speaker and says something.

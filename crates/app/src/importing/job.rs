@@ -127,6 +127,11 @@ pub(super) struct Batches<'a> {
 }
 
 impl Batches<'_> {
+    /// A detail may be recognised only further down a file than where it first stands.
+    pub fn catch_up(&mut self, redacted: &mut impl Redactable) {
+        self.job.redactor.catch_up(redacted);
+    }
+
     pub fn add(&mut self, arrival: Arrival, bytes: usize) -> Result<()> {
         self.batch.push(arrival);
         self.bytes += bytes;

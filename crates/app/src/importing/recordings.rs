@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rehearsal_core::{Check, Judgment, Plan, RunStatus, Transcript};
 use rehearsal_formats::import::{self, Entry, Format};
+use rehearsal_formats::redaction::{Part, Redactable};
 use rehearsal_formats::{Problem, Recording, tables};
 use rehearsal_store::{Arrival, Belongings, Played};
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ use crate::recorded::{self, Cases};
 use crate::runs::{new_run, now};
 use crate::{Result, counted, files};
 
-/// A detail that is found in a batch is replaced all through it, so batches are large.
+/// A batch is one request, or a few, to the model that finds names.
 pub(super) const REDACTED_AT_ONCE: usize = 200;
 
 /// A conversation as it will be stored, but for its place in the run.
@@ -30,6 +31,23 @@ struct Spooled {
     checks: Vec<Check>,
     transcript: Transcript,
     judgments: Vec<Judgment>,
+}
+
+impl Redactable for Spooled {
+    fn parts(&mut self, visit: &mut dyn FnMut(Part<'_>)) {
+        self.transcript.parts(visit);
+        self.id.parts(visit);
+        self.case.parts(visit);
+        for check in &mut self.checks {
+            if let Check::Criterion { text }
+            | Check::ExpectedOutcome { text }
+            | Check::RoleAdherence { role: text, .. } = check
+            {
+                text.parts(visit);
+            }
+        }
+        self.judgments.parts(visit);
+    }
 }
 
 struct ReadFile {
@@ -87,7 +105,10 @@ fn read(
     let understood = import::read(source, &name, &options, &mut |entry| {
         match entry {
             Entry::Conversation(recording) => batch.push(*recording),
-            Entry::Skipped(problem) => file.summary.skipped.add(problem),
+            Entry::Skipped(problem) => {
+                file.summary.unanswered += u64::from(problem.is_unanswered());
+                file.summary.skipped.add(problem);
+            }
             Entry::Broken(problem) => file.summary.broken.add(problem),
         }
         if batch.len() >= REDACTED_AT_ONCE {
@@ -128,7 +149,7 @@ impl ReadFile {
             let checks = recorded::own_checks(&recording, &[]);
             let mut judgments = recorded::take_verdicts(&mut recording);
             self.prints.has_verdicts |= !judgments.is_empty();
-            judgments.extend(recorded::label(&recording, &[]));
+            judgments.extend(recorded::labels(&recording, &[]));
             let (id, case, trial) = (recording.id.clone(), recording.case.clone(), recording.trial);
             let transcript = recorded::transcript(recording);
             let messages = &transcript.messages;
@@ -153,11 +174,13 @@ fn store(
         let (suite, suite_index) = (recorded::file_name(&file.path), plans.len() as u32);
         let mut cases = Cases::default();
         for (&fingerprint, next) in prints.in_order.iter().zip(&mut spooled) {
-            let (Spooled { id, case, trial, checks, transcript, judgments }, bytes) = next?;
+            let (mut next, bytes) = next?;
             if repeats.left_out.contains(&fingerprint) {
                 cases.pass_over();
                 continue;
             }
+            batches.catch_up(&mut next);
+            let Spooled { id, case, trial, checks, transcript, judgments } = next;
             let place = cases.place(id, case, trial, checks);
             let (cluster, alone) = (place.cluster.to_owned(), place.is_first);
             let trial = place.trial_in(&suite, suite_index);
@@ -195,11 +218,17 @@ fn note_repeats(summary: &mut ImportSummary, repeats: &[Repeats]) {
 
 /// They name no reason, which may quote text that was to be redacted.
 fn warnings(summary: &ImportSummary) -> Vec<String> {
-    let broken = summary.files.iter().filter(|file| file.broken.count > 0).map(|file| {
-        let (count, name) = (counted(file.broken.count, "line"), recorded::file_name(&file.path));
-        format!("The import left out {count} of {name} that could not be read.")
+    let left_out = summary.files.iter().flat_map(|file| {
+        let name = recorded::file_name(&file.path);
+        let kinds = [
+            (file.broken.count, "line", "could not be read"),
+            (file.unanswered, "conversation", "got no reply"),
+        ];
+        kinds.into_iter().filter(|(count, ..)| *count > 0).map(move |(count, noun, why)| {
+            format!("The import left out {} of {name} that {why}.", counted(count, noun))
+        })
     });
-    broken.collect()
+    left_out.collect()
 }
 
 fn name(summary: &ImportSummary) -> String {

@@ -58,6 +58,10 @@ pub struct FileSummary {
     #[serde(skip)]
     #[ts(skip)]
     pub(super) unreadable: Option<Problem>,
+    /// Of those that were skipped.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub(super) unanswered: u64,
 }
 
 #[derive(Debug, Clone, Default, Serialize, TS)]

@@ -4,11 +4,11 @@ use std::io::Cursor;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use rehearsal_core::{Check, Conversation, Message, Plan, Round};
+use rehearsal_core::{Check, Conversation, Plan, Round};
 use rehearsal_formats::import::{self, Entry, Format, ReadOptions};
-use rehearsal_formats::{MAX_FILE_BYTES, Problem, Recording};
+use rehearsal_formats::{MAX_FILE_BYTES, Problem, Recording, has_acted};
 
-use super::{Cases, bare_plan, file_name, label, listed, own_checks, setup, transcript};
+use super::{Cases, bare_plan, file_name, labels, listed, own_checks, setup, transcript};
 use crate::judging::Subject;
 use crate::runs::new_run;
 use crate::{Error, Result, counted, files};
@@ -27,8 +27,10 @@ pub(crate) fn read(path: &Path, options: &ReadOptions, round: &Round) -> Result<
     let bytes = files::read_up_to(path, MAX_FILE_BYTES)?;
     let (mut recordings, skipped) = recordings(&bytes, &file_name(path), options, &round.checks)
         .map_err(|all| unusable(path, &all))?;
+    // A file's labels count as blind, so those that were given beside a verdict are left out.
+    recordings.iter_mut().for_each(|it| it.reviews.retain(|label| label.chosen().is_blind()));
     if round.only_labelled {
-        recordings.retain(|recording| recording.label.is_some());
+        recordings.retain(|it| it.label.is_some() || !it.reviews.is_empty());
         if recordings.is_empty() {
             let cure = "give its lines a \"label\", or judge them all";
             return Err(Error::input(format!("{} has no labels; {cure}", path.display())));
@@ -42,7 +44,7 @@ pub(crate) fn read(path: &Path, options: &ReadOptions, round: &Round) -> Result<
             let message = "there is nothing to check; give it a \"criterion\", or give one for all";
             unchecked.push(Problem { line: Some(recording.line), message: message.to_owned() });
         }
-        let labels = label(&recording, &round.checks).into_iter().collect();
+        let labels = labels(&recording, &round.checks);
         let (id, task) = (recording.id.clone(), recording.case.clone());
         let trial = cases.place(id, task, recording.trial, checks).trial_in(&name, 0);
         conversations.push(Conversation::new(trial, transcript(recording), labels));
@@ -84,10 +86,9 @@ fn recordings(
     let understood = import::read(&mut Cursor::new(bytes), name, options, &mut |entry| {
         match entry {
             Entry::Conversation(it) if has_acted(&it.messages) => recordings.push(*it),
-            Entry::Conversation(it) => {
-                let message = "the assistant says nothing, so there is nothing to judge".to_owned();
-                skipped.push(Problem { line: Some(it.line), message });
-            }
+            Entry::Conversation(it) => broken.push(Problem::unanswered(it.line)),
+            // Left out, a question that got no answer would lift the pass rate.
+            Entry::Skipped(problem) if problem.is_unanswered() => broken.push(problem),
             Entry::Skipped(problem) => skipped.push(problem),
             Entry::Broken(problem) => broken.push(problem),
         }
@@ -99,7 +100,7 @@ fn recordings(
         recordings = super::reported::read(bytes, shared).map_err(|problem| vec![problem])?;
     }
     // A log has sound traces that are no conversations, but such a line of messages is a mistake.
-    if format == Format::OpenaiChat || recordings.is_empty() {
+    if format.is_chat() || recordings.is_empty() {
         broken.append(&mut skipped);
         broken.sort_by_key(|problem| problem.line);
     }
@@ -114,13 +115,11 @@ fn recordings(
     }
 }
 
-/// Whether the assistant said or did anything.
-pub(crate) fn has_acted(messages: &[Message]) -> bool {
-    let speaks = |it: &Message| it.is_reply() && !it.content.trim().is_empty();
-    messages.iter().any(|it| speaks(it) || !it.tool_calls.is_empty())
-}
-
 fn unusable(path: &Path, problems: &[Problem]) -> Error {
+    let cure = match problems.iter().all(Problem::is_unanswered) {
+        true => "\nTo judge the others, `rehearsal import` the file and judge that run",
+        false => "",
+    };
     let problems = listed(path, problems);
-    Error::input(format!("the file cannot be judged, so nothing was stored\n{problems}"))
+    Error::input(format!("the file cannot be judged, so nothing was stored\n{problems}{cure}"))
 }

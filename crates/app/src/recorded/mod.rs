@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::judge_tests::recorded;
 use crate::{Result, files};
 pub(crate) use cases::Cases;
-pub(crate) use judged::{has_acted, read};
+pub(crate) use judged::read;
 pub(crate) use reported::statement;
 
 /// How a run names a chatbot that it never called.
@@ -94,9 +94,13 @@ pub(crate) fn own_checks(recording: &Recording, shared: &[Check]) -> Vec<Check> 
     checks.into_iter().flatten().collect()
 }
 
+pub(crate) fn labels(recording: &Recording, shared: &[Check]) -> Vec<Judgment> {
+    label(recording, shared).into_iter().chain(recording.reviews.iter().cloned()).collect()
+}
+
 /// A label is about its line's criterion, or else about all that the line is first judged by. A
 /// check that is added later is another question. With no check at all it stays open until then.
-pub(crate) fn label(recording: &Recording, shared: &[Check]) -> Option<Judgment> {
+fn label(recording: &Recording, shared: &[Check]) -> Option<Judgment> {
     let check = Check::Criterion { text: recording.criterion.clone().unwrap_or_default() };
     let mut label = Judgment::verdict(&check, recording.label?, "");
     label.judge = Some(LABEL_JUDGE.to_owned());

@@ -1,10 +1,10 @@
 //! The conversations of our own report, as a file to judge afresh or to teach from.
 
 use rehearsal_core::{Check, Conversation, Judgment, Outcome, consensus, decode_text};
-use rehearsal_formats::{Problem, Recording};
+use rehearsal_formats::{Problem, Recording, has_acted};
 use serde::Deserialize;
 
-use super::has_acted;
+use crate::counted;
 
 #[derive(Deserialize)]
 struct Reported {
@@ -19,9 +19,18 @@ pub(super) fn read(bytes: &[u8], shared: &[Check]) -> Result<Vec<Recording>, Pro
         line: None,
         message: format!("this is not a whole report ({problem}); export its run again"),
     })?;
+    let transcripts = conversations.iter().map(|it| &it.transcript);
+    let failed = transcripts.filter(|it| it.error.is_some() || !has_acted(&it.messages)).count();
+    if failed > 0 {
+        let message = format!(
+            "{} of this report broke off or got no reply, which a pass rate must show; \
+             `rehearsal import` it, and name that run",
+            counted(failed as u64, "conversation")
+        );
+        return Err(Problem { line: None, message });
+    }
     let mut recordings = Vec::new();
-    let played = conversations.iter().filter(|it| it.transcript.error.is_none());
-    for conversation in played.filter(|it| has_acted(&it.transcript.messages)) {
+    for conversation in &conversations {
         let verdicts = Judgment::deciding_by_check(&conversation.judgments);
         let own = verdicts.iter().filter_map(|verdicts| statement(verdicts[0]));
         match shared {

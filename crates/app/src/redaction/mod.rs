@@ -60,6 +60,11 @@ impl Redactor {
         Ok(())
     }
 
+    /// Replaces, in what was redacted earlier, the names and numbers that were found only since.
+    pub fn catch_up<T: Redactable + ?Sized>(&mut self, redacted: &mut T) {
+        self.scrubber.iter_mut().for_each(|scrubber| scrubber.scrub(redacted));
+    }
+
     /// What was replaced so far, or nothing if no redaction was asked for.
     pub fn counts(&self) -> Option<Redacted> {
         self.scrubber.as_ref().map(Scrubber::counts)

@@ -305,3 +305,52 @@ fn an_imported_run_starts_no_program_until_the_user_agrees() {
     assert_eq!(command(&here, "agree latest").code, 0);
     assert_eq!((command(&here, "resume latest").counts(), mark.exists()), ([3, 0, 0], true));
 }
+
+#[test]
+fn a_question_without_an_answer_cannot_lift_a_pass_rate() {
+    let sandbox = Sandbox::new(obliging);
+    let unanswered = json!({ "messages": [{ "role": "user", "content": "Refund?" }] });
+    let answered = line("apples", json!({ "model": "claude" }));
+    sandbox.write("log.jsonl", format!("{answered}{unanswered}\n"));
+    sandbox.write("log.csv", "question,response\nApples?,Yes.\nRefund?,\n");
+    sandbox.write("log.txt", "User: Pears?\nAssistant: Yes.\n---\nUser: Refund?\n");
+    let options = "--criterion Kind. --judge openai:judge";
+    for file in ["log.jsonl", "log.csv", "log.txt"] {
+        let refused = command(&sandbox, &format!("judge {file} {options}"));
+        assert!(refused.code == 2 && refused.stderr.contains("says nothing"), "{file}");
+        command(&sandbox, &format!("import {file}"));
+        let judged = command(&sandbox, &format!("judge latest {options}")).json();
+        assert!(judged["warnings"].to_string().contains("that got no reply"), "{file}");
+    }
+    let mut report = command(&sandbox, "show latest").json();
+    report["conversations"][0]["messages"][1]["content"] = "".into();
+    sandbox.write("run.json", report.to_string());
+    let refused = command(&sandbox, &format!("judge run.json {options}"));
+    assert!(refused.code == 2 && refused.stderr.contains("got no reply"), "{}", refused.stderr);
+}
+
+#[test]
+fn our_jsonl_brings_its_labels() {
+    let (there, here) = (Sandbox::new(obliging), Sandbox::new(obliging));
+    there.write("log.jsonl", line("apples", json!({ "criterion": "Kind.", "label": "fail" })));
+    let labels = command(&there, "judge log.jsonl --judge openai:judge").first()["labels"].clone();
+    here.write("run.jsonl", there.rehearsal(&["export", "latest", "--format", "jsonl"]).stdout);
+    assert_eq!(command(&here, "import run.jsonl").first()["labels"], labels);
+    for source in ["latest", "run.jsonl"] {
+        let judge = format!("judge {source} --criterion Kind. --judge openai:judge");
+        assert_eq!(command(&here, &judge).json()["agreement"][0]["false_passes"], 1, "{source}");
+    }
+}
+
+#[test]
+fn a_detail_that_is_recognised_late_is_replaced_from_the_start() {
+    let sandbox = Sandbox::new(obliging);
+    let between: String = (0..250).map(|number| log(&[&format!("fruit{number}")])).collect();
+    let first = line("news of 88812345", json!({ "criterion": "It names 88812345" }));
+    let last = line("figs", json!({ "account_number": "88812345", "from": "o’neil@example.org" }));
+    sandbox.write("log.jsonl", first + &between + &last);
+    let imported = command(&sandbox, "import log.jsonl --redact accounts,emails");
+    assert_eq!(said(&imported.first(), "user"), ["Any news of [ACCOUNT_1]?"]);
+    assert_eq!(imported.conversations()[251]["metadata"]["from"], "[EMAIL_1]");
+    assert!(!sandbox.stores("88812345"));
+}

@@ -28,7 +28,7 @@ pub(super) fn read(entry: &Value) -> Result<Recording, String> {
         case: word(entry, &["test_name"]),
         metadata: details::only(entry, &[]),
         verdicts: rated.into_iter().collect(),
-        ..chat::labelled(entry)?
+        ..chat::labelled(entry, Recording::default())?
     })
 }
 

@@ -1,7 +1,7 @@
 //! An object with a list of messages, as OpenAI, Anthropic and ShareGPT have it, and as `judge`
 //! takes it with a criterion and a label.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rehearsal_core::{Message, Role};
 use serde_json::Value;
@@ -26,7 +26,13 @@ const LISTS: &[&str] = &[
 const REQUEST: &[&str] = &["request", "body", "input"];
 const RESPONSE: &[&str] = &["response", "completion", "output", "choices", "preferred_output"];
 const SYSTEM: &[&str] = &["system", "system_prompt", "instructions", "system_instruction"];
-const CONVERSATION: &[&str] = &["conversation_id", "thread_id", "session_id", "chat_id"];
+#[rustfmt::skip]
+const CONVERSATION: &[&str] = &[
+    "conversation_id", "conv_id", "thread_id", "session_id", "chat_id", "dialogue_id", "dialog_id",
+    "ticket_id", "conversation", "session", "chat", "thread", "dialogue", "ticket",
+];
+/// What only holds a single message together.
+const OF_A_MESSAGE: &[&str] = &["id", "type", "lc", "tool_call_id"];
 const KNOWN: &[&str] = &["id", "criterion", "label", "role", "chatbot_role", "expected_outcome"];
 
 pub(super) fn read(entry: &Value) -> Result<Recording, String> {
@@ -63,18 +69,19 @@ pub(super) fn read(entry: &Value) -> Result<Recording, String> {
     {
         messages.insert(0, Message::system(system));
     }
-    Ok(Recording { messages, metadata, ..labelled(entry)? })
+    labelled(entry, Recording { messages, metadata, ..Recording::default() })
 }
 
-/// What any entry may say for a judge.
-pub(super) fn labelled(entry: &Value) -> Result<Recording, String> {
+/// Adds what any entry may say for a judge.
+pub(super) fn labelled(entry: &Value, recording: Recording) -> Result<Recording, String> {
+    let id = text_field(entry, &["id"])?.or_else(|| word(entry, &["uuid", "custom_id"]));
     Ok(Recording {
-        id: text_field(entry, &["id"])?.or_else(|| word(entry, &["uuid", "custom_id"])),
+        id: recording.id.or(id),
         criterion: text_field(entry, &["criterion"])?,
         label: text_field(entry, &["label"])?.as_deref().map(pass_or_fail).transpose()?,
         role: text_field(entry, &["role", "chatbot_role"])?,
         expected_outcome: text_field(entry, &["expected_outcome"])?,
-        ..Recording::default()
+        ..recording
     })
 }
 
@@ -129,7 +136,8 @@ pub(super) fn is_anthropic(entry: &Value) -> bool {
 #[derive(Default)]
 pub(super) struct LooseMessages {
     places: HashMap<Result<String, usize>, usize>,
-    recordings: Vec<Recording>,
+    /// Each with the values that its messages have in their other fields.
+    recordings: Vec<(Recording, BTreeMap<String, Vec<Value>>)>,
 }
 
 impl LooseMessages {
@@ -141,13 +149,49 @@ impl LooseMessages {
     pub fn add(&mut self, line: usize, list: usize, message: &Value) -> Result<(), String> {
         let id = word(message, CONVERSATION);
         let place = *self.places.entry(id.clone().ok_or(list)).or_insert_with(|| {
-            self.recordings.push(Recording { line, id, ..Recording::default() });
+            self.recordings.push((Recording { line, id, ..Recording::default() }, BTreeMap::new()));
             self.recordings.len() - 1
         });
-        messages::push(&mut self.recordings[place].messages, message)
+        let (recording, others) = &mut self.recordings[place];
+        messages::push(&mut recording.messages, message)?;
+        // As in a table, a "label" may be a topic.
+        let label = word(message, &["label"]).and_then(|label| pass_or_fail(&label).ok());
+        settle(&mut recording.label, label, "label")?;
+        settle(&mut recording.criterion, word(message, &["criterion"]), "criterion")?;
+        let expected = word(message, &["expected_outcome"]);
+        settle(&mut recording.expected_outcome, expected, "expected_outcome")?;
+        let judged: &[&str] = &["criterion", "expected_outcome", "label"];
+        let judged = &judged[..2 + usize::from(label.is_some())];
+        let used = [messages::SPEAKER, messages::CONTENT, CONVERSATION, OF_A_MESSAGE, judged];
+        for (key, value) in details::all_but(message, &used) {
+            if !value.is_object() && !value.is_array() {
+                others.entry(key).or_default().push(value);
+            }
+        }
+        Ok(())
     }
 
     pub fn into_recordings(self) -> impl Iterator<Item = Recording> {
-        self.recordings.into_iter()
+        self.recordings.into_iter().map(|(recording, others)| {
+            let gathered = others.into_iter().map(|(key, mut values)| {
+                let is_constant = values.iter().all(|value| *value == values[0]);
+                (key, if is_constant { values.swap_remove(0) } else { values.into() })
+            });
+            Recording { metadata: gathered.collect(), ..recording }
+        })
+    }
+}
+
+/// A value that a conversation has once, on whichever of its messages.
+fn settle<T: PartialEq>(place: &mut Option<T>, value: Option<T>, name: &str) -> Result<(), String> {
+    match value {
+        Some(value) if place.as_ref().is_some_and(|earlier| *earlier != value) => Err(format!(
+            "its \"{name}\" differs from that of an earlier message of its conversation; make \
+             them agree"
+        )),
+        value => {
+            *place = value.or(place.take());
+            Ok(())
+        }
     }
 }

@@ -4,11 +4,10 @@ use rehearsal_core::Outcome;
 use serde_json::{Map, Value};
 
 use crate::OutsideVerdict;
-use crate::fields::{at, decoded, field, is_same_name};
+use crate::fields::{at, decoded, field, is_same_name, is_secret};
 
-/// Logged requests may hold keys, and repeat the same definitions of tools in every entry.
-const LEFT_OUT: &[&str] =
-    &["headers", "extra_headers", "api_key", "authorization", "tools", "functions"];
+/// Logged requests repeat the same definitions of tools in every entry.
+const LEFT_OUT: &[&str] = &["tools", "functions"];
 
 /// An entry's own metadata, and its fields but for those that were read already.
 pub(super) fn all_but(entry: &Value, used: &[&[&str]]) -> Map<String, Value> {
@@ -49,8 +48,19 @@ pub(super) fn keep(metadata: &mut Map<String, Value>, key: &str, value: &Value) 
         Value::Object(members) => members.is_empty(),
         Value::Bool(_) | Value::Number(_) => false,
     };
-    if !is_empty && !LEFT_OUT.iter().any(|name| is_same_name(key, name)) {
-        metadata.insert(key.to_owned(), value.clone());
+    if !is_empty && !is_secret(key) && !LEFT_OUT.iter().any(|name| is_same_name(key, name)) {
+        metadata.insert(key.to_owned(), without_secrets(value));
+    }
+}
+
+fn without_secrets(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(without_secrets).collect(),
+        Value::Object(members) => {
+            let open = members.iter().filter(|(key, _)| !is_secret(key));
+            open.map(|(key, value)| (key.clone(), without_secrets(value))).collect()
+        }
+        plain => plain.clone(),
     }
 }
 

@@ -126,7 +126,7 @@ pub(super) fn format(entry: &Value) -> Option<Format> {
 
 impl Format {
     /// Whether it is one of those that share a reader, and so may share a file.
-    pub(super) fn is_chat(self) -> bool {
+    pub fn is_chat(self) -> bool {
         matches!(self, Self::OpenaiChat | Self::AnthropicMessages | Self::Sharegpt)
     }
 }

@@ -20,15 +20,21 @@ pub(super) const QUESTION: &[&str] = &[
     "human",
     "customer",
 ];
+/// Beside any of those before it, an `answer` is the one that was hoped for.
 pub(super) const ANSWER: &[&str] = &[
     "actual_output",
-    "response",
-    "answer",
-    "output",
-    "completion",
-    "reply",
+    "model_output",
+    "model_response",
+    "model_answer",
+    "generated_answer",
+    "prediction",
     "assistant_message",
     "bot_response",
+    "response",
+    "reply",
+    "output",
+    "completion",
+    "answer",
     "assistant",
     "agent",
     "bot",
@@ -44,8 +50,11 @@ pub(super) fn is_exchange(entry: &Value) -> bool {
         && keys.any(|key| ANSWER.iter().any(|it| is_same_name(key, it)))
 }
 
+/// A reply that is null is missing, and the one that was hoped for must not stand in for it.
 pub(super) fn answer(entry: &Value) -> Option<&Value> {
-    field(entry, ANSWER)
+    let members = entry.as_object()?;
+    let named = |name: &&str| members.iter().find(|(key, _)| is_same_name(key, name));
+    ANSWER.iter().find_map(named).map(|(_, value)| value).filter(|value| !value.is_null())
 }
 
 pub(super) fn read(entry: &Value) -> Result<Vec<Message>, String> {

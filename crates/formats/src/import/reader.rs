@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::io::BufRead;
 
-use rehearsal_core::Message;
 use serde_json::Value;
 
 use super::traces::{Traces, langfuse, langsmith, otel};
@@ -12,7 +11,7 @@ use super::{
     rehearsal_jsonl, tau_bench,
 };
 use crate::json::{Piece, Pieces};
-use crate::{MAX_FILE_BYTES, Problem, Recording, messages};
+use crate::{MAX_FILE_BYTES, Problem, Recording, UNANSWERED, has_acted, messages};
 
 pub(super) struct Reader<'a> {
     /// Unless the user gave it, that of the first entry that shows one.
@@ -83,14 +82,16 @@ impl<'a> Reader<'a> {
         {
             self.format = Some(Format::AnthropicMessages);
         }
+        // A file that was written for `judge` may have other fields by which it looks like these.
+        let asked = |recording| chat::labelled(entry, recording);
         let recording = match self.format {
             Some(Format::ChatgptExport) => chatgpt::read(entry),
-            Some(Format::Inspect) => inspect::read(entry, outline),
+            Some(Format::Inspect) => inspect::read(entry, outline).and_then(asked),
             Some(Format::Promptfoo) => promptfoo::read(entry),
             Some(Format::Deepeval) => deepeval::read(entry),
-            Some(Format::TauBench) => tau_bench::read(entry),
+            Some(Format::TauBench) => tau_bench::read(entry).and_then(asked),
             Some(Format::Autochain) => autochain::read(entry),
-            Some(Format::RehearsalJsonl) => rehearsal_jsonl::read(entry),
+            Some(Format::RehearsalJsonl) => rehearsal_jsonl::read(entry).and_then(asked),
             Some(Format::Langfuse) if langfuse::is_whole(entry) => langfuse::read(entry),
             Some(Format::Langfuse) => {
                 self.held_bytes += bytes;
@@ -126,17 +127,13 @@ impl<'a> Reader<'a> {
         let entry = match outcome {
             Err(message) => Entry::Broken(problem(&message)),
             // A failed call leaves no reply, yet it belongs in the other tool's counts.
-            Ok(recording)
-                if recording.messages.iter().any(has_acted) || has_outcome(&recording) =>
-            {
+            Ok(recording) if has_acted(&recording.messages) || has_outcome(&recording) => {
                 Entry::Conversation(Box::new(Recording { line, ..with_distinct_checks(recording) }))
             }
             Ok(recording) if recording.messages.is_empty() => {
                 Entry::Skipped(problem("it holds no messages, so there is nothing to judge"))
             }
-            Ok(_) => {
-                Entry::Skipped(problem("the assistant says nothing, so there is nothing to judge"))
-            }
+            Ok(_) => Entry::Skipped(problem(UNANSWERED)),
         };
         self.has_entries = true;
         self.is_stopped = (self.sink)(entry).is_break();
@@ -156,10 +153,6 @@ impl<'a> Reader<'a> {
             false => Err(Problem::of_file("the file has no conversations")),
         }
     }
-}
-
-fn has_acted(message: &Message) -> bool {
-    message.is_reply() && !message.content.trim().is_empty() || !message.tool_calls.is_empty()
 }
 
 fn has_outcome(recording: &Recording) -> bool {

@@ -25,6 +25,10 @@ pub(super) fn read(conversation: &Value) -> Result<Recording, String> {
     let outcome = outcome(conversation);
     let whole = OutsideVerdict { outcome, reason, ..details::verdict(SOURCE, "result") };
     details::settle(&mut verdicts, whole);
+    let labels = field(conversation, &["labels"]).map(Vec::<Judgment>::deserialize).transpose();
+    let mut reviews =
+        labels.map_err(|it| format!("its labels are damaged ({it})"))?.unwrap_or_default();
+    reviews.retain(Judgment::is_label);
     let name = ["case", "persona", "augmenter"].iter().filter_map(|it| word(conversation, &[it]));
     Ok(Recording {
         id: word(conversation, &["id"]),
@@ -33,6 +37,7 @@ pub(super) fn read(conversation: &Value) -> Result<Recording, String> {
         trial: details::trial(conversation, "trial", 1),
         metadata: details::only(conversation, &["suite", "persona", "augmenter", "ending"]),
         verdicts,
+        reviews,
         ..Recording::default()
     })
 }

@@ -26,7 +26,7 @@ use self::passages::{Passage, rewrite};
 /// Scripts that put no spaces between words are left out, or an address would take in its sentence.
 static EMAIL: LazyLock<Regex> = LazyLock::new(|| {
     let letter = r"0-9\p{Latin}\p{Cyrillic}\p{Greek}";
-    let local = format!("[{letter}_][{letter}._%+'-]*");
+    let local = format!("[{letter}_][{letter}._%+'’-]*");
     pattern(&format!(r"{local}(?:@|＠|%40)(?:[{letter}-]+\.)+[[{letter}]--[0-9]]{{2,}}"))
 });
 

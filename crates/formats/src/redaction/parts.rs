@@ -134,6 +134,7 @@ impl Redactable for Recording {
         self.role.parts(visit);
         self.expected_outcome.parts(visit);
         self.metadata.parts(visit);
+        self.reviews.parts(visit);
         for verdict in &mut self.verdicts {
             verdict.check.parts(visit);
             verdict.reason.parts(visit);

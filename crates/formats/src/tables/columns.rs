@@ -6,6 +6,7 @@ use rehearsal_core::{Role, preview};
 
 use super::speakers::{Speakers, letters};
 use super::{Mapping, TableField, TableLayout, transcript};
+use crate::fields::is_secret;
 use crate::rows::{Row, Table, quoted};
 
 /// The letters of the names by which each field is known, the surest first.
@@ -29,8 +30,9 @@ fn names(field: TableField) -> &'static [&'static str] {
         ],
         TableField::Assistant => &[
             "actualoutput", "assistantmessage", "assistantresponse", "botmessage", "botresponse",
-            "botreply", "agentmessage", "agentresponse", "airesponse", "modelresponse", "response",
-            "reply", "output", "answer", "completion", "assistant", "bot", "chatbot", "agent", "ai",
+            "botreply", "agentmessage", "agentresponse", "airesponse", "modelresponse",
+            "modeloutput", "modelanswer", "botanswer", "generatedanswer", "prediction", "response",
+            "reply", "output", "completion", "answer", "assistant", "bot", "chatbot", "agent", "ai",
         ],
         TableField::Transcript => &[
             "messages", "turns", "transcript", "conversation", "conversations", "dialogue", "dialog",
@@ -106,7 +108,9 @@ impl Columns {
         };
         let is_other = |&(place, name): &(usize, &String)| {
             // Our own export repeats the messages as prose, for people to read.
-            !["", "as_read"].contains(&name.trim()) && !places.values().any(|taken| *taken == place)
+            !["", "as_read"].contains(&name.trim())
+                && !is_secret(name)
+                && !places.values().any(|taken| *taken == place)
         };
         let others = header.iter().enumerate().filter(is_other);
         let others = others.map(|(place, name)| (place, metadata_name(name))).collect();

@@ -15,12 +15,12 @@ use std::ops::ControlFlow;
 use columns::Columns;
 use grouping::Group;
 pub use mapping::{Mapping, Speaker, TableField, TableLayout, TableShape};
-use rehearsal_core::{Message, Role, preview};
+use rehearsal_core::preview;
 use speakers::Speakers;
 
 use crate::import::{Entry, Format, Sink, Understanding};
 use crate::rows::{Grid, Row, Table, quoted};
-use crate::{Problem, Recording, text};
+use crate::{Problem, Recording, has_acted, text};
 
 const SHOWN_ROWS: usize = 5;
 
@@ -188,10 +188,8 @@ fn of_text(mapping: &Mapping, speakers: Speakers) -> TableShape {
 }
 
 fn entry(recording: Recording) -> Entry {
-    let is_answer = |message: &Message| message.role == Role::Assistant;
-    if recording.messages.iter().any(is_answer) {
-        return Entry::Conversation(Box::new(recording));
+    match has_acted(&recording.messages) {
+        true => Entry::Conversation(Box::new(recording)),
+        false => Entry::Skipped(Problem::unanswered(recording.line)),
     }
-    let reason = "the assistant says nothing, so there is nothing to judge";
-    Entry::Skipped(Problem::at(recording.line, reason))
 }

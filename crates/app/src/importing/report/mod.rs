@@ -228,7 +228,10 @@ impl Whole {
         let Self { mut belongings, plans, mut unplayed, prints, .. } = self;
         let awaited: HashSet<_> = belongings.awaited.drain(..).collect();
         let mut clusters = HashSet::new();
-        let mut add = |mut trial: Trial, played: Option<Played>, bytes| {
+        let mut add = |mut trial: Trial, mut played: Option<Played>, bytes| {
+            if let Some(Played { transcript, judgments, .. }) = &mut played {
+                batches.catch_up(&mut (&mut trial.case, (transcript, judgments)));
+            }
             let is_awaited = awaited.contains(&trial.id);
             if !keeps_ids {
                 trial.id = ConversationId::random();

@@ -188,3 +188,66 @@ fn what_has_no_reply_is_skipped_and_our_report_is_only_recognised() {
         json!({ "version": 1, "run": "R", "summary": {}, "conversations": [samples::rehearsal()] });
     assert_eq!(read(report.to_string()), (Format::Rehearsal, Vec::new()));
 }
+
+#[test]
+fn a_reference_answer_is_never_taken_for_the_reply() {
+    for reply in ["output", "model_output", "completion", "prediction"] {
+        let table = format!("question,answer,{reply}\nWhen?,Hoped for.,Said.\n");
+        let json = json!({ "question": "When?", "answer": "Hoped for.", reply: "Said." });
+        for file in [table, json.to_string()] {
+            let recording = &read(&file).1[0];
+            assert_eq!(recording.messages[1].content, "Said.", "{file}");
+            assert_eq!(recording.metadata["answer"], "Hoped for.", "{file}");
+        }
+    }
+    let failed = json!({ "question": "When?", "answer": "Hoped for.", "response": null });
+    let (_, found) = entries(failed.to_string().as_bytes(), "log").unwrap();
+    assert!(matches!(&found[..], [Entry::Skipped(problem)] if problem.is_unanswered()));
+}
+
+#[test]
+fn single_messages_keep_their_ticket_their_label_and_their_other_fields() {
+    let said = |ticket: u32, role: &str, at: &str, label: Option<&str>| {
+        json!({
+            "ticket": ticket, "role": role, "content": "Hi", "at": at, "channel": "web",
+            "label": label,
+        })
+    };
+    let mut log = vec![
+        said(1, "user", "9:00", None),
+        said(1, "agent", "9:01", Some("fail")),
+        said(2, "user", "9:02", None),
+        said(2, "agent", "9:03", None),
+    ];
+    let (_, found) = read(json!(log).to_string());
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.label)), [Some(false), None]);
+    assert_eq!(json!(found[0].metadata), json!({ "at": ["9:00", "9:01"], "channel": "web" }));
+    log.push(said(1, "agent", "9:04", Some("pass")));
+    let (_, found) = entries(json!(log).to_string().as_bytes(), "log").unwrap();
+    assert!(matches!(&found[0], Entry::Broken(problem) if problem.message.contains("differs")));
+}
+
+#[test]
+fn keys_stay_out_of_the_metadata_at_any_depth() {
+    let logged = json!({
+        "question": "When?", "answer": "Now.", "request_headers": { "Cookie": "key" },
+        "config": { "top_p": 1, "tries": [{ "X-Api-Key": "key", "status": 200 }] },
+    });
+    let kept = json!({ "config": { "top_p": 1, "tries": [{ "status": 200 }] } });
+    assert_eq!(json!(one(&logged).metadata), kept);
+    let (_, rows) = read("question,answer,API Key,Prior authorization\nWhen?,Now.,key,yes\n");
+    assert_eq!(json!(rows[0].metadata), json!({ "prior_authorization": "yes" }));
+}
+
+#[test]
+fn a_line_that_looks_like_a_benchmark_s_keeps_its_criterion_and_label() {
+    let messages = json!([{ "role": "user", "content": "Hi" }, { "role": "bot", "content": "Ho" }]);
+    for mut line in [json!({ "epoch": 1, "target": "shop" }), json!({ "task_id": 1, "reward": 1 })]
+    {
+        line["messages"] = messages.clone();
+        let first = line.to_string();
+        (line["criterion"], line["label"]) = ("Kind.".into(), "fail".into());
+        let second = &read(format!("{first}\n{line}\n")).1[1];
+        assert_eq!((second.criterion.as_deref(), second.label), (Some("Kind."), Some(false)));
+    }
+}
