@@ -54,7 +54,7 @@ impl<'a> Conditions<'a> {
             "SELECT number, case_name, persona, preview {} ORDER BY number",
             self.source()
         ))?;
-        let (text, mut line, mut found) = (text.to_ascii_lowercase(), String::new(), Vec::new());
+        let (text, mut line, mut found) = (text.to_lowercase(), String::new(), Vec::new());
         let mut rows = query.query(params_from_iter(&self.values))?;
         while let Some(row) = rows.next()? {
             let number = row.get(0)?;
@@ -63,8 +63,7 @@ impl<'a> Conditions<'a> {
                 for column in 1..=3 {
                     line.extend(row.get_ref(column)?.as_str().into_iter().flat_map(|it| [it, " "]));
                 }
-                line.make_ascii_lowercase();
-                if !line.contains(&text) {
+                if !line.to_lowercase().contains(&text) {
                     continue;
                 }
             }

@@ -101,6 +101,19 @@ fn hits_are_paged_and_their_snippets_are_text() {
 }
 
 #[test]
+fn a_name_is_found_whole_and_in_any_letter_case_of_any_script() {
+    let sandbox = Sandbox::new(obliging);
+    let names = ["Ärger [1]^?", "Возврат*", "Возвраты"];
+    let cases = names.map(|name| format!("{{ name: '{name}', input: hello }}"));
+    sandbox.run(&format!("cases: [{}]", cases.join(", ")));
+    for (name, total) in [("äRGER [1]^?", 1), ("возврат*", 1), ("возврат", 0), ("Ärger 1^x", 0)]
+    {
+        let found = sandbox.rehearsal(&["search", "--case", name, "--json"]).json();
+        assert_eq!(found["total"], total, "{name}");
+    }
+}
+
+#[test]
 fn filters_narrow_and_follow_later_labels() {
     let sandbox = Sandbox::new(|call| match call.model() {
         "bot" if call.last() == "cancel" => Answer::tool_call("cancel_order", r#"{"id":"A7"}"#),

@@ -131,8 +131,8 @@ fn matching(db: &Connection, search: &Search, query: Option<&Query>) -> Result<N
 
     let mut rows = Conditions::of_run(search.run.as_ref());
     rows.add_outcome(search.outcome.filter(|_| verdict.is_none()));
-    rows.add("case_name = ? COLLATE NOCASE", given(&search.case));
-    rows.add("persona = ? COLLATE NOCASE", given(&search.persona));
+    rows.add("case_name GLOB ?", given(&search.case).map(in_any_case));
+    rows.add("persona GLOB ?", given(&search.persona).map(in_any_case));
     let mut found = match query {
         Some(query) if rows.is_empty() => query.find(db)?,
         Some(query) => retain(query.find(db)?, &rows.find(db)?, true),
@@ -164,6 +164,19 @@ fn matching(db: &Connection, search: &Search, query: Option<&Query>) -> Result<N
         found = retain(found, &labelled, label != LabelFilter::None);
     }
     Ok(found)
+}
+
+/// A pattern for this name alone. SQLite's own folding of letter case stops at ASCII.
+fn in_any_case(name: &str) -> String {
+    let pattern = |character: char| {
+        let others = [character.to_lowercase().to_string(), character.to_uppercase().to_string()];
+        let others = others.into_iter().filter(|it| it.chars().count() == 1);
+        match character.is_alphabetic() || matches!(character, '*' | '?' | '[') {
+            true => format!("[{character}{}]", others.collect::<String>()),
+            false => character.to_string(),
+        }
+    };
+    name.chars().map(pattern).collect()
 }
 
 fn given(text: &Option<String>) -> Option<&str> {
