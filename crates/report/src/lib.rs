@@ -25,7 +25,7 @@ pub use breakdown::{Breakdown, BrokenPrinciple, CheckResult, Slice, break_down, 
 pub use changes::{
     CaseRecord, ComparedSide, Contender, FlippedCase, PlanChange, PlayedSuite, RunComparison,
     Settling, Shift, SkipReason, SkippedCase, TextPiece, compare_runs, compare_variants,
-    matching_suites, points,
+    matching_suites, points, shared_variables,
 };
 pub use conclusion::{Conclusion, conclude};
 pub use confusion::Confusion;

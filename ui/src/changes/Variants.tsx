@@ -35,10 +35,18 @@ export function Variants({ run, onOpen }: { run: RunView; onOpen: (variant: stri
         <Headings first="Variant" figures={["Passed", "Errors", "Rate", "Points", "95% interval", "", "Verdict"]} />
         <tbody>
           {data.map((comparison, index) => {
-            const { before, after, effect, interval, verdict } = comparison;
+            const { before, after, effect, interval, verdict, skipped } = comparison;
+            // Errors leave each variant with its own cases to compare, and the original with its own rate.
+            const isNewOriginal = JSON.stringify(data[index - 1]?.before) !== JSON.stringify(before);
             return (
               <Fragment key={after.name}>
-                {data[index - 1]?.before.name !== before.name && <tr><th scope="row"><bdi className="clip">{before.name}</bdi></th><Figures side={before} /><td colSpan={4} /></tr>}
+                {isNewOriginal && (
+                  <tr>
+                    <th scope="row"><bdi className="clip">{before.name}</bdi></th>
+                    <Figures side={before} />
+                    <td colSpan={4} className="number faint">{skipped.length > 0 && "On the compared cases"}</td>
+                  </tr>
+                )}
                 <tr>
                   <th scope="row"><button type="button" className="link clip" onClick={() => onOpen(after.variant)}><bdi>{after.name}</bdi></button></th>
                   <Figures side={after} />

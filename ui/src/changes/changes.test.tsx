@@ -5,6 +5,7 @@ import type { HistoryPoint, RunComparison, RunReference } from "../backend/types
 import { type Answers, answerWith, refuse } from "../testing/backend";
 import { run, summary } from "../testing/records";
 import { Changes } from "./Changes";
+import { Variants } from "./Variants";
 
 function point(id: string, day: number, change: Partial<HistoryPoint> = {}): HistoryPoint {
   return { run: id, started_at: `2025-12-0${day}T10:00:00Z`, variant: null, target: "local:small", summary: summary(), pinned: false, edited: false, aside: null, ...change };
@@ -47,4 +48,16 @@ test("the baseline comes first, and with no verdict no rate is shown, but the re
   expect(screen.getByRole("region", { name: "Verdict" }).textContent).not.toContain("%");
   expect(screen.getByRole("table", { name: "Cases left out" }).textContent).toContain("<b>refund</b>, as terse");
   screen.getByText("The judge changed.");
+});
+
+test("a variant that errors left with fewer cases stands below the original's rate on those", async () => {
+  const variant = (name: string, passed: number): RunComparison => {
+    const comparison = nothingShared({ source: name, variant: null });
+    return { ...comparison, before: { ...comparison.before, name: "original", run: "run1", summary: { ...summary(), passed } } };
+  };
+  await answerWith({ compare_variants: () => [variant("frail", 2), variant("kind", 3), variant("brief", 3)] });
+  const suite = { name: "Shop", path: "shop.yaml", revision: "", target: "local:small", simulator: null, judge: null, generator: null, trials: 1, min_pass_rate: 1, seed: 1 };
+  render(<Variants run={run({ suites: [{ ...suite, variant: "original" }] })} onOpen={() => undefined} />);
+  const names = (await screen.findAllByRole("rowheader")).map((header) => header.textContent);
+  expect(names).toEqual(["original", "frail", "original", "kind", "brief"]);
 });

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use rehearsal_core::{Plan, SuiteSetup, TargetSpec, preview};
-use rehearsal_report::{Contender, PlanChange, PlayedSuite, TextPiece, matching_suites};
+use rehearsal_report::{
+    Contender, PlanChange, PlayedSuite, TextPiece, matching_suites, shared_variables,
+};
 use serde::Serialize;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
@@ -103,10 +105,8 @@ fn tools(plan: &Plan) -> BTreeMap<String, String> {
 
 /// Those that every case shares. A case whose own variables changed is left out of the comparison.
 fn variables(plan: &Plan) -> String {
-    let first = plan.cases.iter().take(1).flat_map(|case| &case.variables);
-    let shared = first.filter(|(name, value)| {
-        plan.cases.iter().all(|it| it.variables.get(*name) == Some(*value))
-    });
+    let value = |name: &String| plan.cases.iter().find_map(|case| case.variables.get(name));
+    let shared = shared_variables(plan).into_iter().map(|name| (name, value(name)));
     lines(&shared.collect::<BTreeMap<_, _>>())
 }
 

@@ -3,7 +3,7 @@
 mod history;
 pub mod text;
 
-use clap::Subcommand;
+use clap::{Subcommand, value_parser};
 use rehearsal_app::{App, PINNED, PinnedSuite, Result, RunReference};
 
 use crate::output::{Exit, Output, cell, table};
@@ -34,8 +34,8 @@ pub enum Command {
         #[arg(value_name = "SUITE|RUN")]
         source: String,
         /// Go back at most this many runs
-        #[arg(long, default_value_t = 30)]
-        limit: usize,
+        #[arg(long, default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
+        limit: u32,
     },
 }
 
@@ -76,7 +76,7 @@ pub fn dispatch(app: &App, output: Output, command: Command) -> Result<Exit> {
             Ok(output.print(&pins, || pin_table(heading, &pins)))
         }
         Command::History { source, limit } => {
-            let histories = app.history(&source, limit)?;
+            let histories = app.history(&source, limit as usize)?;
             let text = || histories.iter().map(history::text).collect::<Vec<_>>().join("\n");
             Ok(output.print(&histories, text))
         }

@@ -42,10 +42,12 @@ pub fn variants(comparisons: &[RunComparison]) -> String {
     let start =
         |side: &ComparedSide| [cell(&side.name), rate(&side.summary), side.errors.to_string()];
     let (mut rows, mut original) = (Vec::new(), None);
-    for RunComparison { before, after, effect, interval, verdict, .. } in comparisons {
-        if original.replace(&before.name) != Some(&before.name) {
+    for RunComparison { before, after, effect, interval, verdict, skipped, .. } in comparisons {
+        // Errors leave each variant with its own cases to compare, and the original with its own rate.
+        if original.replace(before) != Some(before) {
             let [name, rate, errors] = start(before);
-            rows.push([name, rate, errors, String::new(), String::new(), String::new()]);
+            let cases = if skipped.is_empty() { "" } else { "on the compared cases" };
+            rows.push([name, rate, errors, String::new(), String::new(), cases.to_owned()]);
         }
         let [name, rate, errors] = start(after);
         let range = interval.map(|[low, high]| format!("{} to {}", points(low), points(high)));

@@ -122,6 +122,24 @@ fn a_variable_of_the_whole_suite_is_part_of_the_prompt_and_a_cases_own_is_not() 
     let comparison = compare(&sandbox, &[&with(0, "free"), &with(7, "pro")]);
     assert_eq!(each(&comparison["skipped"], "case"), ["q9"]);
     assert_eq!(comparison["verdict"], "worse");
+
+    let deleted = text(&comparison["flipped"][0]["after"]["example"]);
+    assert_eq!(sandbox.rehearsal(&["delete", "--conversation", deleted]).code, 0);
+    let rest = compare(&sandbox, &[text(&comparison["before"]["run"]), "latest"]);
+    assert_eq!(each(&rest["skipped"], "case"), ["q9", "q0"]);
+    assert_eq!(rest["verdict"], "worse");
+    assert_eq!(rest["plan_changes"], comparison["plan_changes"]);
+}
+
+#[test]
+fn each_variant_is_shown_below_its_originals_rate_on_the_same_cases() {
+    let sandbox = Sandbox::new(bot);
+    let variants = "variants: [{ name: frail, system: Rude to 0 and break }, { name: kind, system: Rude to 0 }]";
+    run(&sandbox, &suite("Rude to 8", variants), &[]);
+    let shown = sandbox.rehearsal(&["show", "latest"]).stdout;
+    let table = shown.lines().skip_while(|line| !line.starts_with("VARIANT")).skip(1).take(4);
+    let counts: Vec<_> = table.filter_map(|row| row.split_whitespace().nth(2)).collect();
+    assert_eq!(counts, ["(2/9)", "(9/9)", "(2/10)", "(10/10)"], "{shown}");
 }
 
 #[test]
@@ -156,6 +174,7 @@ fn a_pinned_baseline_fails_a_run_only_on_a_clear_regression() {
     let rates = Vec::from_iter((0..3).map(|at| &points[at]["summary"]["passed"]));
     assert_eq!((json!(rates), &points[1]["pinned"]), (json!([8, 10, 3]), &json!(true)));
     assert!(sandbox.rehearsal(&["history", "latest"]).stdout.contains("baseline, edited"));
+    assert_refused(&sandbox.rehearsal(&["history", "latest", "--limit", "0"]), "--limit");
     assert_refused(&sandbox.rehearsal(&["baseline", "unpin", &first]), "is no baseline");
     sandbox.rehearsal(&["delete", &latest]);
     assert_eq!(pins(), json!([]));

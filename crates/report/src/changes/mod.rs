@@ -10,8 +10,8 @@ use rehearsal_core::{
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use pairing::matching_suites;
 use pairing::{Pair, Trials};
+pub use pairing::{matching_suites, shared_variables};
 pub use settling::Settling;
 
 use crate::groups::grouped;

@@ -109,26 +109,28 @@ fn cases(suite: &PlayedSuite) -> Vec<(Key<'_>, Trials<'_>)> {
     grouped(keyed).into_iter().map(|(key, trials)| (key, Trials(trials))).collect()
 }
 
+/// The variables that have one value in every case. They are part of the chatbot's prompt rather
+/// than of any case's situation.
+pub fn shared_variables(plan: &Plan) -> BTreeSet<&String> {
+    // Deleting a case's conversations leaves it in the plan, blank.
+    let is_blank = |it: &Case| it.history.is_empty() && it.inputs.is_empty() && it.user.is_none();
+    let cases = || plan.cases.iter().filter(|case| !is_blank(case));
+    let first = cases().take(1).flat_map(|case| &case.variables);
+    let shared =
+        first.filter(|(name, value)| cases().all(|it| it.variables.get(*name) == Some(*value)));
+    shared.map(|(name, _)| name).collect()
+}
+
 /// The cases as they were written.
 struct Script<'a> {
     plan: &'a Plan,
-    /// The variables that have one value in every case. They are part of the chatbot's prompt
-    /// rather than of any case's situation.
     shared: BTreeSet<&'a String>,
 }
 
 impl<'a> Script<'a> {
     fn of(suite: &'a PlayedSuite) -> Option<Self> {
         let plan = suite.plan.as_ref().filter(|plan| plan.target != TargetSpec::Recorded)?;
-        let is_shared = |name: &&String| {
-            plan.cases
-                .iter()
-                .all(|it| it.variables.get(*name) == plan.cases[0].variables.get(*name))
-        };
-        Some(Self {
-            plan,
-            shared: plan.cases.first()?.variables.keys().filter(is_shared).collect(),
-        })
+        Some(Self { plan, shared: shared_variables(plan) })
     }
 
     fn case(&self, trials: &Trials) -> Option<&'a Case> {
