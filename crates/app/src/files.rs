@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use rehearsal_store::Store;
 use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
@@ -48,6 +49,10 @@ pub(crate) fn write_with<T>(
     path: &Path,
     fill: impl FnOnce(&mut File) -> io::Result<T>,
 ) -> Result<T> {
+    if fs::canonicalize(path).is_ok_and(|real| Store::files(folder_of(&real)).contains(&real)) {
+        let path = path.display();
+        return Err(Error::input(format!("{path} holds Rehearsal's runs; name another file")));
+    }
     let written = if path.is_file() || path.symlink_metadata().is_err() {
         let drafts = &mut tempfile::Builder::new();
         // As any new file, it is limited by the umask alone.

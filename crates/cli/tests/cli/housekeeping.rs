@@ -174,6 +174,15 @@ fn a_bad_backup_is_refused_and_changes_nothing() {
 }
 
 #[test]
+fn exports_never_take_the_place_of_the_database() {
+    let sandbox = Sandbox::new(obliging);
+    sandbox.run("cases: [{ name: a, input: hello }]");
+    let export = ["export", "latest", "--format", "json", "--output", "home/rehearsal.db"];
+    assert_refused(sandbox.rehearsal(&export), "holds Rehearsal's runs");
+    assert_eq!(succeed(&sandbox, &["search", "hello"])["total"], 1);
+}
+
+#[test]
 fn a_restore_cures_a_database_that_does_not_open() {
     let sandbox = Sandbox::new(obliging);
     sandbox.run("cases: [{ name: a, input: hello }]");
