@@ -189,7 +189,9 @@ pub fn text(raw: &str) -> String {
     let words: Vec<_> = line.split(' ').enumerate().collect();
     let is_plain = |&(at, word): &(usize, &str)| {
         let would_begin_list = at == 0 && word.starts_with(|c: char| c.is_ascii_digit());
-        is_ordinary(word) && !(would_begin_list && word.ends_with(['.', ')']))
+        // Between spaces, as in "p < 0.001", these begin no tag and underline no heading.
+        let is_sign = at > 0 && matches!(word, "=" | "<");
+        (is_sign || is_ordinary(word)) && !(would_begin_list && word.ends_with(['.', ')']))
     };
     let stretches = words.chunk_by(|a, b| is_plain(a) == is_plain(b)).map(|stretch| {
         let joined = stretch.iter().map(|(_, word)| *word).collect::<Vec<_>>().join(" ");
@@ -217,7 +219,8 @@ fn is_ordinary(word: &str) -> bool {
     let core = word.trim_start_matches(['(', '"', '\'']);
     let core = core.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '"', '\'', '%']);
     let has_digit = core.contains(|c: char| c.is_ascii_digit());
-    let is_number = has_digit && core.chars().all(|c| c.is_ascii_digit() || ".,".contains(c));
+    let unsigned = core.strip_prefix(['+', '-']).unwrap_or(core);
+    let is_number = has_digit && unsigned.chars().all(|c| c.is_ascii_digit() || ".,".contains(c));
     // With digits, a hyphen makes a reference such as `GH-12`.
     let is_joiner = |c| c == '\'' || (c == '-' && !has_digit);
     let is_word = !core.starts_with('-')

@@ -187,6 +187,8 @@ fn markdown_puts_all_but_ordinary_words_in_code() {
             "It doesn't say (at 9.30) \"well-known\" 안녕.",
             "It doesn't say (at 9.30) \"well-known\" 안녕.",
         ),
+        ("by -7.5 (+1.0 to -9.1, p < 0.001) = 2", "by -7.5 (+1.0 to -9.1, p < 0.001) = 2"),
+        ("= <b --1", "`= <b --1`"),
         ("ask @octocat #12 now", "ask `@octocat #12` now"),
         ("see GH-3 or a5c3785ed", "see `GH-3` or `a5c3785ed`"),
         ("![x](http://a.b) or www.a.b :tada:", "`![x](http://a.b)` or `www.a.b :tada:`"),
