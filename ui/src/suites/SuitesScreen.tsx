@@ -22,7 +22,7 @@ export function SuitesScreen() {
 }
 
 async function fetchOverview() {
-  const [recent, examples, runs] = await Promise.all([call("recent_suites"), call("examples"), call("runs", { offset: 0, limit: 1 })]);
+  const [recent, examples, runs] = await Promise.all([call("recent_suites"), call("examples"), call("runs", { offset: 0, limit: 0 })]);
   return { recent, examples, hasRun: runs.total > 0 };
 }
 
