@@ -18,6 +18,15 @@ use crate::yaml::Node;
 const EXAMPLE: &str = "{ file: questions.csv }";
 /// The keys whose cells hold JSON or YAML.
 const STRUCTURED: [&str; 6] = ["history", "checks", "variables", "matrix", "script", "augment"];
+/// Parts of a column's name that suggest a key.
+const HINTS: [(&str, &str); 6] = [
+    ("_answer", EXPECTED_ANSWER),
+    ("ground_truth", EXPECTED_ANSWER),
+    ("criteri", "criteria"),
+    ("expected", "criteria"),
+    ("expectation", "criteria"),
+    ("should", "criteria"),
+];
 const NAME_CHARACTERS: usize = 60;
 
 /// The cases of one file.
@@ -64,7 +73,8 @@ pub fn read<'a>(reader: &mut Reader, suite: &Fields<'a>, data: &CaseData) -> Vec
                 continue;
             }
         };
-        warn_of_misspellings(reader, &field, &file, rows);
+        warn_of_unchecked_columns(reader, &field, &file, rows);
+        warn_of_named_users(reader, &field, &file, rows);
         let (is_table, mut keys) = (rows.columns.is_some(), HashMap::new());
         let mut cases = Vec::new();
         for (number, row) in &rows.rows {
@@ -110,14 +120,32 @@ fn check_columns(file: &CaseFile, rows: &CaseRows) -> Result<(), String> {
 }
 
 /// Such a column would become a variable, and what it asks for would never be checked.
-fn warn_of_misspellings(reader: &mut Reader, field: &Field, file: &CaseFile, rows: &CaseRows) {
-    for column in rows.columns.iter().flatten().filter(|column| file.key_of(column).is_none()) {
+fn warn_of_unchecked_columns(reader: &mut Reader, field: &Field, file: &CaseFile, rows: &CaseRows) {
+    for column in columns(rows).iter().filter(|column| file.key_of(column).is_none()) {
         let name = snake_case(&preview(column));
         let checked = ["criteria", "expected_outcome", EXPECTED_ANSWER, "not_contains"];
         let is_near = |key: &&str| (1..=2).contains(&strsim::osa_distance(&name, key));
-        if let Some(key) = checked.into_iter().find(is_near) {
+        let hinted = HINTS.into_iter().find(|(hint, _)| name.contains(hint)).map(|(_, key)| key);
+        if let Some(key) = checked.into_iter().find(is_near).or(hinted) {
             let problem = format!("the column \"{name}\" is only a variable");
             reader.warn(field, format!("{}: {problem}; did you mean \"{key}\"?", file.file));
+        }
+    }
+}
+
+/// In a log, "User" is who asked. As a case's key it would bring in a simulator.
+fn warn_of_named_users(reader: &mut Reader, field: &Field, file: &CaseFile, rows: &CaseRows) {
+    let is_user = |column: &&String| file.key_of(column).is_some_and(|(key, _)| key == "user");
+    for column in columns(rows).iter().filter(is_user) {
+        let cells = rows.rows.iter().filter_map(|(_, row)| row.as_ref().ok()?[column].as_str());
+        if cells.map(|cell| cell.split_whitespace().count()).max().is_some_and(|words| words <= 2) {
+            let message = format!(
+                "{}: the column \"{}\" describes a simulated user, but seems to hold names; if so, \
+                 give it another name, such as \"asked by\"",
+                file.file,
+                preview(column)
+            );
+            reader.warn(field, message);
         }
     }
 }

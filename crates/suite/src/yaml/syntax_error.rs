@@ -20,6 +20,13 @@ impl SyntaxError {
         if let Some(tab) = indentation.find('\t') {
             return Self::new(line_start + tab, "YAML cannot be indented with tabs; use spaces");
         }
+        // The parser takes such a line for a text, and often stumbles only on the next.
+        let above = scan::line_start(text, text[..line_start].trim_end().len());
+        if let Some(space) = [above, line_start].iter().find_map(|&it| no_break_space(text, it)) {
+            let message = "this is a no-break space, as in text copied from a web page; type an \
+                           ordinary space in its place";
+            return Self::new(space, message);
+        }
         let says = |words: &str| complaint.contains(words);
         let message = if says("tab") {
             "YAML allows no tab here; use spaces"
@@ -54,4 +61,12 @@ impl SyntaxError {
         };
         Self::new(offset, message)
     }
+}
+
+/// One that stands in the indentation of the line that starts here, or just after its key.
+fn no_break_space(text: &str, start: usize) -> Option<usize> {
+    let (before, _) = text[start..scan::line_end(text, start)].split_once('\u{a0}')?;
+    let key = before.trim_start_matches([' ', '-']);
+    let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || c == '_');
+    (key.is_empty() || key.strip_suffix(':').is_some_and(is_key)).then_some(start + before.len())
 }

@@ -303,3 +303,21 @@ fn fuzz_rows_of_cases() {
     });
     assert!(planned > 0);
 }
+
+#[test]
+fn columns_that_would_not_do_what_their_names_suggest_are_warned_of() {
+    let suite = format!("{TARGET}criteria: It is kind.\ncases_from: q.csv");
+    let warned = [
+        ("Expected Result", "did you mean \"criteria\""),
+        ("Pass criteria", "did you mean \"criteria\""),
+        ("ground_truth", "did you mean \"expected_answer\""),
+        ("User", "seems to hold names"),
+    ];
+    for (column, words) in warned {
+        for is_table in [true, false] {
+            let row = json!({ "Question": "When?", column: "Ann Lee" });
+            let found = with_rows(&suite, &[row], is_table).diagnostics;
+            assert!(found.iter().any(|it| it.message.contains(words)), "{column}: {found:?}");
+        }
+    }
+}

@@ -84,6 +84,8 @@ fn an_empty_file_says_what_a_suite_needs() {
 #[test]
 fn syntax_errors_name_the_likely_slip() {
     reports("target:\n\tmodel: local:bot\n", &[(2, "tabs")]);
+    reports("target:\u{a0}local:bot\n\ntrials: 2\n", &[(1, "no-break space")]);
+    reports("target: local:bot\ntrials:\u{a0}2\nseed: 1\n", &[(2, "no-break space")]);
     reports("name: x\ndescription: Note: this\n", &[(2, "in quotes")]);
     reports("target:\n  system: {{ shop }} is open\n", &[(2, "in quotes")]);
     reports("name: \"\\d\"\n", &[(1, "backslash")]);
