@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 use rehearsal_app::{
     CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
-    Draft, Edit, Example, ExportFormat, ExportTo, Exported, RedactionOptions, Filter, Findings, Forecast, Generation, GenerationRequest,
-    GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem, LiveConversation, LiveRow,
-    NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe, Question, Queue, QueuePage,
-    RecentSuite, RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
-    TaughtJudgeView, TaughtJudges, Teaching, TeachingRequest,
+    Draft, Edit, Example, ExportFormat, Exported, Filter, Findings, Forecast, Generation,
+    GenerationRequest, GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem,
+    LiveConversation, LiveRow, NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe, Question,
+    Queue, QueuePage, RecentSuite, RedactionOptions, RescorePreview, Rescoring, Resumption,
+    RunView, Selection, SuiteFile, TaughtJudgeView, TaughtJudges, Teaching, TeachingRequest,
 };
 use rehearsal_core::worker::{FoundModel, LocalModel, Machine, Speeds};
 use rehearsal_core::{
@@ -203,8 +203,12 @@ commands! {
     rescore(run: RunId, rescoring: Rescoring) -> RescorePreview =>
         tokio::task::block_in_place(|| app.rescore(&run.0, rescoring));
     export_run(
-        run: RunId, format: ExportFormat, redaction: RedactionOptions, path: PathBuf
-    ) -> Exported => app.export_run(&run.0, format, &redaction, ExportTo::Path(&path)).await;
+        run: RunId, baseline: Option<rehearsal_app::RunReference>, format: ExportFormat,
+        redaction: RedactionOptions, path: PathBuf
+    ) -> Exported => {
+        let to = rehearsal_app::ExportTo::Path(&path);
+        app.export_run(&run.0, baseline.as_ref(), format, &redaction, to).await
+    };
 
     local_models() -> Vec<LocalModel> => app.local_models().await;
     found_models() -> Vec<FoundModel> => app.found_models().await;

@@ -104,6 +104,7 @@ macro_rules! commands {
                 shell: tauri::State<'_, crate::shell::Shell>,
                 $($argument: $type),*
             ) -> Result<$output, rehearsal_app::Error> {
+                #[allow(unused_variables)]
                 let $app = shell.app.as_ref().map_err(Clone::clone)?;
                 #[allow(unused_variables)]
                 let $forecasts = &shell.forecasts;

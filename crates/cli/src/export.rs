@@ -82,7 +82,7 @@ impl ExportOptions {
     async fn send(&self, app: &App, format: ExportFormat, to: ExportTo<'_>) -> Result<Exported> {
         let redaction = self.redaction.options();
         let baseline = self.baseline.as_deref().map(rehearsal_app::RunReference::parse);
-        let export = app.export_run_against(&self.run, baseline.as_ref(), format, &redaction, to);
+        let export = app.export_run(&self.run, baseline.as_ref(), format, &redaction, to);
         let exported = progress::follow(app.subscribe(), export).await?;
         exported.notes.iter().for_each(|line| note(line));
         exported.redacted.iter().for_each(|redacted| note(redacted_text(redacted).trim_end()));

@@ -79,7 +79,7 @@ export interface Commands {
   preview_rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
   preview_rescored_conversation: { input: { id: ConversationId; rescoring: Rescoring }; output: Conversation };
   rescore: { input: { run: RunId; rescoring: Rescoring }; output: RescorePreview };
-  export_run: { input: { run: RunId; format: ExportFormat; redaction: RedactionOptions; path: string }; output: Exported };
+  export_run: { input: { run: RunId; baseline: RunReference | null; format: ExportFormat; redaction: RedactionOptions; path: string }; output: Exported };
   local_models: { input: undefined; output: Array<LocalModel> };
   found_models: { input: undefined; output: Array<FoundModel> };
   machine: { input: undefined; output: Machine };

@@ -7,6 +7,8 @@ import { moment } from "../wording";
 const MOST_RUNS = 100;
 const FILE = "file";
 
+export const PINNED: RunReference = { source: "pinned", variant: null };
+
 interface SideChoiceProps {
   label: string;
   /** The run that is open. */
@@ -24,7 +26,7 @@ export function SideChoice({ label, run, value, onChange }: SideChoiceProps) {
     return variants.map((variant) => ({ side: { source: id, variant }, title: variant === null ? title : `${variant} · ${title}` }));
   });
   const isChosen = ({ side }: { side: RunReference }) => side.source === value?.source && side.variant === value.variant;
-  if (value && !options.some(isChosen)) options.push({ side: value, title: [value.variant, value.source].filter(Boolean).join(" · ") });
+  if (value && !options.some(isChosen)) options.push({ side: value, title: value === PINNED ? "The pinned baseline" : [value.variant, value.source].filter(Boolean).join(" · ") });
   const choose = (choice: string) => {
     const option = options[Number(choice)];
     if (option) onChange(option.side);

@@ -1,7 +1,8 @@
 import { type FormEvent, useState } from "react";
 import { call, pickExportFile, pickFolder } from "../backend/bridge";
-import type { Exported, ExportFormat, RunView } from "../backend/types";
+import type { Exported, ExportFormat, RunReference, RunView } from "../backend/types";
 import { useAction } from "../backend/useAction";
+import { PINNED, SideChoice } from "../changes/SideChoice";
 import { Button } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
@@ -18,6 +19,9 @@ const FORMATS: Record<ExportFormat, { name: string; about: string; extension: st
   autochain: { name: "AutoChain", about: "A line for each conversation, in a file for each suite.", extension: "jsonl" },
 };
 
+/** The formats that have a place for a comparison. */
+const COMPARING: ExportFormat[] = ["html", "xlsx", "json", "markdown"];
+
 export function ExportDialog({ run, onClose }: { run: RunView; onClose: () => void }) {
   const [exported, setExported] = useState<Exported>();
   return (
@@ -30,10 +34,13 @@ export function ExportDialog({ run, onClose }: { run: RunView; onClose: () => vo
 function ExportForm({ run, onExported, onClose }: { run: RunView; onExported: (exported: Exported) => void; onClose: () => void }) {
   const [format, setFormat] = useState<ExportFormat>("html");
   const [redaction, setRedaction] = useState(NO_REDACTION);
+  const [against, setAgainst] = useState<RunReference | null>(null);
+  const compares = COMPARING.includes(format);
+  const baseline = compares ? against : null;
   const save = useAction(async () => {
     const isSeveral = format === "autochain" && run.suites.length > 1;
     const path = await (isSeveral ? pickFolder("Choose a folder for each suite’s file") : pickExportFile(`run-${run.id}`, FORMATS[format].extension));
-    if (path !== null) onExported(await call("export_run", { run: run.id, format, redaction, path }));
+    if (path !== null) onExported(await call("export_run", { run: run.id, baseline, format, redaction, path }));
   });
   const submit = (event: FormEvent) => {
     event.preventDefault();
@@ -49,6 +56,11 @@ function ExportForm({ run, onExported, onClose }: { run: RunView; onExported: (e
           </label>
         ))}
       </div>
+      <label className="option">
+        <input type="checkbox" disabled={!compares} checked={baseline !== null} onChange={(event) => setAgainst(event.target.checked ? PINNED : null)} />
+        <span>Compare with a baseline</span>
+      </label>
+      {baseline && <SideChoice label="Baseline" run={run} value={baseline} onChange={setAgainst} />}
       <RedactionFields value={redaction} onChange={setRedaction} />
       {save.failure && <Notice tone="danger">{save.failure.message}</Notice>}
       <div className="actions">

@@ -90,7 +90,18 @@ test("an export goes to the file that was chosen, redacted as asked, and says wh
   await userEvent.click(screen.getByLabelText("Phone numbers"));
   await userEvent.click(screen.getByRole("button", { name: "Save as…" }));
   await screen.findByText("The export is partial.");
-  expect(exported).toHaveBeenCalledWith({ run: "run1", format: "autochain", redaction: { ...NO_REDACTION, phones: true }, path: "/out.jsonl" });
+  expect(exported).toHaveBeenCalledWith({ run: "run1", baseline: null, format: "autochain", redaction: { ...NO_REDACTION, phones: true }, path: "/out.jsonl" });
+});
+
+test("an export can be held to the pinned baseline", async () => {
+  const exported = vi.fn(() => ({ files: ["/out.html"], notes: [], redacted: null }));
+  await show("run1", { export_run: exported }, "/out.html");
+  await userEvent.click(await screen.findByRole("button", { name: "Export" }));
+  await userEvent.click(screen.getByLabelText("Compare with a baseline"));
+  expect(screen.getByLabelText<HTMLSelectElement>("Baseline").selectedOptions[0]?.textContent).toBe("The pinned baseline");
+  await userEvent.click(screen.getByRole("button", { name: "Save as…" }));
+  await screen.findByText("/out.html");
+  expect(exported).toHaveBeenCalledWith(expect.objectContaining({ baseline: { source: "pinned", variant: null } }));
 });
 
 test("shards from the history and from files are merged, and the new run opens", async () => {

@@ -52,18 +52,8 @@ type Deliver<'a> = &'a mut dyn FnMut(String, Fill) -> Result<Notes>;
 
 impl App {
     /// Blocks its thread while it writes, and so needs a runtime with several.
-    pub async fn export_run(
-        &self,
-        run: &str,
-        format: ExportFormat,
-        redaction: &RedactionOptions,
-        to: ExportTo<'_>,
-    ) -> Result<Exported> {
-        self.export_run_against(run, None, format, redaction, to).await
-    }
-
     /// With a baseline, the summaries hold the comparison and conclude as `run --baseline` does.
-    pub async fn export_run_against(
+    pub async fn export_run(
         &self,
         run: &str,
         baseline: Option<&RunReference>,
