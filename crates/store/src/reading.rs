@@ -3,7 +3,7 @@
 use rehearsal_core::{Conversation, Outcome, RunId, Tally, TrialResult};
 use rusqlite::{Connection, Row};
 
-use crate::columns::Word;
+use crate::columns::{Count, Word};
 use crate::conversations::{OF_RUN, WITH_TRANSCRIPTS, conversation_from_row};
 use crate::listing::tallies;
 use crate::results::{each_trial, judged};
@@ -21,6 +21,13 @@ pub struct Stub {
     number: i64,
     pub suite_index: u32,
     pub outcome: Option<Outcome>,
+}
+
+/// Who typed a conversation's user messages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Users {
+    Real,
+    Simulated,
 }
 
 impl Store {
@@ -41,9 +48,31 @@ impl RunReading<'_> {
 
     /// In the run's order.
     pub fn stubs(&self) -> Result<Vec<Stub>> {
+        self.stubs_where("ending IS NOT NULL")
+    }
+
+    pub fn stubs_with(&self, users: Users) -> Result<Vec<Stub>> {
+        self.stubs_where(match users {
+            Users::Real => "ending = 'recorded'",
+            Users::Simulated => "ending <> 'recorded' AND persona IS NOT NULL",
+        })
+    }
+
+    /// How many conversations the simulator spoiled.
+    pub fn spoiled(&self) -> Result<u64> {
+        // Looking for the bare text first spares parsing nearly every transcript.
+        let query = format!(
+            "SELECT count(*) FROM conversations JOIN transcripts ON conversation = number
+             WHERE {OF_RUN} AND persona IS NOT NULL AND instr(transcript, '\"spoiled\":\"')
+               AND transcript ->> '$.simulation.spoiled' IS NOT NULL"
+        );
+        Ok(self.db.query_row(&query, [&self.run.0], |row| row.get::<_, Count>(0))?.0)
+    }
+
+    fn stubs_where(&self, condition: &str) -> Result<Vec<Stub>> {
         let mut query = self.db.prepare(&format!(
             "SELECT number, suite_index, outcome FROM conversations
-             WHERE {OF_RUN} AND ending IS NOT NULL ORDER BY number"
+             WHERE {OF_RUN} AND {condition} ORDER BY number"
         ))?;
         let stub = |row: &Row| {
             let outcome = row.get::<_, Option<_>>(2)?.map(|Word(outcome)| outcome);

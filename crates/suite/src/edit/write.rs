@@ -26,7 +26,8 @@ impl Writer {
     }
 
     pub fn after_colon(self, value: &Value, indent: usize) -> String {
-        match self.block(value, indent + INDENT) {
+        let is_figures = value.as_array().is_some_and(|items| items.iter().all(Value::is_number));
+        match self.block(value, indent + INDENT).filter(|_| !is_figures) {
             Some(block) => new_line(indent + INDENT) + &block,
             None => self.leaf(value, indent),
         }

@@ -1,0 +1,113 @@
+import { useEffect, useState } from "react";
+import { call, onEvent } from "../backend/bridge";
+import type { LearningRequest, Learnt, RedactionOptions, RunId, RunView } from "../backend/types";
+import { useAction } from "../backend/useAction";
+import { changesModels, useQuery } from "../backend/useQuery";
+import { preparations } from "../models/preparations";
+import { specOf } from "../models/providers";
+import { Button, Segments } from "../parts/Button";
+import { Dialog } from "../parts/Dialog";
+import { Field } from "../parts/Field";
+import { Fold } from "../parts/Fold";
+import { Notice } from "../parts/Notice";
+import { Spinner } from "../parts/Placeholder";
+import { PreparationProgress } from "../parts/Progress";
+import { isRecorded } from "../realism/runs";
+import { NO_REDACTION, RedactionFields } from "../redaction/RedactionFields";
+import { Consent, isAgreed } from "../run/Consent";
+import { Roles } from "../run/Disclosure";
+import { useStore } from "../store";
+import { Preview } from "./Preview";
+
+const SCOPES = [[false, "Style, personas and scenarios"], [true, "Style only"]] as const;
+/** Samples end up in a file that people share, and in prompts. */
+const USUAL_REDACTION: RedactionOptions = { ...NO_REDACTION, emails: true, phones: true, cards: true, accounts: true };
+
+/** Under the summary of a run whose users were real. */
+export function LearnLine({ run }: { run: RunView }) {
+  const [open, setOpen] = useState(false);
+  return isRecorded(run) && (
+    <>
+      <div className="learn-line row">
+        <span className="soft">Simulated users can type as these users do, and ask for what they ask.</span>
+        <Button kind="quiet" onClick={() => setOpen(true)}>Learn from these logs</Button>
+      </div>
+      {open && <LearnDialog source={run.id} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function LearnDialog({ source, onClose }: { source: RunId; onClose: () => void }) {
+  const [learnt, setLearnt] = useState<Learnt>();
+  const close = () => void call("cancel_learning").finally(onClose);
+  return (
+    <Dialog title="Learn from these logs" onClose={close}>
+      {learnt ? <Preview learnt={learnt} onClose={onClose} /> : <LearnForm source={source} onLearnt={setLearnt} onClose={close} />}
+    </Dialog>
+  );
+}
+
+function LearnForm({ source, onLearnt, onClose }: { source: RunId; onLearnt: (learnt: Learnt) => void; onClose: () => void }) {
+  const [styleOnly, setStyleOnly] = useState(false);
+  const [redaction, setRedaction] = useState(USUAL_REDACTION);
+  const [[model, setModel], [language, setLanguage], [encoder, setEncoder]] = [useState(""), useState(""), useState("")];
+  const [agreed, setAgreed] = useState<string[]>([]);
+  const { data: generators = [] } = useQuery([], fetchGenerators, changesModels);
+  const asked: LearningRequest = { source, style_only: styleOnly, redaction, generator: generators.find(({ label }) => label === model)?.spec };
+  const forecast = useQuery([styleOnly, model], () => call("forecast_learning", { request: asked }), changesModels);
+  const request = { ...asked, language: language.trim() || undefined, embedding_model: encoder.trim() || undefined };
+  const learn = useAction(async () => onLearnt(await call("learn", { request, agreed })));
+  const planned = forecast.current ? forecast.data : undefined;
+  return (
+    <>
+      <fieldset className="learning stack" disabled={learn.busy}>
+        <div><Segments label="What to learn" options={SCOPES} value={styleOnly} onChange={setStyleOnly} /></div>
+        <p className="soft">{styleOnly ? "Lengths, punctuation and some samples are measured, with no model." : "A small model on this computer groups what users ask for, and the generator words each group."} You see it all before a suite changes.</p>
+        {!styleOnly && (
+          <>
+            <Field label="Generator model">
+              {(control) => (
+                <select {...control} value={model} onChange={(event) => setModel(event.target.value)}>
+                  <option value="">The default local model</option>
+                  {generators.map(({ label }) => <option key={label}>{label}</option>)}
+                </select>
+              )}
+            </Field>
+            {planned && <Roles roles={planned.suites.flatMap(({ roles }) => roles)} downloads={planned.downloads} />}
+            {planned && <Consent consent={planned.consent} agreed={agreed} onAgree={setAgreed} />}
+            <Fold title="Logs that are not in English">
+              <div className="columns">
+                <Field label="Their language">{(control) => <input {...control} placeholder="e.g. German" value={language} onChange={(event) => setLanguage(event.target.value)} />}</Field>
+                <Field label="Folder of a BERT sentence encoder for it">{(control) => <input {...control} spellCheck={false} value={encoder} onChange={(event) => setEncoder(event.target.value)} />}</Field>
+              </div>
+            </Fold>
+          </>
+        )}
+        <RedactionFields value={redaction} onChange={setRedaction} />
+      </fieldset>
+      {forecast.failure && <Notice tone="warning">{forecast.failure.message}</Notice>}
+      {learn.failure && <Notice tone={learn.failure.code === "cancelled" ? "info" : "danger"}>{learn.failure.message}</Notice>}
+      <div className="actions">
+        {learn.busy && <Advance />}
+        <Button onClick={onClose}>Cancel</Button>
+        <Button kind="primary" disabled={learn.busy || !planned || !isAgreed(planned.consent, agreed)} onClick={() => learn.start()}>Learn</Button>
+      </div>
+    </>
+  );
+}
+
+function Advance() {
+  const [worded, setWorded] = useState<{ done: number; total: number }>();
+  useEffect(() => onEvent((event) => event.kind === "learning" && setWorded(event)), []);
+  const [preparing] = useStore(preparations).progress;
+  if (preparing) return <div className="grow"><PreparationProgress preparation={preparing} /></div>;
+  return <div className="row grow faint figures" role="status"><Spinner />{worded ? `Writing scenarios… ${worded.done} of ${worded.total}` : "Reading the logs…"}</div>;
+}
+
+async function fetchGenerators() {
+  const [locals, connections] = await Promise.all([call("local_models"), call("connections")]);
+  return [
+    ...locals.map(({ name }) => ({ label: name, spec: { provider: "local" as const, name } })),
+    ...connections.map((connection) => ({ label: `${connection.name} at ${connection.host}`, spec: specOf(connection) })),
+  ];
+}
