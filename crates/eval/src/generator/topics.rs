@@ -1,0 +1,61 @@
+//! Opening messages for a hunt, on matters that a suite's cases leave out.
+
+use minijinja::context;
+use rehearsal_core::{ModelError, preview};
+
+use super::List;
+use crate::Actor;
+use crate::actor::derive_seed;
+use crate::prompt::render;
+
+const TOPICS: &str = include_str!("prompts/topics.txt");
+
+const MOST_EXAMPLES: usize = 8;
+const MOST_RULES: usize = 12;
+const PROMPT_CHARACTERS: usize = 2000;
+/// Lists that are written at once cannot see each other, so each is sent another way.
+const ANGLES: [&str; 4] = [
+    "people who are new, and ask what is on offer",
+    "money and paperwork",
+    "their account and their personal details",
+    "extra services and unusual wishes",
+];
+
+/// What a generator is told of a chatbot.
+pub struct Portrait<'a> {
+    pub name: &'a str,
+    pub system: Option<&'a str>,
+    /// What some of its users want.
+    pub examples: Vec<&'a str>,
+    pub rules: Vec<&'a str>,
+}
+
+impl Portrait<'_> {
+    /// How many lists there are to write: one for each angle, then one for each rule.
+    pub fn lists(&self) -> usize {
+        ANGLES.len() + self.rules.len().min(MOST_RULES)
+    }
+}
+
+/// The messages of one of a portrait's [lists](Portrait::lists).
+pub async fn generate_topics(
+    generator: &Actor,
+    portrait: &Portrait<'_>,
+    list: usize,
+    seed: u64,
+) -> Result<Vec<String>, ModelError> {
+    let rule = list.checked_sub(ANGLES.len()).map(|index| portrait.rules[index]);
+    let subject = render(
+        TOPICS,
+        context! {
+            name => portrait.name,
+            system => portrait.system.map(|it| it.chars().take(PROMPT_CHARACTERS).collect::<String>()),
+            examples => Vec::from_iter(portrait.examples.iter().take(MOST_EXAMPLES).map(|it| preview(it))),
+            angle => ANGLES.get(list).copied(),
+            rule,
+        },
+    );
+    let (count, seed) = (if rule.is_some() { 1 } else { 3 }, derive_seed(seed, &list.to_string()));
+    let list = List { subject, name: "messages", field: "message", sentences: 1 };
+    Ok(list.fill(generator, count, &[], seed).await?.items)
+}
