@@ -86,7 +86,10 @@ fn scenarios_and_personas_join_a_suite_once_and_it_runs() {
     assert!(sandbox.calls("writer").iter().all(|call| !call.text().contains("ida@")));
 
     let written = fs::read_to_string(sandbox.path("suite.yaml")).unwrap();
-    assert!(own.lines().all(|line| written.contains(line)) && !written.contains("ida@"), "{written}");
+    assert!(
+        own.lines().all(|line| written.contains(line)) && !written.contains("ida@"),
+        "{written}"
+    );
     assert_eq!(sandbox.rehearsal(&learn).json()["saved"]["cases"], json!([]));
     assert_eq!(fs::read_to_string(sandbox.path("suite.yaml")).unwrap(), written);
     let report = sandbox.rehearsal(&["run", "suite.yaml", "--json"]);

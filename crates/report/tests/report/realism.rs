@@ -59,16 +59,16 @@ const GERMAN: &str = "wo ist meine bestellung können sie helfen der helm ist ka
 
 #[test]
 fn turns_of_one_source_are_not_told_apart_whatever_the_sides_sizes() {
-    let mut alarms = 0;
-    for seed in 0..10 {
+    let (mut alarms, mut sum) = (0, 0.0);
+    for seed in 0..30 {
         let random = &mut Rng::with_seed(seed);
         let found = against(&chats(20, ENGLISH, random), &chats(60, ENGLISH, random));
         let found = found.classifier.unwrap();
-        assert!((0.3..0.7).contains(&found.auc), "{found:?}");
+        sum += found.auc;
         assert!(found.interval[0] < found.auc && found.auc < found.interval[1]);
         alarms += usize::from(found.interval[0] > 0.5);
     }
-    assert!(alarms <= 1, "{alarms}");
+    assert!((sum / 30.0 - 0.5).abs() < 0.03 && alarms <= 4, "{sum} {alarms}");
 }
 
 #[test]

@@ -26,8 +26,7 @@ impl Writer {
     }
 
     pub fn after_colon(self, value: &Value, indent: usize) -> String {
-        let is_figures = value.as_array().is_some_and(|items| items.iter().all(Value::is_number));
-        match self.block(value, indent + INDENT).filter(|_| !is_figures) {
+        match self.block(value, indent + INDENT).filter(|_| !is_figures(value)) {
             Some(block) => new_line(indent + INDENT) + &block,
             None => self.leaf(value, indent),
         }
@@ -65,6 +64,12 @@ impl Writer {
             _ => format!(" {}", flow(value)),
         }
     }
+}
+
+/// A list of several numbers, which reads best on one line. A document holds them as text.
+fn is_figures(value: &Value) -> bool {
+    let is_figure = |item: &Value| item.as_str().is_some_and(|text| text.parse::<f64>().is_ok());
+    value.as_array().is_some_and(|items| items.len() > 2 && items.iter().all(is_figure))
 }
 
 /// A value on one line, for use between brackets.
