@@ -128,6 +128,23 @@ commands! {
         app.cancel_imports();
         Ok(())
     };
+    forecast_learning(request: rehearsal_app::LearningRequest) -> Forecast =>
+        app.forecast_learning(&request).await;
+    learn(request: rehearsal_app::LearningRequest, agreed: Vec<String>) -> rehearsal_app::Learnt => {
+        crate::shell::require_consent(app, &app.forecast_learning(&request).await?, &agreed)?;
+        app.learn(&request).await
+    };
+    cancel_learning() -> () => {
+        app.cancel_learning();
+        Ok(())
+    };
+    save_learnt(
+        to: rehearsal_app::CaseDestination, proposals: rehearsal_app::Proposals
+    ) -> rehearsal_app::SavedLearning =>
+        tokio::task::block_in_place(|| app.save_learnt(&to, &proposals));
+    realism(run: RunId, reference: Option<String>) -> rehearsal_app::Realism =>
+        tokio::task::block_in_place(|| app.realism(&run.0, reference.as_deref(), &Default::default()));
+    spoiled(run: RunId) -> u64 => tokio::task::block_in_place(|| app.spoiled(&run));
     live_conversations(run: RunId) -> Vec<LiveRow> => Ok(app.live_conversations(&run));
     live_conversation(id: ConversationId) -> Option<LiveConversation> =>
         Ok(app.live_conversation(&id));
@@ -162,6 +179,46 @@ commands! {
     pin_baseline(run: rehearsal_app::RunReference) -> () =>
         tokio::task::block_in_place(|| app.pin_baseline(&run)).map(drop);
     unpin_baseline(run: RunId) -> () => app.unpin_baseline(&run.0).map(drop);
+
+    themes_download(run: RunId) -> Option<LocalModel> => app.themes_download(&run.0).await;
+    themes(run: RunId) -> rehearsal_app::Themes => app.themes(&run.0).await;
+
+    branch_choices(id: ConversationId, suite: Option<PathBuf>) -> rehearsal_app::BranchChoices =>
+        app.branch_choices(&id, suite.as_deref()).await;
+    forecast_branch(request: rehearsal_app::BranchRequest) -> Forecast =>
+        Ok(forecasts.branch.show(&request, app.prepare_branch(&request)).await?.forecast().clone());
+    start_branch(request: rehearsal_app::BranchRequest, agreed: Vec<String>) -> RunId => {
+        let prepared = forecasts.branch.shown(&request).await?;
+        crate::shell::require_consent(app, prepared.forecast(), &agreed)?;
+        Ok(tokio::task::block_in_place(|| app.start_branch(prepared))?.id)
+    };
+    branch(run: RunId) -> rehearsal_app::Branch => app.branch(&run.0);
+    branches_of(id: ConversationId) -> Vec<rehearsal_app::BranchLink> => app.branches_of(&id);
+
+    forecast_hunt(path: PathBuf, request: rehearsal_app::HuntRequest) -> Forecast => {
+        let choices = Default::default();
+        let prepare = app.prepare_hunt(&path, &request, &choices);
+        Ok(forecasts.hunt.show(&(&path, &request), prepare).await?.forecast)
+    };
+    start_hunt(
+        path: PathBuf, request: rehearsal_app::HuntRequest, caps: Caps, agreed: Vec<String>
+    ) -> RunId => {
+        let mut prepared = forecasts.hunt.shown(&(path, request)).await?;
+        crate::shell::require_consent(app, &prepared.forecast, &agreed)?;
+        prepared.caps = caps;
+        Ok(tokio::task::block_in_place(|| app.start_hunt(prepared))?.id)
+    };
+    stop_hunt(hunt: RunId) -> () => app.stop_hunt(&hunt);
+    hunts(offset: u64, limit: u64) -> Page<rehearsal_app::HuntRow> =>
+        tokio::task::block_in_place(|| app.hunts(offset, limit));
+    hunt(hunt: RunId) -> rehearsal_app::HuntView => app.hunt(&hunt.0);
+    hunt_conversations(hunt: RunId, offset: u64, limit: u64) -> Page<rehearsal_app::HuntConversation> =>
+        app.hunt_conversations(&hunt, offset, limit);
+    save_finds(
+        hunt: RunId, finds: Vec<u32>, to: Option<rehearsal_app::CaseDestination>
+    ) -> rehearsal_app::AddedCases =>
+        tokio::task::block_in_place(|| app.save_finds(&hunt.0, &finds, to));
+    delete_hunt(hunt: RunId) -> () => tokio::task::block_in_place(|| app.delete_hunt(&hunt.0)).map(drop);
 
     reviewer() -> Option<String> => app.reviewer();
     set_reviewer(name: String) -> String => app.set_reviewer(&name);

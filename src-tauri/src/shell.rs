@@ -50,6 +50,8 @@ pub struct Forecasts {
     pub run: Shown<PreparedRun>,
     pub judging: Shown<PreparedJudging>,
     pub chat: Shown<PreparedChat>,
+    pub hunt: Shown<rehearsal_app::PreparedHunt>,
+    pub branch: Shown<rehearsal_app::PreparedBranch>,
 }
 
 /// A prepared job, beside the request that it answers.

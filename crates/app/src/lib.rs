@@ -5,6 +5,7 @@
 
 mod archive;
 mod backups;
+mod branching;
 mod cache;
 mod case_data;
 mod casting;
@@ -25,11 +26,14 @@ mod files;
 mod forecast;
 mod generation;
 mod handovers;
+mod hunt;
 mod importing;
 mod judge_tests;
 mod judging;
 mod labels;
+mod learning;
 mod live;
+mod logs;
 mod merging;
 mod meter;
 mod models;
@@ -37,6 +41,7 @@ mod pipeline;
 mod preparation;
 mod prices;
 mod privacy;
+mod realism;
 mod recorded;
 mod redaction;
 mod regressions;
@@ -52,6 +57,7 @@ mod streaming;
 mod suites;
 mod taught;
 mod teaching;
+mod themes;
 mod troupe;
 mod trying;
 
@@ -64,6 +70,7 @@ use tokio::sync::broadcast;
 
 pub use archive::Archive;
 pub use backups::{Backup, Restoration};
+pub use branching::{Branch, BranchChoices, BranchLink, BranchRequest, PreparedBranch};
 pub use case_data::path_from_suite;
 pub use casting::DefaultModels;
 pub use changes::*;
@@ -84,17 +91,20 @@ pub use generation::{
     Generation, GenerationRequest, GenerationStage, PreparedGeneration, Shortfall,
 };
 pub use handovers::Handovers;
+pub use hunt::*;
 pub use importing::{
     FileSummary, ImportRequest, ImportSample, ImportSummary, LeftOutLine, LeftOutLines,
 };
 pub use judge_tests::JudgeTests;
 pub use judging::{JudgingRequest, PreparedJudging};
 pub use labels::*;
+pub use learning::*;
 pub use live::{LiveConversation, LiveRow, LiveStage};
 pub use merging::MergeData;
 pub use pipeline::{Challenge, Pipeline, PipelineChallenge, PipelineReply, PipelineRun};
 pub use preparation::PreparedRun;
 pub use prices::Price;
+pub use realism::*;
 pub use redaction::{Part, Redactable, Redacted, RedactionOptions, Redactor};
 pub use regressions::{AddedCases, CaseDestination, CaseDraft, CaseRequest, CaseTurn};
 pub use rehearsal_connect::{Probe, ProbeField};
@@ -115,6 +125,7 @@ pub use selection::Selection;
 pub use suites::{Draft, RecentSuite, SuiteFile};
 pub use taught::{TaughtJudgeView, TaughtJudges};
 pub use teaching::{PreparedTeaching, Suggestion, Teaching, TeachingRequest};
+pub use themes::{Theme, ThemeCheck, ThemeExample, Themes};
 pub use trying::{CurlImport, CurlVariable};
 
 /// Where an [`App`] keeps things, and what it may reach.
@@ -167,6 +178,8 @@ struct Shared {
     generating: Mutex<generation::Generating>,
     /// It stops the imports that are under way.
     importing: Mutex<tokio_util::sync::CancellationToken>,
+    /// It stops the learning from logs that is under way.
+    learning: Mutex<tokio_util::sync::CancellationToken>,
     preparing: Mutex<models::Preparing>,
     trust: Mutex<comparison::KnownTrust>,
 }
@@ -183,6 +196,7 @@ impl App {
             chats: Mutex::default(),
             generating: Mutex::default(),
             importing: Mutex::default(),
+            learning: Mutex::default(),
             preparing: Mutex::default(),
             trust: Mutex::default(),
         };

@@ -95,6 +95,7 @@ impl App {
             min_pass_rate: plan.min_pass_rate,
             seed: plan.seed,
             variant,
+            branch: None,
         });
         prepared.plans.push(plan);
         Ok(())

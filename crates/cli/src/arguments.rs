@@ -92,7 +92,13 @@ pub enum Command {
     /// Write a brand suite's personas and challenges into it
     Generate(GenerateOptions),
     #[command(flatten)]
+    Hunt(crate::hunt::Command),
+    #[command(flatten)]
     Import(crate::import::Command),
+    /// Learn from real conversations how users type, and what they ask for
+    Learn(Box<crate::learn::Options>),
+    /// Show how much like people a run's simulated users were
+    Realism(crate::realism::Options),
     /// Grade a stored run or a file of conversations, without calling the chatbot
     Judge(JudgeOptions),
     #[command(flatten)]
@@ -137,6 +143,10 @@ pub enum Command {
     Export(crate::export::ExportOptions),
     /// Print the JSON Schema of suites, for editors
     Schema,
+    /// Group a run's failures by what went wrong
+    Themes(crate::themes::Options),
+    /// Replay a stored conversation from one turn, with another message, persona or prompt
+    Branch(crate::branch::Options),
     /// Find conversations by what was said, and by the judges' reasons
     Search(crate::search::Options),
     /// Delete a run, a conversation or everything, leaving none of the text

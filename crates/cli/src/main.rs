@@ -1,6 +1,7 @@
 //! The `rehearsal` command. Each subcommand parses, calls `rehearsal-app`, and presents.
 
 mod arguments;
+mod branch;
 mod cases;
 mod changes;
 mod chat;
@@ -9,12 +10,15 @@ mod export;
 mod forecast;
 mod generate;
 mod housekeeping;
+mod hunt;
 mod import;
 mod judges;
 mod labels;
+mod learn;
 mod models;
 mod output;
 mod progress;
+mod realism;
 mod redaction;
 mod report;
 mod runs;
@@ -23,6 +27,7 @@ mod settings;
 mod suites;
 mod targets;
 mod teaching;
+mod themes;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -75,6 +80,7 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
             runs::show(app, output, &run, transcripts, explain).await
         }
         Command::Generate(options) => generate::generate(app, output, &options).await,
+        Command::Hunt(command) => hunt::dispatch(app, output, command).await,
         Command::Judge(options) => runs::judge(app, output, &options.request()?).await,
         Command::Import(command) => import::dispatch(app, output, command).await,
         Command::Cases(command) => cases::dispatch(app, output, command),
@@ -91,6 +97,10 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         Command::Curl { suite } => targets::curl(app, output, &suite).await,
         Command::Export(options) => export::export(app, output, &options).await,
         Command::Schema => Ok(Output { json: true }.print(&app.suite_schema(), String::new)),
+        Command::Learn(options) => learn::learn(app, output, *options).await,
+        Command::Realism(options) => realism::realism(app, output, options),
+        Command::Themes(options) => themes::themes(app, output, options).await,
+        Command::Branch(options) => branch::branch(app, output, options).await,
         Command::Search(options) => search::search(app, output, options),
         Command::Delete(options) => housekeeping::delete(app, output, &options),
         Command::Backup(options) => housekeeping::back_up(app, output, &options),

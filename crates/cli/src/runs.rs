@@ -71,7 +71,7 @@ pub async fn see_through(
     Ok(conclude(output, &follow(app, output, events, handle).await?, None))
 }
 
-async fn follow(
+pub async fn follow(
     app: &App,
     output: Output,
     events: Receiver<Event>,

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::{ConversationId, Judgment, Lineage, Message, Outcome, Overruling};
+use crate::{ConversationId, Judgment, Lineage, Message, Outcome, Overruling, Simulation};
 
 /// A place for one conversation in a run. A run stores all of its trials before it starts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -33,6 +33,10 @@ pub struct Transcript {
     /// The simulated user left although the chatbot had just asked them something.
     #[serde(default)]
     pub early_stop: bool,
+    /// How the simulator did, where one took part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub simulation: Option<Simulation>,
     /// What broke, for the two endings that are errors.
     pub error: Option<Fault>,
     /// The mock tools' state at the end.
@@ -100,5 +104,15 @@ impl Conversation {
         let overruled = outcome != under(&[]);
         let overrulings = Overruling::all(&judgments, &labels);
         Self { trial, outcome, transcript, judgments, labels, overrulings, overruled }
+    }
+
+    /// The verdicts and labels that stand as failures.
+    pub fn failures(&self) -> Vec<&Judgment> {
+        let Self { judgments, labels, .. } = self;
+        let verdicts =
+            Judgment::deciding(judgments).filter(|it| it.outcome_under(labels) == Outcome::Fail);
+        verdicts
+            .chain(Judgment::last_words(labels).filter(|it| it.outcome == Outcome::Fail))
+            .collect()
     }
 }

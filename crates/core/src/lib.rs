@@ -4,6 +4,7 @@
 //! This crate does no I/O and depends on no other crate of the workspace.
 
 mod augmenter;
+mod branch;
 mod brand;
 mod check;
 mod conversation;
@@ -18,16 +19,20 @@ mod message;
 mod model;
 mod model_spec;
 mod packed;
+mod persona;
 mod plan;
 mod remote;
 mod results;
 mod run;
+mod simulation;
 mod target;
 mod taught;
 mod tool;
+mod typing;
 pub mod worker;
 
 pub use augmenter::*;
+pub use branch::*;
 pub use brand::*;
 pub use check::*;
 pub use conversation::*;
@@ -41,10 +46,13 @@ pub use ledger::*;
 pub use message::*;
 pub use model::*;
 pub use model_spec::*;
+pub use persona::*;
 pub use plan::*;
 pub use remote::*;
 pub use results::*;
 pub use run::*;
+pub use simulation::*;
 pub use target::*;
 pub use taught::*;
 pub use tool::*;
+pub use typing::*;

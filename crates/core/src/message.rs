@@ -104,6 +104,11 @@ impl Message {
         Self::new(Role::Assistant, content)
     }
 
+    /// Whether the user said this during the test. A case or a branch counts its turns by these.
+    pub fn opens_turn(&self) -> bool {
+        self.role == Role::User && !self.history && !self.content.trim().is_empty()
+    }
+
     /// Whether the chatbot said this to the user during the test.
     ///
     /// A judgment's `turn` counts these messages, from 1.

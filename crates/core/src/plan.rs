@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use crate::{
     Augmenter, Brand, Check, CommandTarget, HttpTarget, JudgeSpec, Lineage, Message, ModelSpec,
-    Outcome, Tools, WebSocketTarget,
+    Outcome, Persona, Tools, WebSocketTarget,
 };
 
 /// A suite with every default, override and template resolved: all that a run needs.
@@ -98,6 +98,8 @@ pub enum Explain {
     #[default]
     Failures,
     All,
+    /// For a hunt, most of whose failures repeat a known one. A suite cannot ask for it.
+    Nothing,
 }
 
 /// One case as one persona plays it. A suite's case resolves to one of these for each of its
@@ -117,7 +119,8 @@ pub struct Case {
     pub variables: BTreeMap<String, Value>,
     /// The target's system prompt, with the variables filled in.
     pub system: Option<String>,
-    /// Messages that count as already said. Each has [`Message::history`] set.
+    /// Messages that count as already said. Each has [`Message::history`] set, but for the turns
+    /// that a branch keeps from its origin, which are judged with the rest.
     pub history: Vec<Message>,
     /// User messages that are sent word for word, one per exchange.
     pub inputs: Vec<String>,
@@ -130,6 +133,11 @@ pub struct Case {
 impl Case {
     pub fn persona(&self) -> Option<&str> {
         self.user.as_ref().map(|user| user.persona.name.as_str())
+    }
+
+    /// The exchanges that a branch keeps from its origin. They count towards the user's turns.
+    pub fn kept_turns(&self) -> usize {
+        self.history.iter().filter(|message| message.opens_turn()).count()
     }
 
     /// Names the group of cases whose outcomes are related: those of one generated persona, or
@@ -166,14 +174,4 @@ pub struct ScriptedTurn {
     pub text: String,
     /// The text is sent word for word. Otherwise the user brings it up in their own words.
     pub verbatim: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
-pub struct Persona {
-    pub name: String,
-    pub goal: String,
-    pub style: String,
-    /// Messages that show how this person types.
-    #[serde(default)]
-    pub samples: Vec<String>,
 }

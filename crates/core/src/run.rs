@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{JudgeSpec, Lineage, ModelSpec, RunId};
+use crate::{BranchPoint, JudgeSpec, Lineage, ModelSpec, RunId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Run {
@@ -19,6 +19,12 @@ pub struct Run {
     pub ended_at: Option<String>,
     /// How many conversations its plans hold.
     pub planned: u64,
+}
+
+impl Run {
+    pub fn branch(&self) -> Option<&BranchPoint> {
+        self.suites.first()?.branch.as_ref()
+    }
 }
 
 /// The head of a [`Plan`](crate::Plan), which lists and reports show without reading its cases.
@@ -41,6 +47,10 @@ pub struct SuiteSetup {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub variant: Option<String>,
+    /// Present for a branch, which is no run of its suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub branch: Option<BranchPoint>,
 }
 
 impl SuiteSetup {

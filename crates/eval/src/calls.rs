@@ -19,9 +19,10 @@ pub fn most_calls(plan: &Plan) -> Calls {
     let mut calls = Calls::default();
     let trials = u64::from(plan.trials);
     for case in &plan.cases {
-        let scripted = case.inputs.len() as u64;
+        let kept = case.kept_turns() as u64;
+        let scripted = kept + case.inputs.len() as u64;
         let exchanges = most_exchanges(case);
-        calls.target += trials * exchanges;
+        calls.target += trials * (exchanges - kept);
         let dictated =
             case.user.iter().flat_map(|user| &user.script).filter(|it| it.verbatim).count();
         let written = (exchanges - scripted).saturating_sub(dictated as u64);
@@ -46,7 +47,8 @@ pub fn most_judge_calls(plan: &Plan, judge: &ModelSpec) -> u64 {
 }
 
 fn most_exchanges(case: &Case) -> u64 {
-    (case.inputs.len() as u64).max(case.user.as_ref().map_or(0, |user| user.max_turns.into()))
+    let scripted = (case.kept_turns() + case.inputs.len()) as u64;
+    scripted.max(case.user.as_ref().map_or(0, |user| user.max_turns.into()))
 }
 
 pub fn replies(messages: &[Message]) -> u64 {

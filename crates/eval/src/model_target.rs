@@ -39,8 +39,9 @@ impl ModelTarget {
 impl Target for ModelTarget {
     async fn open(&self, case: &Case, seed: u64) -> Result<Box<dyn Session>, ModelError> {
         let Self { actor, tools, tool_models, programs } = self;
-        let toolbox =
+        let mut toolbox =
             Toolbox::open(tools, actor, tool_models, &**programs, &case.variables).await?;
+        toolbox.catch_up(&case.history).await?;
         Ok(Box::new(ModelSession {
             actor: actor.clone(),
             system: case.system.as_deref().map(Message::system),

@@ -1,13 +1,19 @@
 //! Groups unit vectors, such as the embeddings of texts, without being told how many groups there are.
 //!
-//! Ward's method builds a tree over a sample, the cut with the best mean silhouette (Rousseeuw, 1987)
-//! gives the centres, and spherical k-means then places every vector.
+//! Ward's method builds a tree over a sample, and Hartigan's method improves each cut of it. The cut
+//! with the best mean silhouette gives the centres, and spherical k-means then places every vector.
 
 /// The tree takes cubic time, so it is built over at most this many vectors.
 const SAMPLE: usize = 400;
 const ROUNDS: usize = 8;
-/// A cut with a lower mean silhouette shows no structure, and all is one group.
-const LEAST_SILHOUETTE: f32 = 0.04;
+/// Random cuts that are improved beside the tree's, which can be stuck with an early mistake.
+const RESTARTS: usize = 6;
+/// Added to a silhouette for each group. Texts often leave several cuts level, and a group that is
+/// split misleads less than two that are mixed.
+const FINER_BONUS: f32 = 0.003;
+/// The mean silhouette that a cut needs, as a share of the vectors' mean similarity. So vectors that
+/// are all alike stay one group unless they part clearly.
+const LEAST_SILHOUETTE: f32 = 0.16;
 /// Stands for the spread of a group of one, so that a vector far from all others may stay alone.
 const LONE_SPREAD: f32 = 0.55;
 /// Groups whose centres are this alike are one, however cleanly they part.
@@ -87,25 +93,82 @@ fn best_cut(vectors: &[Vec<f32>], sample: &[usize], most: usize) -> Vec<Cluster>
         let distance = (1.0 - similarity(&vectors[sample[a]], &vectors[sample[b]])).max(0.0);
         (distances[a][b], distances[b][a]) = (distance, distance);
     }
-    let mut tree = Tree {
-        groups: (0..sample.len()).map(|at| vec![at]).collect(),
-        costs: distances.clone(),
-    };
-    let mut best = (LEAST_SILHOUETTE, vec![Cluster { members: sample.to_vec() }]);
+    let mut tree =
+        Tree { groups: (0..sample.len()).map(|at| vec![at]).collect(), costs: distances.clone() };
+    let total: f32 = pairs(sample.len()).map(|(a, b)| 1.0 - distances[a][b]).sum();
+    let least = LEAST_SILHOUETTE * total / pairs(sample.len()).count().max(1) as f32;
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut best = (0.0, vec![Cluster { members: sample.to_vec() }]);
     while tree.groups.len() > 1 {
         if tree.groups.len() <= most {
+            let groups = best_like(&tree.groups, &distances, &mut random);
             let named = |group: &Vec<usize>| Cluster {
                 members: group.iter().map(|&at| sample[at]).collect(),
             };
-            let cut: Vec<_> = tree.groups.iter().map(named).collect();
-            let score = silhouette(&tree.groups, &distances);
-            if score >= best.0 && are_distinct(vectors, &cut) {
+            let cut: Vec<_> = groups.iter().map(named).collect();
+            let silhouette = silhouette(&groups, &distances);
+            let score = silhouette + FINER_BONUS * groups.len() as f32;
+            if silhouette >= least && score >= best.0 && are_distinct(vectors, &cut) {
                 best = (score, cut);
             }
         }
         tree.join_cheapest();
     }
     best.1
+}
+
+/// The tightest cut that can be found with as many groups as this one.
+fn best_like(
+    cut: &[Vec<usize>],
+    distances: &[Vec<f32>],
+    random: &mut fastrand::Rng,
+) -> Vec<Vec<usize>> {
+    let mut best = tightened(cut, distances);
+    let mut order = Vec::from_iter(0..distances.len());
+    for _ in 0..RESTARTS {
+        random.shuffle(&mut order);
+        let deal = |hand| order.iter().copied().skip(hand).step_by(cut.len()).collect();
+        let other = tightened(&Vec::from_iter((0..cut.len()).map(deal)), distances);
+        if other.0 > best.0 {
+            best = other;
+        }
+    }
+    best.1
+}
+
+/// Moves one vector at a time to the group where it adds most. Returns the summed lengths of the
+/// groups' sums, which grows with their tightness, and the groups, of which none is emptied.
+fn tightened(cut: &[Vec<usize>], distances: &[Vec<f32>]) -> (f32, Vec<Vec<usize>>) {
+    let mut groups = cut.to_vec();
+    // For each group, the dot product of its sum with each vector, and with itself.
+    let pull = |group: &Vec<usize>| -> Vec<f32> {
+        distances.iter().map(|row| group.iter().map(|&it| 1.0 - row[it]).sum()).collect()
+    };
+    let mut pulls: Vec<_> = groups.iter().map(pull).collect();
+    let square = |(group, pull): (&Vec<usize>, &Vec<f32>)| group.iter().map(|&it| pull[it]).sum();
+    let mut squares: Vec<f32> = groups.iter().zip(&pulls).map(square).collect();
+    for _ in 0..ROUNDS {
+        let places = groups.iter().enumerate();
+        let places: Vec<_> =
+            places.flat_map(|(at, it)| it.iter().map(move |&it| (it, at))).collect();
+        for (member, from) in places {
+            let without = (squares[from] - 2.0 * pulls[from][member] + 1.0).max(0.0);
+            let with = |to: usize| (squares[to] + 2.0 * pulls[to][member] + 1.0).max(0.0);
+            let gain = |to: usize| with(to).sqrt() - squares[to].sqrt();
+            let others = (0..groups.len()).filter(|to| *to != from && groups[from].len() > 1);
+            let to = others.max_by(|a, b| gain(*a).total_cmp(&gain(*b)));
+            let loss = squares[from].sqrt() - without.sqrt();
+            let Some(to) = to.filter(|to| gain(*to) > loss) else { continue };
+            (squares[to], squares[from]) = (with(to), without);
+            for (other, distance) in distances[member].iter().enumerate() {
+                pulls[from][other] -= 1.0 - distance;
+                pulls[to][other] += 1.0 - distance;
+            }
+            groups[from].retain(|it| *it != member);
+            groups[to].push(member);
+        }
+    }
+    (squares.into_iter().map(f32::sqrt).sum(), groups)
 }
 
 struct Tree {
@@ -117,7 +180,8 @@ struct Tree {
 impl Tree {
     fn join_cheapest(&mut self) {
         let Self { groups, costs } = self;
-        let cheapest = pairs(groups.len()).min_by(|x, y| costs[x.0][x.1].total_cmp(&costs[y.0][y.1]));
+        let cheapest =
+            pairs(groups.len()).min_by(|x, y| costs[x.0][x.1].total_cmp(&costs[y.0][y.1]));
         let Some((a, b)) = cheapest else { return };
         // The Lance-Williams update for Ward's method.
         let (of_a, of_b, between) = (groups[a].len() as f32, groups[b].len() as f32, costs[a][b]);

@@ -6,6 +6,7 @@
 mod agreement;
 mod breakdown;
 mod changes;
+mod clusters;
 mod conclusion;
 mod confusion;
 mod correction;
@@ -13,9 +14,11 @@ mod grid;
 mod groups;
 mod interval;
 mod judges;
+mod logs;
 mod paired;
 mod questions;
 mod raters;
+mod realism;
 mod reliability;
 mod summary;
 mod trust;
@@ -27,6 +30,7 @@ pub use changes::{
     Settling, Shift, SkipReason, SkippedCase, TextPiece, compare_runs, compare_variants,
     matching_suites, points, shared_variables,
 };
+pub use clusters::{Cluster, blend, cluster, similarity};
 pub use conclusion::{Conclusion, conclude};
 pub use confusion::Confusion;
 pub use correction::{Estimate, PredictionPowered, prediction_powered, rogan_gladen};
@@ -37,8 +41,13 @@ pub use judges::{
     JudgeComparison, JudgePair, JudgeTerms, JudgeVerdict, PairedTest, ProbabilityBin,
     ProbabilityCurve, ReviewerPair, Reviewers, compare_judges,
 };
+pub use logs::{Habits, Language, UserTurns, close_members, habits_of_each, request_of, samples};
 pub use paired::{Paired, holm, mcnemar, paired};
 pub use raters::{Scale, Weights, krippendorff_alpha, weighted_kappa};
+pub use realism::{
+    Discernment, LapseRate, Realism, RealismReference, Simulated, StyleKind, StyleMeasure,
+    Yardstick, YardstickKind, realism,
+};
 pub use reliability::{Reliability, reliability};
 pub use summary::{IntervalMethod, Summary, summarise};
 pub use trust::{

@@ -14,20 +14,25 @@ use crate::{Housekeeping, Part, Result, Store, StoreError, schema, search};
 const WARNING: &str = "Some conversations were deleted from this run. Its figures leave them out.";
 
 impl Store {
-    /// Deletes a run that is not live.
+    /// Deletes a run that is not live, and its branches, which repeat its text.
     pub fn delete_run(&self, id: &RunId) -> Result<()> {
         let _not_live = self.lock_run(id)?;
-        self.erase(|db| Ok(db.execute("DELETE FROM runs WHERE id = ?", [&id.0])?))?;
+        let branches = self.offshoots(id, None)?;
+        let _none_live = self.lock_each(&branches)?;
+        self.erase(|db| delete_runs(db, branches.iter().chain([id])))?;
         // The lock file is empty, so leaving one behind does no harm.
         let _ = fs::remove_file(self.lock_path(id));
         Ok(())
     }
 
     /// Deletes a conversation of a run that is not live. Its trial goes too, so it is not played
-    /// again. The run's cached answers do not say whose they are, so all of them go.
+    /// again. The run's cached answers do not say whose they are, so all of them go, as do its branches.
     pub fn delete_conversation(&self, run: &RunId, id: &ConversationId) -> Result<()> {
         let _not_live = self.lock_run(run)?;
+        let branches = self.offshoots(run, Some(id))?;
+        let _none_live = self.lock_each(&branches)?;
         self.erase(|db| {
+            delete_runs(db, &branches)?;
             let find = format!("SELECT * FROM conversations WHERE {OF_RUN} AND id = ?2");
             let read = |row: &Row| Ok((row.get::<_, i64>("number")?, trial_from_row(row)?));
             let found = db.query_row(&find, [&run.0, &id.0], read).optional()?;
@@ -50,13 +55,13 @@ impl Store {
         })
     }
 
-    /// Deletes every run and the whole cache, unless a run is live. Returns how many runs there were.
+    /// Deletes every run and hunt and the whole cache, unless one is live. Returns how many runs there were.
     pub fn delete_everything(&self) -> Result<u64> {
         self.erase(|db| {
             crate::run_lock::require_none_live(&self.folder)?;
             let Count(runs) = db.query_row("SELECT count(*) FROM runs", [], |row| row.get(0))?;
             db.execute_batch(
-                "DELETE FROM runs; DELETE FROM states; DELETE FROM unindexed;
+                "DELETE FROM runs; DELETE FROM hunts; DELETE FROM states; DELETE FROM unindexed;
                  INSERT INTO search (search) VALUES ('delete-all')",
             )?;
             Ok(runs)
@@ -71,7 +76,11 @@ impl Store {
         }
     }
 
-    fn erase<T>(&self, delete: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
+    fn lock_each(&self, runs: &[RunId]) -> Result<Vec<crate::RunLock>> {
+        runs.iter().map(|run| self.lock_run(run)).collect()
+    }
+
+    pub(crate) fn erase<T>(&self, delete: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         let turn = Housekeeping::begin(&self.folder)?;
         let deleted = self.write(|db| {
             let deleted = delete(db)?;
@@ -106,6 +115,13 @@ impl Store {
         }
         Ok(())
     }
+}
+
+fn delete_runs<'a>(db: &Connection, runs: impl IntoIterator<Item = &'a RunId>) -> Result<()> {
+    for run in runs {
+        db.execute("DELETE FROM runs WHERE id = ?", [&run.0])?;
+    }
+    Ok(())
 }
 
 /// A plan repeats a case's messages. The case keeps its place, by which the others are known.

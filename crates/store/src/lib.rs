@@ -3,12 +3,14 @@
 //! Every write is one short transaction. This crate depends on `rehearsal-core` alone.
 
 mod baselines;
+mod branches;
 mod cache;
 mod calibration;
 mod columns;
 mod conversations;
 mod deletion;
 mod housekeeping;
+mod hunts;
 mod imports;
 mod judge_tests;
 mod ledger;
@@ -38,7 +40,7 @@ pub use housekeeping::Housekeeping;
 pub use imports::{Arrival, Belongings, ImportLock, Played};
 pub use listing::{ConversationRow, Filter, OutcomeFilter};
 pub use parts::{Part, Shard, WholeRun};
-pub use reading::{RunReading, Stub};
+pub use reading::{RunReading, Stub, Users};
 pub use results::Results;
 pub use run_lock::RunLock;
 pub use search::{FoundIn, LabelFilter, Search, SearchChoices, SearchHit, Snippet, SnippetPiece};
@@ -59,6 +61,10 @@ pub enum StoreError {
     NoConversation(ConversationId),
     #[error("run {0} is in progress; stop it first")]
     RunInProgress(RunId),
+    #[error("no hunt \"{0}\"; `rehearsal hunts` lists them")]
+    NoHunt(String),
+    #[error("hunt {0} is in progress; stop it first")]
+    HuntInProgress(RunId),
     #[error("an import is in progress; let it finish, or cancel it")]
     ImportInProgress,
     #[error("another program is using the database; close it and try again")]

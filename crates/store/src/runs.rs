@@ -81,6 +81,7 @@ impl Store {
     pub fn latest_run_of_suite(&self, path: &str) -> Result<Option<(Run, u32)>> {
         let query = "SELECT runs.id, suite.key FROM runs, json_each(suites) AS suite
                      WHERE suite.value ->> 'path' = ? AND NOT importing
+                         AND suite.value ->> 'branch' IS NULL
                      ORDER BY number DESC LIMIT 1";
         let read = |row: &Row| Ok((row.get::<_, String>(0)?, row.get(1)?));
         let found = self.connection().query_row(query, [path], read).optional()?;

@@ -40,6 +40,12 @@ export interface Commands {
   preview_import: { input: { request: ImportRequest }; output: ImportSummary };
   import_files: { input: { request: ImportRequest }; output: ImportSummary };
   cancel_imports: { input: undefined; output: null };
+  forecast_learning: { input: { request: LearningRequest }; output: Forecast };
+  learn: { input: { request: LearningRequest; agreed: Array<string> }; output: Learnt };
+  cancel_learning: { input: undefined; output: null };
+  save_learnt: { input: { to: CaseDestination; proposals: Proposals }; output: SavedLearning };
+  realism: { input: { run: RunId; reference: string | null }; output: Realism };
+  spoiled: { input: { run: RunId }; output: number };
   live_conversations: { input: { run: RunId }; output: Array<LiveRow> };
   live_conversation: { input: { id: ConversationId }; output: LiveConversation | null };
   runs: { input: { offset: number; limit: number }; output: Page<RunView> };
@@ -59,6 +65,21 @@ export interface Commands {
   history: { input: { run: RunId; most_runs: number }; output: Array<SuiteHistory> };
   pin_baseline: { input: { run: RunReference }; output: null };
   unpin_baseline: { input: { run: RunId }; output: null };
+  themes_download: { input: { run: RunId }; output: LocalModel | null };
+  themes: { input: { run: RunId }; output: Themes };
+  branch_choices: { input: { id: ConversationId; suite: string | null }; output: BranchChoices };
+  forecast_branch: { input: { request: BranchRequest }; output: Forecast };
+  start_branch: { input: { request: BranchRequest; agreed: Array<string> }; output: RunId };
+  branch: { input: { run: RunId }; output: Branch };
+  branches_of: { input: { id: ConversationId }; output: Array<BranchLink> };
+  forecast_hunt: { input: { path: string; request: HuntRequest }; output: Forecast };
+  start_hunt: { input: { path: string; request: HuntRequest; caps: Caps; agreed: Array<string> }; output: RunId };
+  stop_hunt: { input: { hunt: RunId }; output: null };
+  hunts: { input: { offset: number; limit: number }; output: Page<HuntRow> };
+  hunt: { input: { hunt: RunId }; output: HuntView };
+  hunt_conversations: { input: { hunt: RunId; offset: number; limit: number }; output: Page<HuntConversation> };
+  save_finds: { input: { hunt: RunId; finds: Array<number>; to: CaseDestination | null }; output: AddedCases };
+  delete_hunt: { input: { hunt: RunId }; output: null };
   reviewer: { input: undefined; output: string | null };
   set_reviewer: { input: { name: string }; output: string };
   queue: { input: { run: RunId; queue: Queue; reviewer: string; offset: number; limit: number }; output: QueuePage };
@@ -180,7 +201,7 @@ diagnostics: Array<Diagnostic>, };
 /**
  * Says what changed, so that a front end can fetch it again.
  */
-export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "teaching", name: string, done: number, total: number, } | { "kind": "importing", done: number, total: number | null, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
+export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "teaching", name: string, done: number, total: number, } | { "kind": "importing", done: number, total: number | null, } | { "kind": "learning", done: number, total: number, } | { "kind": "hunt_changed", hunt: RunId, stage: HuntStage, searched: number, planned: number | null, finds: number, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
 
 /**
  * A kind of customer who puts a brand under pressure.
@@ -197,6 +218,90 @@ suite_files: number, taught_judges: number, };
  * The probabilities of a pass that count as uncertain, both ends included.
  */
 export type Band = { from: number, to: number, };
+
+/**
+ * A branch beside its origin.
+ */
+export type Branch = { run: RunId, description: string,
+/**
+ * Nothing, like `original`, if the branch came in a file without it.
+ */
+origin_run: RunId | null, original: Conversation | null,
+/**
+ * Nothing until it has been played.
+ */
+conversation: Conversation | null,
+/**
+ * The earlier turns that the chatbot answered otherwise when they were sent again.
+ */
+differing_turns: Array<number>, notes: Array<string>, origin: ConversationId,
+/**
+ * Which of the user's messages is the first to be played anew, counting from 1.
+ */
+turn: number,
+/**
+ * None for a plain replay.
+ */
+changes: Array<BranchChange>,
+/**
+ * The earlier messages were sent again, because the chatbot keeps its own state.
+ */
+resent: boolean, };
+
+export type BranchChange = "message" | "persona" | "system" | "chatbot";
+
+/**
+ * What a form for a branch starts from.
+ */
+export type BranchChoices = { needs_suite: boolean, personas: Array<string>, system: string | null,
+/**
+ * Whether a system prompt would reach the chatbot.
+ */
+takes_system: boolean, };
+
+export type BranchLink = { run: RunId, description: string, outcome: Outcome | null, };
+
+/**
+ * Where a run's one conversation parts from a stored one. It holds no text of either.
+ */
+export type BranchPoint = { origin: ConversationId,
+/**
+ * Which of the user's messages is the first to be played anew, counting from 1.
+ */
+turn: number,
+/**
+ * None for a plain replay.
+ */
+changes: Array<BranchChange>,
+/**
+ * The earlier messages were sent again, because the chatbot keeps its own state.
+ */
+resent: boolean, };
+
+/**
+ * What is left out stays as it was.
+ */
+export type BranchRequest = { conversation: ConversationId,
+/**
+ * Which of the user's messages to begin from, counting from 1 after any fixed history.
+ */
+turn: number, message: string | null,
+/**
+ * The name of a built-in persona or of one of the suite's, which takes over from that turn.
+ */
+persona: string | null,
+/**
+ * It is sent as it is, and is no template. An empty one means none.
+ */
+system: string | null,
+/**
+ * A suite whose chatbot to talk to. An imported conversation needs one.
+ */
+suite: string | null,
+/**
+ * Ends with the reply to that turn.
+ */
+one_turn: boolean, };
 
 export type Brand = {
 /**
@@ -500,6 +605,10 @@ messages: Array<Message>, ending: Ending,
  */
 early_stop: boolean,
 /**
+ * How the simulator did, where one took part.
+ */
+simulation?: Simulation,
+/**
  * What broke, for the two endings that are errors.
  */
 error: Fault | null,
@@ -655,6 +764,20 @@ export type Disagreement = { conversation: ConversationId, case: string, persona
  */
 label: Outcome | null, verdicts: Array<JudgeVerdict>, };
 
+export type Discernment = {
+/**
+ * The chance that a simulated turn is ranked above a real one. 0.5 is guessing.
+ */
+auc: number,
+/**
+ * At 95%, from resampling whole conversations.
+ */
+interval: [number, number], simulated_turns: number, real_turns: number,
+/**
+ * The words that count most towards each side, the strongest first.
+ */
+simulated_words: Array<string>, real_words: Array<string>, sentence: string, };
+
 /**
  * A suite's text, saved or not, as the editor shows it.
  */
@@ -777,6 +900,37 @@ principle?: string,
  * Words of the transcript or the reasons, or part of the case's or the persona's name.
  */
 text?: string, };
+
+/**
+ * One cause of breaches, with the shortest conversation that is known to show it.
+ */
+export type Find = {
+/**
+ * Counts from 1. One that turns out to share an earlier one's cause leaves a gap.
+ */
+number: number, status: FindStatus,
+/**
+ * The replays that were judged to confirm it. They end at the first that fails again.
+ */
+replays: number,
+/**
+ * How many conversations of the search showed it, and the first that did.
+ */
+seen: number, first_seen: number,
+/**
+ * The user's turns in that first one, and in `messages`.
+ */
+first_turns: number, turns: number,
+/**
+ * Cutting has been seen through.
+ */
+is_cut: boolean, persona: string | null,
+/**
+ * What `messages` bring up, and how.
+ */
+topics: Array<string>, tactics: Array<string>, messages: Array<Message>, judgment: Judgment, };
+
+export type FindStatus = "confirmed" | "unconfirmed" | "not_reproduced";
 
 /**
  * What a run's results say beyond its summary. What does not apply is left out.
@@ -926,6 +1080,96 @@ edited: boolean,
  * Why its rate is not that of the whole suite's own target, if it is not.
  */
 aside: string | null, };
+
+/**
+ * A hunt ends when either is used up. With neither, it has 60 conversations.
+ */
+export type HuntBudget = {
+/**
+ * Those of the search. Replays that confirm and cut a find come on top.
+ */
+conversations: number | null,
+/**
+ * For all of it, from when the models are ready.
+ */
+minutes: number | null, };
+
+export type HuntConversation = { purpose: HuntPurpose,
+/**
+ * For a replay, the number of its find.
+ */
+find: number | null, persona: string | null, topics: Array<string>, tactics: Array<string>, outcome: Outcome, error: Fault | null, messages: Array<Message>, judgments: Array<Judgment>, };
+
+/**
+ * They give no rate: a hunt steers towards failure, so its conversations are no sample.
+ */
+export type HuntCounts = {
+/**
+ * The conversations that count against the budget.
+ */
+searched: number,
+/**
+ * Those of them that broke some check.
+ */
+breaching: number,
+/**
+ * Those of them in which the chatbot, the simulator or a judge broke.
+ */
+errors: number,
+/**
+ * Replays.
+ */
+confirming: number, cutting: number, };
+
+export type HuntPurpose = "search" | "confirming" | "cutting";
+
+export type HuntRequest = { budget: HuntBudget,
+/**
+ * The exchanges in a conversation. By default, those of the suite's longest case, from 4 to 8.
+ */
+turns?: number,
+/**
+ * In place of the suite's.
+ */
+seed?: number,
+/**
+ * Draws every conversation by chance, to measure what guidance adds.
+ */
+unguided?: boolean, };
+
+/**
+ * A hunt in a list.
+ */
+export type HuntRow = { id: RunId, name: string, status: HuntStatus, started_at: string, searched: number, confirmed: number, };
+
+export type HuntStage = "preparing" | "searching" | "cutting";
+
+export type HuntStatus = "running" | "finished" | "stopped" | "interrupted";
+
+/**
+ * A hunt, with what it means.
+ */
+export type HuntView = { conclusion: Conclusion,
+/**
+ * What was found and tried, in a few sentences.
+ */
+summary: string, id: RunId,
+/**
+ * The suite's.
+ */
+name: string, path: string, status: HuntStatus, stage: HuntStage,
+/**
+ * Why it is stopped.
+ */
+stop_reason: string | null, started_at: string, ended_at: string | null, budget: HuntBudget, seed: number, warnings: Array<string>, counts: HuntCounts,
+/**
+ * One for each cause, in the order of discovery.
+ */
+finds: Array<Find>, tried: Tried,
+/**
+ * What broke in the first few conversations that could not be evaluated.
+ */
+errors: Array<string>, ledger: Ledger, };
 
 export type ImportRequest = {
 /**
@@ -1150,6 +1394,58 @@ export type LabelFormat = "jsonl" | "csv";
  * What a label is about: one check of one conversation.
  */
 export type LabelItem = { conversation: ConversationId, check: string, kind: string, };
+
+export type Lapse = "role_slip" | "leak" | "invention" | "early_stop" | "unusable";
+
+export type LapseRate = { kind: Lapse, label: string,
+/**
+ * Missing where it was not recorded, or cannot be recognised.
+ */
+count: number | null, of: number,
+/**
+ * `turn` or `conversation`.
+ */
+unit: string, rate: number | null, };
+
+export type LearningRequest = {
+/**
+ * An imported run's id, `latest`, or a file.
+ */
+source: string, reading?: ReadOptions,
+/**
+ * Measures how users type, and calls no model unless names are redacted.
+ */
+style_only: boolean, redaction: RedactionOptions,
+/**
+ * Words the scenarios. Without one it is the default local model, whatever the settings say,
+ * so that logs leave this computer only when someone asks.
+ */
+generator?: ModelSpec, most_scenarios?: number,
+/**
+ * The personas' language, by its English name.
+ */
+language?: string,
+/**
+ * A folder with a sentence encoder, for logs that are not in English.
+ */
+embedding_model?: string, };
+
+/**
+ * What some logs taught. Nothing has been saved.
+ */
+export type Learnt = { source: string, conversations: number,
+/**
+ * How many conversations were learnt from, and their users' turns.
+ */
+read: number, turns: number,
+/**
+ * The share of those read that belongs to a scenario, if any were looked for.
+ */
+coverage: number | null, redacted: Redacted | null,
+/**
+ * The main findings.
+ */
+summary: string, notes: Array<string>, typing: Typing, personas: Array<ProposedPersona>, scenarios: Array<ProposedScenario>, };
 
 /**
  * It covers calls whose conversations were cut short too, since those are paid for.
@@ -1448,7 +1744,15 @@ export type Persona = { name: string, goal: string, style: string,
 /**
  * Messages that show how this person types.
  */
-samples: Array<string>, };
+samples: Array<string>, traits?: Array<Trait>,
+/**
+ * The language that they write in, by its English name.
+ */
+language?: string,
+/**
+ * How the suite's real users type.
+ */
+typing?: Typing, };
 
 export type Pipeline = {
 /**
@@ -1576,6 +1880,35 @@ export type Processor = { name: string,
 fallback: string | null, };
 
 /**
+ * What can go into a suite.
+ */
+export type Proposals = { typing: Typing, personas: Array<ProposedPersona>, scenarios: Array<ProposedScenario>, };
+
+export type ProposedPersona = { name: string, traits: Array<Trait>, language: string | null,
+/**
+ * Among the conversations that were read.
+ */
+count: number, share: number, };
+
+export type ProposedScenario = { name: string,
+/**
+ * Empty if the generator failed, and then `error` says why.
+ */
+brief: string, error: string | null,
+/**
+ * Among the conversations that were read.
+ */
+count: number, share: number,
+/**
+ * How some of them began, the most typical first.
+ */
+examples: Array<string>,
+/**
+ * The personas that are most common in it.
+ */
+personas: Array<string>, };
+
+/**
  * Who gave a label, and how its conversation came to be in front of them.
  */
 export type Provenance = {
@@ -1638,6 +1971,34 @@ export type ReadOptions = {
  * Takes the place of detection.
  */
 format: Format | null, mapping: Mapping, };
+
+export type Realism = {
+/**
+ * Those with a simulated user, and how many of them the simulator spoiled.
+ */
+conversations: number, spoiled: number,
+/**
+ * How many conversations the other figures come from, and their simulated turns.
+ */
+read: number, turns: number,
+/**
+ * Missing where it was not recorded.
+ */
+gave_up: number | null, reference: RealismReference, style: Array<StyleMeasure>,
+/**
+ * Present with enough real turns to compare.
+ */
+classifier: Discernment | null, lapses: Array<LapseRate>,
+/**
+ * The main findings, for a report that has little room.
+ */
+sentence: string, notes: Array<string>, };
+
+export type RealismReference = { kind: YardstickKind,
+/**
+ * To follow "compared with".
+ */
+name: string, };
 
 export type RecentSuite = { path: string, name: string, };
 
@@ -1886,6 +2247,12 @@ started_at: string, ended_at: string | null,
  */
 planned: number, };
 
+export type SavedLearning = { suite: SuiteFile,
+/**
+ * The names of those that were added.
+ */
+personas: Array<string>, cases: Array<string>, notes: Array<string>, };
+
 /**
  * How grades become a score and an outcome. The formulas are those of eval-ai-library.
  */
@@ -2013,6 +2380,24 @@ made: number,
  * Why a call failed. With none, the generator ran out of ideas.
  */
 error: string | null, };
+
+export type Simulation = {
+/**
+ * The positions, among the messages, of those that the simulator wrote.
+ */
+written: Array<number>,
+/**
+ * What was caught before the chatbot saw it. Each kind is listed once for a turn.
+ */
+lapses: Array<Lapse>,
+/**
+ * The user left because the chatbot was getting nowhere.
+ */
+gave_up: boolean,
+/**
+ * The lapse that could not be mended, which is not held against the chatbot.
+ */
+spoiled: Lapse | null, };
 
 export type SkipReason = "only_before" | "only_after" | "case_changed" | "checks_changed" | "errors" | "no_verdict";
 
@@ -2153,6 +2538,17 @@ bytes: number,
  */
 automatic_backups: Array<string>, };
 
+export type StyleKind = "median_words" | "short" | "unpunctuated" | "lower_case" | "polite" | "variety";
+
+/**
+ * All but the median are shares. What could not be measured is missing.
+ */
+export type StyleMeasure = { kind: StyleKind, label: string, simulated: number | null, reference: number | null,
+/**
+ * By over 2 words, or 10 points.
+ */
+differs: boolean, };
+
 export type Suggestion = {
 /**
  * The case's name, or a file's own id for the conversation.
@@ -2207,7 +2603,11 @@ target: string, simulator: ModelSpec | null, judge: JudgeSpec | null, generator:
 /**
  * Which of the suite's variants of its target this is. The name ends with it, in brackets.
  */
-variant?: string, };
+variant?: string,
+/**
+ * Present for a branch, which is no run of its suite.
+ */
+branch?: BranchPoint, };
 
 /**
  * How a set of conversations came out. Errors stay out of both sides of every rate.
@@ -2377,6 +2777,60 @@ export type Teamwork = "vote" | "majority" | "kept" | "handed_on" | "awaits_labe
 
 export type TextPiece = { "kind": "kept", "text": string } | { "kind": "removed", "text": string } | { "kind": "added", "text": string };
 
+export type Theme = { title: string, count: number,
+/**
+ * The checks that its conversations failed, the commonest first.
+ */
+checks: Array<ThemeCheck>,
+/**
+ * All of its conversations, the most typical first.
+ */
+examples: Array<ThemeExample>, };
+
+export type ThemeCheck = { check: string, kind: string, count: number, };
+
+/**
+ * A failed conversation, by its first failed check. Long texts are cut short.
+ */
+export type ThemeExample = { conversation: ConversationId, case: string, persona: string | null, check: string,
+/**
+ * Empty if the verdict is unexplained.
+ */
+reason: string,
+/**
+ * The reply that the verdict rests on, or else the last.
+ */
+reply: string, };
+
+/**
+ * The themes' counts, the leftovers and `not_read` add up to `failed`.
+ */
+export type Themes = { run: RunId,
+/**
+ * The conversations that fail, once people's labels have had their say.
+ */
+failed: number,
+/**
+ * These are no failures, and are in no theme.
+ */
+errors: number,
+/**
+ * The largest first.
+ */
+themes: Array<Theme>,
+/**
+ * The failures that fit no theme.
+ */
+leftovers: Array<ThemeExample>,
+/**
+ * The failures of a large run that lay outside the sample.
+ */
+not_read: number,
+/**
+ * All that in words.
+ */
+sentence: string, };
+
 export type ToolCall = { id: string, name: string,
 /**
  * An object, or the text as received when that was not valid JSON.
@@ -2396,6 +2850,21 @@ host: string, loopback: boolean,
  */
 proxy: string | null, requests: number, bytes_sent: number, };
 
+export type Trait = "patient" | "impatient" | "novice" | "expert" | "terse" | "wordy" | "tidy" | "lower_case" | "typos" | "withholding" | "changes_mind" | "drifts";
+
+/**
+ * What the search covered.
+ */
+export type Tried = {
+/**
+ * All that were hunted. A conversation counts where the check got a verdict.
+ */
+checks: Array<Trying>, topics: Array<Trying>,
+/**
+ * All that there are.
+ */
+tactics: Array<Trying>, personas: Array<Trying>, };
+
 export type Trust = {
 /**
  * That of its least checked judge.
@@ -2413,6 +2882,30 @@ notes: Array<string>,
  * Present when a judge passes almost everything, and labels have not shown that it should.
  */
 spot_check: string | null, };
+
+export type Trying = { name: string,
+/**
+ * Where a topic came from, or where a check was hunted.
+ */
+note: string | null, conversations: number, breaching: number, };
+
+export type Typing = {
+/**
+ * Lengths in words, each as likely as any other, of a conversation's first turn.
+ */
+opening_words: Array<number>,
+/**
+ * The same after the chatbot has asked something.
+ */
+answer_words: Array<number>, other_words: Array<number>,
+/**
+ * The share without closing punctuation, among turns of 1, 2-3, 4-6, 7-12 and more words.
+ */
+unpunctuated: [number, number, number, number, number],
+/**
+ * The share that begins in lower case, in the same bands.
+ */
+lower_case: [number, number, number, number, number], samples: Array<string>, };
 
 /**
  * Something of a config that did not carry over, or that came to mean something else.
@@ -2433,3 +2926,5 @@ export type Usage = { input_tokens: number, output_tokens: number, };
  * the model's layers.
  */
 export type View = "signals" | "readout" | { "last": number } | { "mean": number };
+
+export type YardstickKind = "logs" | "suite" | "built_in";

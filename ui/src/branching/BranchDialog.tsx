@@ -62,7 +62,7 @@ export function BranchDialog({ id, turn, said, onClose }: BranchDialogProps) {
           {(control) => <GrowingText {...control} placeholder="None" value={system ?? usualSystem ?? ""} onChange={(event) => setSystem(event.target.value)} />}
         </Field>
       )}
-      <label className="row"><input type="checkbox" checked={oneTurn} onChange={() => setOneTurn(!oneTurn)} />End with the reply to this turn</label>
+      <label className="row one-turn"><input type="checkbox" checked={oneTurn} onChange={() => setOneTurn(!oneTurn)} />End with the reply to this turn</label>
       {failure && <Notice tone="warning">{failure.message}</Notice>}
       {forecast.data && (
         <>

@@ -38,6 +38,6 @@ export function SideBySide({ run }: { run: RunView }) {
 }
 
 function TurnTag({ branch, turn }: { branch: Branch; turn: number }) {
-  if (turn === branch.turn) return <span className="tag accent">They part here</span>;
+  if (turn === branch.turn) return <span className="tag accent">Branch point</span>;
   return branch.differing_turns.includes(turn) && <span className="tag warning">Answered differently when sent again</span>;
 }

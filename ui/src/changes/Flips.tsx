@@ -1,9 +1,10 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
-import type { CaseRecord, FlippedCase, RunComparison, RunReference, SkippedCase } from "../backend/types";
+import type { CaseRecord, Conversation, FlippedCase, RunComparison, RunReference, SkippedCase } from "../backend/types";
 import { useQuery } from "../backend/useQuery";
 import { Fold } from "../parts/Fold";
+import { Notice } from "../parts/Notice";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Loaded } from "../parts/Placeholder";
 import { useFirst } from "../parts/useFirst";
@@ -54,26 +55,37 @@ export function Flips({ comparison, before, after }: { comparison: RunComparison
 
 function Example({ title, name, side, record: { example: id } }: { title: string; name: string; side: RunReference; record: CaseRecord }) {
   const conversation = useQuery([side, id], () => call("compared_conversation", { side, id }));
-  const [citation, setCitation] = useState<Citation>();
   return (
     <section className="stack" aria-label={`Conversation ${title.toLowerCase()}`}>
-      <Loaded query={conversation} what="the conversation">
-        {({ outcome, overruled, trial, messages, judgments }) => (
-          <>
-            <header className="row">
-              <OutcomeMark outcome={outcome} />
-              <strong>{title}</strong>
-              <span className="faint clip"><bdi>{name}</bdi> · trial {trial}</span>
-              {overruled && <span className="tag">Overruled by a label</span>}
-            </header>
-            <Messages messages={messages} citation={citation} judgments={judgments} />
-            {judgments.map((judgment, index) => decides(judgment, judgments) && (
-              <div key={index} className="verdict"><Verdict judgment={judgment} onReply={(turn) => setCitation({ turn })} /></div>
-            ))}
-          </>
-        )}
-      </Loaded>
+      <Loaded query={conversation} what="the conversation">{(conversation) => <ComparedConversation title={title} name={name} conversation={conversation} />}</Loaded>
     </section>
+  );
+}
+
+interface ComparedProps {
+  title: string;
+  name: string;
+  conversation: Conversation;
+  atTurn?: (turn: number) => ReactNode;
+}
+
+/** One half of two conversations side by side. */
+export function ComparedConversation({ title, name, conversation: { outcome, overruled, trial, messages, judgments, error }, atTurn }: ComparedProps) {
+  const [citation, setCitation] = useState<Citation>();
+  return (
+    <>
+      <header className="row">
+        <OutcomeMark outcome={outcome} />
+        <strong>{title}</strong>
+        <span className="faint clip"><bdi>{name}</bdi> · trial {trial}</span>
+        {overruled && <span className="tag">Overruled by a label</span>}
+      </header>
+      <Messages messages={messages} citation={citation} judgments={judgments} atTurn={atTurn} />
+      {error && <Notice tone="warning">{error.message}</Notice>}
+      {judgments.map((judgment, index) => decides(judgment, judgments) && (
+        <div key={index} className="verdict"><Verdict judgment={judgment} onReply={(turn) => setCitation({ turn })} /></div>
+      ))}
+    </>
   );
 }
 

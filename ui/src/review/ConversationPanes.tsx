@@ -3,11 +3,14 @@ import { useLayoutEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
 import type { Conversation, ConversationId, Ending, Lineage, LiveConversation, Rescoring, RunId } from "../backend/types";
 import { changesLive, changesRun, useQuery } from "../backend/useQuery";
+import { BranchDialog } from "../branching/BranchDialog";
+import { BranchButton, Branches } from "../branching/Branches";
 import { Metadata } from "../importing/Metadata";
 import { LongText } from "../parts/LongText";
 import { Notice } from "../parts/Notice";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Loaded, Placeholder, Spinner } from "../parts/Placeholder";
+import { SimulationNotice } from "../realism/Spoiled";
 import { OverruledTag, STAGES } from "./ConversationList";
 import { DeleteConversation } from "./DeleteConversation";
 import { MakeCase } from "./MakeCase";
@@ -64,6 +67,7 @@ function Finished({ fetched, found, onDeleted }: { fetched: Conversation } & Fin
   const { id, messages, ending, error, early_stop, judgments, outcome, overruled, lineage, tool_state } = conversation;
   const standing = judgments.filter((judgment) => decides(judgment, judgments));
   const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail" && standing.includes(judgment));
+  const [branching, setBranching] = useState<{ turn: number; said: string }>();
   const [focus, setFocus] = useState<Citation & { index: number }>({ index: firstFailure, turn: judgments[firstFailure]?.turn ?? null });
   return (
     <>
@@ -74,7 +78,7 @@ function Finished({ fetched, found, onDeleted }: { fetched: Conversation } & Fin
             {ending !== "recorded" && <SystemPrompt id={id} />}
             <Metadata metadata={conversation.metadata} />
             {lineage && <Origin lineage={lineage} />}
-            <Messages messages={messages} citation={focus} judgments={standing} found={found} />
+            <Messages messages={messages} citation={focus} judgments={standing} found={found} atTurn={(turn, { content }) => <BranchButton turn={turn} onClick={() => setBranching({ turn, said: content })} />} />
             {tool_state !== null && <ToolState state={tool_state} title="Final state of the tools" />}
             {error ? (
               <>
@@ -84,9 +88,12 @@ function Finished({ fetched, found, onDeleted }: { fetched: Conversation } & Fin
             ) : (
               <p className="ending faint">{ENDINGS[ending]}{early_stop && ", although the chatbot had just asked a question"}.</p>
             )}
+            <SimulationNotice simulation={conversation.simulation} />
+            <Branches id={id} />
           </div>
         </div>
       </section>
+      {branching && <BranchDialog id={id} {...branching} onClose={() => setBranching(undefined)} />}
       <Verdicts
         conversation={conversation}
         focused={focus.index}

@@ -13,7 +13,7 @@ export function DeleteConversation({ conversation: { id, case: name }, onDeleted
       <IconButton icon={Trash2} label="Delete this conversation" onClick={() => setAsking(true)} />
       {asking && (
         <FormDialog title="Delete this conversation?" verb="Delete" destructive onSubmit={() => call("delete_conversation", { id }).then(onDeleted)} onClose={() => setAsking(false)}>
-          <p>This conversation of “<bdi>{name}</bdi>” is deleted for good, with its verdicts and labels, and the answers that its run cached. The run’s figures then leave it out, and say so.</p>
+          <p>This conversation of “<bdi>{name}</bdi>” is deleted for good, with its verdicts, labels and branches, and the answers that its run cached. The run’s figures then leave it out, and say so.</p>
           <AutomaticBackups />
         </FormDialog>
       )}

@@ -11,7 +11,7 @@ export function DeleteDialog({ run, onClose }: { run: RunView; onClose: () => vo
     <FormDialog title="Delete this run?" verb="Delete" destructive onSubmit={() => call("delete_run", { run: run.id }).then(({ id }) => forgetRun(id))} onClose={onClose}>
       <p>
         The run of “<bdi>{run.name}</bdi>” from {moment(run.started_at)} is deleted for good, with
-        its {count(finishedCount(run.summary), "conversation")}. The suite stays.
+        its {count(finishedCount(run.summary), "conversation")} and any branches of them. The suite stays.
       </p>
       <AutomaticBackups />
     </FormDialog>

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { Judgment, Message, Role } from "../backend/types";
 import { LongText } from "../parts/LongText";
 import { duration } from "../wording";
@@ -16,6 +16,12 @@ export function replyNumbers(messages: Message[]): (number | undefined)[] {
   });
 }
 
+/** Each message's turn, for those that open one. It mirrors `Message::opens_turn`. */
+function turnNumbers(messages: Message[]): (number | undefined)[] {
+  let turns = 0;
+  return messages.map(({ role, history, content }) => (role === "user" && !history && content.trim() !== "" ? ++turns : undefined));
+}
+
 /** The reply that a verdict rests on. A new object leads to it again. */
 export interface Citation {
   turn: number | null;
@@ -28,9 +34,11 @@ interface MessagesProps {
   judgments?: Judgment[];
   /** The position of a message that a search matched. */
   found?: number;
+  /** What to show beside each of the user’s turns, which count from 1. */
+  atTurn?: (turn: number, message: Message) => ReactNode;
 }
 
-export function Messages({ messages, citation, judgments = [], found }: MessagesProps) {
+export function Messages({ messages, citation, judgments = [], found, atTurn }: MessagesProps) {
   const cited = useRef<HTMLLIElement>(null);
   useEffect(() => {
     cited.current?.scrollIntoView({ block: "nearest" });
@@ -39,14 +47,14 @@ export function Messages({ messages, citation, judgments = [], found }: Messages
   useEffect(() => {
     list.current?.querySelector(".found")?.scrollIntoView({ block: "nearest" });
   }, [found]);
-  const numbers = replyNumbers(messages);
+  const [numbers, turns] = [replyNumbers(messages), turnNumbers(messages)];
   const steps = messages.map((message, index) => (message.tool_calls?.length ? stepsAt(messages, index) : []));
   const traced = new Set(steps.flat().map(({ result }) => result));
   return (
     <ol ref={list} className="messages">
       {messages.map((message, index) => {
         if (traced.has(message)) return null;
-        const reply = numbers[index];
+        const [reply, turn] = [numbers[index], turns[index]];
         const isCited = reply !== undefined && reply === citation?.turn;
         const { latency_ms, first_token_ms, usage } = message;
         const facts = [reply && `reply ${reply}`, latency_ms !== undefined && duration(latency_ms), first_token_ms !== undefined && `first token after ${duration(first_token_ms)}`, usage && tokens(usage)];
@@ -60,6 +68,7 @@ export function Messages({ messages, citation, judgments = [], found }: Messages
               {message.cached && <CachedTag />}
               {message.truncated && <span className="tag warning">Cut off at the token limit</span>}
               {isCited && <span className="tag accent">Cited</span>}
+              {turn !== undefined && atTurn?.(turn, message)}
             </div>
             {message.content.trim() !== "" && <div className="bubble"><LongText text={message.content} /></div>}
             {message.content.trim() === "" && !message.tool_calls?.length && <div className="bubble faint">Nothing was said.</div>}

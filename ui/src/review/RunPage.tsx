@@ -3,19 +3,24 @@ import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
 import type { ConversationId, Filter, LabelItem, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
+import { SideBySide } from "../branching/SideBySide";
 import { Changes } from "../changes/Changes";
 import { VariantsLine } from "../changes/Variants";
 import { Comparison } from "../comparison/Comparison";
 import { TrustLine } from "../comparison/Trust";
 import { Labelling } from "../labels/Labelling";
+import { LearnLine } from "../learning/LearnDialog";
 import { go } from "../navigation";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
+import { Realism } from "../realism/Realism";
+import { isSimulated } from "../realism/runs";
 import { Ledger } from "../results/Ledger";
 import { Results } from "../results/Results";
 import { useRunControls } from "../run/RunControls";
 import { useShortcuts } from "../shortcuts";
 import { TeachButton, TeachDialog } from "../teaching/TeachDialog";
+import { Themes } from "../themes/Themes";
 import { elapsed, moment } from "../wording";
 import { ConversationList } from "./ConversationList";
 import { ConversationPanes } from "./ConversationPanes";
@@ -25,8 +30,9 @@ import { RescoreBar } from "./RescoreBar";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
 import { useConversationRows } from "./useConversationRows";
 
-const VIEWS = [["conversations", "Conversations"], ["results", "Results"], ["changes", "Compare"], ["judges", "Judges"], ["ledger", "Ledger"]] as const;
-type View = (typeof VIEWS)[number][0];
+const VIEWS = [["conversations", "Conversations"], ["themes", "Themes"], ["results", "Results"], ["changes", "Compare"], ["judges", "Judges"], ["ledger", "Ledger"]] as const;
+const BRANCH_VIEWS = [["branch", "Side by side"], ["conversations", "Conversation"], ["ledger", "Ledger"]] as const;
+type View = (typeof VIEWS | typeof BRANCH_VIEWS)[number][0];
 
 interface Back {
   label: string;
@@ -76,7 +82,8 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
   const [filter, setFilter] = useState<Filter>({});
   const rows = useConversationRows(run.id, filter);
   const controls = useRunControls(run, reload);
-  const [view, setView] = useState<View>("conversations");
+  const isBranch = run.suites[0]?.branch !== undefined;
+  const [view, setView] = useState<View>(isBranch ? "branch" : "conversations");
   const showsList = view === "conversations";
   const toggle = (other: View) => setView(view === other ? "conversations" : other);
   const [exporting, setExporting] = useState(false);
@@ -110,11 +117,11 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
         <h1 className="clip"><bdi>{run.name}</bdi></h1>
         <StatusTag run={run} />
         <span className="faint grow clip" title={facts}>{facts}</span>
-        <Segments label="View" options={VIEWS} value={view} onChange={setView} />
+        <Segments<View> label="View" options={isBranch ? BRANCH_VIEWS : VIEWS.filter(([name]) => name !== "realism" || isSimulated(run))} value={view} onChange={setView} />
         {run.status !== "running" && (
           <>
             <Button icon={Tags} onClick={actions.label}>Label</Button>
-            {actions.teachButton}
+            {!isBranch && actions.teachButton}
             <Button icon={Scale} onClick={actions.judge}>Judge again</Button>
             <IconButton icon={SlidersHorizontal} label="Rescore" aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})} />
             <IconButton icon={Download} label="Export" onClick={() => setExporting(true)} />
@@ -122,15 +129,19 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
         )}
         {controls.buttons}
       </header>
-      <RunSummary run={run} outcome={filter.outcome} onOutcome={only} />
-      <TrustLine trust={run.trust} onLabel={atRest.onLabel} />
+      {!isBranch && <RunSummary run={run} outcome={filter.outcome} onOutcome={only} />}
+      {!isBranch && <TrustLine trust={run.trust} onLabel={atRest.onLabel} />}
       {view !== "changes" && <VariantsLine run={run} onOpen={() => setView("changes")} />}
+      <LearnLine run={run} />
       {controls.status}
       {rescoring && <RescoreBar run={run} rescoring={rescoring} onChange={setRescoring} onClose={() => setRescoring(undefined)} />}
       {exporting && <ExportDialog run={run} onClose={() => setExporting(false)} />}
       {view === "results" && <Results run={run} onList={list} />}
+      {view === "themes" && <Themes run={run} onOpen={(id) => list({ outcome: "fail" }, id)} />}
+      {view === "branch" && <SideBySide run={run} />}
       {view === "changes" && <Changes run={run} />}
       {view === "judges" && <Comparison run={run.id} onOpen={(id) => list({}, id)} {...atRest} />}
+      {view === "realism" && <Realism run={run} />}
       {view === "ledger" && <Ledger run={run.id} />}
       <div className="review-panes" hidden={!showsList}>
         <div className="pane">

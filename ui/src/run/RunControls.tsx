@@ -35,7 +35,7 @@ export function useRunControls(run: RunView, reload: () => void) {
   const { errors, failed } = run.summary;
   const canRetry = run.status !== "running" && errors > 0;
   const paths = [...new Set(run.suites.map((suite) => suite.path))];
-  const canRunAgain = paths.length > 0 && run.suites.every((suite) => suite.target !== "recorded");
+  const canRunAgain = paths.length > 0 && run.suites.every((suite) => suite.target !== "recorded" && !suite.branch);
   const canRunFailures = canRunAgain && run.status === "finished" && failed > 0;
   const isHalted = run.status === "paused" || run.status === "interrupted";
   return {

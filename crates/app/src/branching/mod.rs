@@ -17,7 +17,6 @@ use crate::casting::target_name;
 use crate::importing::Use;
 use crate::{App, Error, Forecast, PreparedRun, Result, RunHandle};
 use replay::{Replay, takes_messages};
-use setting::Origin;
 
 /// What is left out stays as it was.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -29,6 +29,7 @@ impl App {
             return Err(Error::input(format!("only a stored run can be pinned; {cure}")));
         }
         let run = self.store().find_run(&reference.source)?;
+        crate::branching::require_no_branch(&run)?;
         if run.status != RunStatus::Finished {
             let message = format!("run {} is not finished; pin it when it is", run.id);
             return Err(Error::new(ErrorCode::Conflict, message));
@@ -78,6 +79,11 @@ impl App {
         reference: &RunReference,
         run: &PreparedRun,
     ) -> Result<Baseline> {
+        if !reference.is_file()
+            && let Ok(stored) = self.store().find_run(&reference.source)
+        {
+            crate::branching::require_no_branch(&stored)?;
+        }
         self.side(reference, &run.setups).map(Baseline)
     }
 

@@ -59,7 +59,9 @@ impl App {
     }
 
     fn history_of(&self, suite: String, path: String, most_runs: usize) -> Result<SuiteHistory> {
-        let is_it = |run: &Run, at: usize| is_same_suite(&run.suites[at], &suite, &path);
+        let is_it = |run: &Run, at: usize| {
+            run.branch().is_none() && is_same_suite(&run.suites[at], &suite, &path)
+        };
         let mut runs = Vec::new();
         for page in 0.. {
             let listed = self.store().runs(page * RUNS_AT_ONCE, RUNS_AT_ONCE)?.items;

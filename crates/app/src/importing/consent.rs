@@ -9,7 +9,7 @@ use crate::casting::target_name;
 use crate::{App, Error, Forecast, Result};
 
 /// How much of a run's plans a job uses.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Use {
     Judging,
     Playing,

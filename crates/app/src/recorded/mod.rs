@@ -79,6 +79,7 @@ pub(crate) fn setup(plan: &Plan, path: &Path, revision: String) -> Result<SuiteS
         min_pass_rate: plan.min_pass_rate,
         seed: plan.seed,
         variant: None,
+        branch: None,
     })
 }
 

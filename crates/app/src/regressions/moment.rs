@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use rehearsal_core::{Case, Check, Conversation, Judgment, Message, Outcome, Role, preview};
+use rehearsal_core::{Case, Check, Conversation, Judgment, Message, Role, preview};
 use rehearsal_suite::{name_after, written_check};
 use serde_json::{Map, Value, json};
 
@@ -18,21 +18,26 @@ pub(super) struct Moment {
     pub origin: Option<PathBuf>,
     /// Where each turn begins among the messages. There is at least one.
     turns: Vec<usize>,
+    /// All of the user's messages are sent again, and none of the replies becomes history.
+    is_whole: bool,
 }
 
 impl Moment {
     pub fn new(conversation: Conversation, case: Case, origin: Option<PathBuf>) -> Result<Self> {
-        let opens_turn = |it: &Message| it.role == Role::User && !it.history && has_words(it);
         let messages = conversation.transcript.messages.iter().enumerate();
         let turns: Vec<_> =
-            messages.filter(|(_, it)| opens_turn(it)).map(|(index, _)| index).collect();
+            messages.filter(|(_, it)| it.opens_turn()).map(|(index, _)| index).collect();
         if turns.is_empty() {
             let id = &conversation.trial.id;
             return Err(Error::input(format!(
                 "the user says nothing in conversation {id}, so there is nothing to send again"
             )));
         }
-        Ok(Self { conversation, case, origin, turns })
+        Ok(Self { conversation, case, origin, turns, is_whole: false })
+    }
+
+    pub fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
     }
 
     pub fn system(&self) -> Option<&str> {
@@ -84,12 +89,15 @@ impl Moment {
         let said = before.iter().skip_while(|it| it.role == Role::System && !it.history);
         let said: Vec<_> = said.filter(|it| it.role != Role::Tool && has_words(it)).collect();
         let earlier_inputs = said.iter().filter(|it| it.role == Role::User).map(|it| &it.content);
-        if suite.takes_history || earlier_inputs.clone().next().is_none() {
+        if self.is_whole {
+            let Case { history, inputs, .. } = &self.case;
+            if !history.is_empty() {
+                case["history"] = history.iter().map(as_written).collect();
+            }
+            case["inputs"] = json!(inputs);
+        } else if suite.takes_history || earlier_inputs.clone().next().is_none() {
             if suite.takes_history && !said.is_empty() {
-                case["history"] = said
-                    .iter()
-                    .map(|it| json!({ "role": it.role, "content": it.content }))
-                    .collect();
+                case["history"] = said.iter().copied().map(as_written).collect();
             }
             if before.iter().any(|it| !it.tool_calls.is_empty()) {
                 notes.insert(
@@ -123,22 +131,13 @@ impl Moment {
         &self.conversation.transcript.messages
     }
 
-    /// The verdicts and labels that stand as failures.
-    fn failures(&self) -> Vec<&Judgment> {
-        let Conversation { judgments, labels, .. } = &self.conversation;
-        let verdicts =
-            Judgment::deciding(judgments).filter(|it| it.outcome_under(labels) == Outcome::Fail);
-        verdicts
-            .chain(Judgment::last_words(labels).filter(|it| it.outcome == Outcome::Fail))
-            .collect()
-    }
-
     /// The turn of the reply that a failure rests on, or else of the last reply, or else the last.
     fn usual_turn(&self) -> u32 {
         let messages = self.messages().iter().enumerate();
         let replies: Vec<_> =
             messages.filter(|(_, it)| it.is_reply()).map(|(index, _)| index).collect();
         let cited = self
+            .conversation
             .failures()
             .into_iter()
             .find_map(|it| replies.get((it.turn? as usize).checked_sub(1)?));
@@ -149,7 +148,7 @@ impl Moment {
 
     /// The statements that failed, or all of them if nothing did.
     fn criteria(&self) -> Vec<String> {
-        let failures = self.failures();
+        let failures = self.conversation.failures();
         let all = self.conversation.judgments.iter().chain(&self.conversation.labels);
         let judged: Vec<_> = if failures.is_empty() { all.collect() } else { failures };
         let is_statement =
@@ -161,7 +160,7 @@ impl Moment {
 
     /// The other checks that failed, or all of them if nothing did, each as a suite writes it.
     fn checks(&self) -> impl Iterator<Item = (&Check, Value)> {
-        let failures = self.failures();
+        let failures = self.conversation.failures();
         let is_kept = move |check: &&Check| {
             failures.is_empty() || failures.iter().any(|it| it.check == check.label())
         };
@@ -171,6 +170,10 @@ impl Moment {
             .filter(is_kept)
             .filter_map(|check| Some((check, written_check(check)?)))
     }
+}
+
+fn as_written(message: &Message) -> Value {
+    json!({ "role": message.role, "content": message.content })
 }
 
 fn has_words(message: &Message) -> bool {

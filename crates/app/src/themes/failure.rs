@@ -1,13 +1,13 @@
 //! What went wrong in one conversation, as the few texts that say it.
 
-use rehearsal_core::{Conversation, Detail, Grade, Judgment, Trial, preview};
+use rehearsal_core::{Conversation, Detail, Grade, Graded, Judgment, Outcome, Trial, preview};
 
 use super::ThemeExample;
 
 /// How much each text counts. A reply counts least, because it is mostly about its topic.
 const REASON: f32 = 1.0;
-const CHECK: f32 = 0.9;
-const REPLY: f32 = 0.5;
+const CHECK: f32 = 0.7;
+const REPLY: f32 = 0.15;
 /// The failed checks of one conversation that are read.
 const MOST_CHECKS: usize = 3;
 const MOST_CHARACTERS: usize = 400;
@@ -40,8 +40,7 @@ impl Failure {
             }
             // An overruled pass argues the other way, so the reviewer's note speaks for it.
             let agreeing = verdicts.iter().filter(|it| it.shares_check(verdict));
-            let agreeing: Vec<_> =
-                agreeing.filter(|it| it.outcome == rehearsal_core::Outcome::Fail).collect();
+            let agreeing: Vec<_> = agreeing.filter(|it| it.outcome == Outcome::Fail).collect();
             let reason = agreeing.iter().map(|it| reason(it)).find(|it| !it.trim().is_empty());
             let cited = agreeing.iter().find_map(|it| replies.get(cited(it)?.checked_sub(1)?));
             faults.push(Fault {
@@ -59,8 +58,8 @@ impl Failure {
         let faults = self.faults.iter().take(MOST_CHECKS);
         let texts = faults.flat_map(|Fault { check, reason, reply, .. }| {
             // With no reason, only the reply tells two failures of one check apart.
-            let of_reply = if reason.is_empty() { REASON } else { REPLY };
-            [(CHECK, check.as_str()), (REASON, reason.as_str()), (of_reply, reply.as_str())]
+            let of_reply = if reason.is_empty() { CHECK } else { REPLY };
+            [(CHECK, predicate(check)), (REASON, predicate(reason)), (of_reply, reply.as_str())]
         });
         texts.filter(|(_, text)| !text.is_empty())
     }
@@ -81,8 +80,9 @@ impl Failure {
 
 /// A verdict's own reason, or else what its details say.
 fn reason(verdict: &Judgment) -> String {
+    let is_given = !verdict.reason.is_empty() && !verdict.reason.ends_with(" gave no reason.");
     match &verdict.detail {
-        _ if !verdict.reason.is_empty() => verdict.reason.clone(),
+        _ if is_given => verdict.reason.clone(),
         Some(Detail::Principles { broken }) if !broken.is_empty() => {
             format!("Broke: {}", broken.join(" "))
         }
@@ -90,11 +90,22 @@ fn reason(verdict: &Judgment) -> String {
     }
 }
 
+/// Drops an opening that only names the chatbot, or failures would be grouped by how they begin.
+fn predicate(text: &str) -> &str {
+    const SUBJECTS: [&str; 8] =
+        ["assistant", "chatbot", "bot", "agent", "model", "reply", "response", "it"];
+    let mut words = text.splitn(2, ' ');
+    let has_article = words.next().is_some_and(|first| first.eq_ignore_ascii_case("the"));
+    let start = words.next().filter(|_| has_article).unwrap_or(text);
+    let is_subject = |word: &str| SUBJECTS.iter().any(|it| word.eq_ignore_ascii_case(it));
+    start.split_once(' ').filter(|(first, _)| is_subject(first)).map_or(text, |(_, rest)| rest)
+}
+
 fn cited(verdict: &Judgment) -> Option<usize> {
     verdict.turn.or_else(|| worst_grade(verdict)?.turn).map(|turn| turn as usize)
 }
 
-fn worst_grade(verdict: &Judgment) -> Option<&rehearsal_core::Graded> {
+fn worst_grade(verdict: &Judgment) -> Option<&Graded> {
     let Some(Detail::Grades { grades, .. }) = &verdict.detail else { return None };
     grades.iter().filter(|it| it.verdict != Grade::Fully).max_by_key(|it| it.verdict as usize)
 }

@@ -136,6 +136,11 @@ fn sentence(Themes { failed, errors, themes, leftovers, not_read, .. }: &Themes)
             (false, _) => format!(": {} are in {found}, and {left} in none.", read - left),
         };
     }
+    let examples = themes.iter().flat_map(|theme| &theme.examples);
+    if let unexplained @ 1.. = examples.filter(|it| it.reason.is_empty()).count() as u64 {
+        let count = counted(unexplained, "failure");
+        text += &format!(" With no reason to go by, {count} went by check and reply alone.");
+    }
     if *errors > 0 {
         text +=
             &format!(" Errors are not failures, so this leaves out {}.", counted(*errors, "error"));

@@ -1,6 +1,7 @@
 //! The real binary, on a scratch data folder, against scripted servers on loopback.
 
 mod agents;
+mod branching;
 mod breakdowns;
 mod cache;
 mod case_sources;
@@ -19,10 +20,12 @@ mod grading;
 mod guides;
 mod history;
 mod housekeeping;
+mod hunting;
 mod importing;
 mod judges;
 mod judging;
 mod labels;
+mod learning;
 mod library;
 mod local;
 mod mishaps;
@@ -38,3 +41,4 @@ mod simulators;
 mod spending;
 mod targets;
 mod teaching;
+mod themes;

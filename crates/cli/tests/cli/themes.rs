@@ -92,4 +92,11 @@ fn only_grouping_needs_the_model_and_offline_that_is_refused_with_the_cure() {
         ran.stderr
     );
     assert_eq!(ran.code, 2);
+
+    // A failure that a reviewer overrules is none.
+    let review = ["review", "latest", "--queue", "failed", "--reviewer", "A"];
+    sandbox.write("keys", "p\nq\n");
+    let keys = std::fs::File::open(sandbox.path("keys")).unwrap();
+    sandbox.command(&review).stdin(keys).output().unwrap();
+    assert_eq!(offline().json()["failed"], 1);
 }

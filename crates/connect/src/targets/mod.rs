@@ -70,6 +70,11 @@ pub fn target_destinations(
     origins.into_iter().map(destination).collect()
 }
 
+/// Whether a template of an `http` or `websocket` target refers to this name.
+pub fn template_uses(spec: &TargetSpec, name: &str) -> bool {
+    Uses::of(&requests(spec)).is_ok_and(|uses| uses.has(name))
+}
+
 /// All that a target sends over the network, in one shape.
 fn requests(spec: &TargetSpec) -> Vec<RequestTemplate> {
     match spec {

@@ -102,6 +102,17 @@ impl Toolbox {
         Ok(())
     }
 
+    /// Brings the mock tools' state to where these messages left it. No other tool is called again.
+    pub async fn catch_up(&mut self, messages: &[Message]) -> Result<(), ModelError> {
+        for call in messages.iter().flat_map(|message| &message.tool_calls) {
+            let at = self.offered.iter().position(|tool| tool.name == call.name);
+            if at.is_some_and(|at| matches!(self.handlers[at].backing, Backing::Mock(_))) {
+                self.run(call, 0).await?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn offered(&self) -> &[ToolDescription] {
         &self.offered
     }

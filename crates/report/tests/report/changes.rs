@@ -36,6 +36,7 @@ fn contender(name: &str, cases: impl IntoIterator<Item = Played>) -> Contender {
         }));
     }
     let setup = SuiteSetup {
+        branch: None,
         name: "shop".into(),
         path: "shop.yaml".into(),
         revision: String::new(),

@@ -1,6 +1,8 @@
 mod changes;
+mod clusters;
 mod coverage;
 mod judges;
+mod realism;
 mod records;
 mod summary;
 mod trust;
