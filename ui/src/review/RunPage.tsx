@@ -30,7 +30,7 @@ import { RescoreBar } from "./RescoreBar";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
 import { useConversationRows } from "./useConversationRows";
 
-const VIEWS = [["conversations", "Conversations"], ["themes", "Themes"], ["results", "Results"], ["changes", "Compare"], ["judges", "Judges"], ["ledger", "Ledger"]] as const;
+const VIEWS = [["conversations", "Conversations"], ["themes", "Themes"], ["results", "Results"], ["changes", "Compare"], ["judges", "Judges"], ["realism", "Realism"], ["ledger", "Ledger"]] as const;
 const BRANCH_VIEWS = [["branch", "Side by side"], ["conversations", "Conversation"], ["ledger", "Ledger"]] as const;
 type View = (typeof VIEWS | typeof BRANCH_VIEWS)[number][0];
 
