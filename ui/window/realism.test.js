@@ -41,7 +41,7 @@ test("a style is learnt from imported logs, and a wordy simulator is shown to be
   await desktop.drop([file]);
   await desktop.press("Import 40 conversations");
   await desktop.press("Learn from these logs");
-  await desktop.see("Generator", find.dialog);
+  await desktop.see("local:", find.dialog);
   await photograph("learn-form");
   await desktop.press("Style only");
   await desktop.press("Learn", find.dialog);

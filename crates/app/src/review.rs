@@ -67,6 +67,9 @@ pub struct Report<Conversations = Vec<Conversation>> {
     pub grid: Option<Vec<GridRow>>,
     pub conversations: Conversations,
     pub ledger: Ledger,
+    /// Present when users were simulated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub realism: Option<crate::Realism>,
     /// Each variant against its original.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<crate::RunComparison>,
@@ -187,6 +190,7 @@ impl App {
         Ok(Report {
             archive: self.archive(&run.id)?,
             ledger: self.ledger(&run.id)?,
+            realism: self.realism_of(&run, None)?,
             variants: self.compare_variants(&run.id.0)?,
             baseline: None,
             selection,

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rehearsal_app::Event;
+use rehearsal_app::{Event, HuntStage};
 use rehearsal_core::worker::PreparationStage;
 use tokio::sync::broadcast::Receiver;
 
-use crate::output::{inert, note, word};
+use crate::output::{counted, inert, note, word};
 
 const CONVERSATIONS: &str = "{msg} {bar:30} {pos}/{len} conversations, {elapsed}";
+const UNBOUNDED: &str = "{msg} {pos} conversations, {elapsed}";
 const ITEMS: &str = "{msg} {bar:30} {pos}/{len}, {elapsed}";
 const BYTES: &str = "{msg} {bar:30} {decimal_bytes}/{decimal_total_bytes}, {eta} left";
 const REPLY_CHARACTERS: usize = 72;
@@ -63,6 +64,22 @@ impl Display {
             Event::Generating { stage, made, wanted, .. } => {
                 self.advance(format!("Writing {}", word(&stage)), ITEMS, made, wanted);
             }
+            Event::Learning { done, total } => {
+                self.advance("Writing scenarios".to_owned(), ITEMS, done, total);
+            }
+            Event::HuntChanged { stage, searched, planned, finds, .. } => {
+                let task = match stage {
+                    HuntStage::Preparing => return,
+                    HuntStage::Searching => format!("Hunting, {} so far", counted(finds.into(), "find")),
+                    HuntStage::Cutting => "Cutting the finds".to_owned(),
+                };
+                let template = if planned.is_some() { CONVERSATIONS } else { UNBOUNDED };
+                if planned.is_some() || !self.bar.is_hidden() {
+                    self.advance(task, template, searched.into(), planned.unwrap_or(searched).into());
+                } else if std::mem::replace(&mut self.task, task.clone()) != task {
+                    note(&task);
+                }
+            }
             Event::Teaching { done, total, .. } => {
                 self.advance("Reading".to_owned(), CONVERSATIONS, done, total);
             }
@@ -70,12 +87,7 @@ impl Display {
                 self.advance("Storing".to_owned(), CONVERSATIONS, done, total);
             }
             Event::Importing { done, total: None } if !self.bar.is_hidden() => {
-                self.advance(
-                    "Reading".to_owned(),
-                    "{msg} {pos} conversations, {elapsed}",
-                    done,
-                    done,
-                );
+                self.advance("Reading".to_owned(), UNBOUNDED, done, done);
             }
             Event::Importing { .. } => {}
             Event::ChatText { text, .. } => self.write_on(&text),

@@ -24,7 +24,7 @@ pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, Step};
 pub use document::document;
 pub use edit::{Edit, EditError, apply};
-pub use limits::{MAX_CONCURRENCY, MAX_SUITE_BYTES, MAX_TRIALS};
+pub use limits::{MAX_CONCURRENCY, MAX_SUITE_BYTES, MAX_TRIALS, MAX_TURN_WORDS};
 pub use promptfoo::{Converted, Loader, Referred, Unconverted, from_promptfoo};
 pub use resolve::{
     Choices, Defaults, ModelUse, Resolved, Variant, built_in_archetypes, built_in_personas,

@@ -1,4 +1,4 @@
-import type { Provider } from "../backend/types";
+import type { Connection, ModelSpec, Provider } from "../backend/types";
 
 /** The providers that a connection can point at, each with an example of its key's variable. */
 export const HOSTED = {
@@ -15,4 +15,8 @@ export type Hosted = keyof typeof HOSTED;
 export function splitModel(model: string): { provider: Hosted; name: string } {
   const colon = model.indexOf(":");
   return { provider: model.slice(0, colon) as Hosted, name: model.slice(colon + 1) };
+}
+
+export function specOf({ model, base_url, api_key_env }: Connection): ModelSpec {
+  return { ...splitModel(model), base_url, api_key_env: api_key_env ?? undefined };
 }

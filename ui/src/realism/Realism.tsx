@@ -61,7 +61,7 @@ function Findings({ report }: { report: Report }) {
         </section>
         <section className="stack tight" aria-label="Lapses">
           <h2>Falling out of the part</h2>
-          <p className="soft">Such a turn is written again before the chatbot sees it.</p>
+          <p className="soft">A turn with a slip, a leak or an invention is written again before the chatbot sees it.</p>
           <Lapses lapses={lapses} />
           <p className="soft">
             The simulator spoiled {spoiled.toLocaleString("en-GB")} of {count(conversations, "conversation")}.

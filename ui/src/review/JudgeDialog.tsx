@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { call } from "../backend/bridge";
-import type { Connection, JudgingRequest, ModelSpec } from "../backend/types";
+import type { JudgingRequest } from "../backend/types";
 import { changesModels, useQuery } from "../backend/useQuery";
 import { kindLabel } from "../checks";
-import { splitModel } from "../models/providers";
+import { specOf } from "../models/providers";
 import { go } from "../navigation";
 import { FormDialog } from "../parts/Dialog";
 import { Field, GrowingText } from "../parts/Field";
@@ -100,10 +100,6 @@ async function fetchChoices() {
     ...connections.map((connection) => ({ label: `${connection.name} at ${connection.host}`, spec: specOf(connection) })),
   ];
   return { judges, suites };
-}
-
-function specOf({ model, base_url, api_key_env }: Connection): ModelSpec {
-  return { ...splitModel(model), base_url, api_key_env: api_key_env ?? undefined };
 }
 
 function toggled(list: string[], item: string): string[] {

@@ -1,4 +1,4 @@
-import { ArrowLeft, Download, Hourglass, Scale, SearchX, SlidersHorizontal, Tags, X } from "lucide-react";
+import { ArrowLeft, Download, Drama, Hourglass, Scale, SearchX, SlidersHorizontal, Tags, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
 import type { ConversationId, Filter, LabelItem, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
@@ -30,9 +30,9 @@ import { RescoreBar } from "./RescoreBar";
 import { finishedCount, RunSummary, StatusTag } from "./RunSummary";
 import { useConversationRows } from "./useConversationRows";
 
-const VIEWS = [["conversations", "Conversations"], ["themes", "Themes"], ["results", "Results"], ["changes", "Compare"], ["judges", "Judges"], ["realism", "Realism"], ["ledger", "Ledger"]] as const;
+const VIEWS = [["conversations", "Conversations"], ["themes", "Themes"], ["results", "Results"], ["changes", "Compare"], ["judges", "Judges"], ["ledger", "Ledger"]] as const;
 const BRANCH_VIEWS = [["branch", "Side by side"], ["conversations", "Conversation"], ["ledger", "Ledger"]] as const;
-type View = (typeof VIEWS | typeof BRANCH_VIEWS)[number][0];
+type View = (typeof VIEWS | typeof BRANCH_VIEWS)[number][0] | "realism";
 
 interface Back {
   label: string;
@@ -117,7 +117,7 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
         <h1 className="clip"><bdi>{run.name}</bdi></h1>
         <StatusTag run={run} />
         <span className="faint grow clip" title={facts}>{facts}</span>
-        <Segments<View> label="View" options={isBranch ? BRANCH_VIEWS : VIEWS.filter(([name]) => name !== "realism" || isSimulated(run))} value={view} onChange={setView} />
+        <Segments<View> label="View" options={isBranch ? BRANCH_VIEWS : VIEWS} value={view} onChange={setView} />
         {run.status !== "running" && (
           <>
             <Button icon={Tags} onClick={actions.label}>Label</Button>
@@ -129,7 +129,11 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
         )}
         {controls.buttons}
       </header>
-      {!isBranch && <RunSummary run={run} outcome={filter.outcome} onOutcome={only} />}
+      {!isBranch && (
+        <RunSummary run={run} outcome={filter.outcome} onOutcome={only}>
+          {isSimulated(run) && <Button icon={Drama} aria-pressed={view === "realism"} onClick={() => toggle("realism")}>Realism</Button>}
+        </RunSummary>
+      )}
       {!isBranch && <TrustLine trust={run.trust} onLabel={atRest.onLabel} />}
       {view !== "changes" && <VariantsLine run={run} onOpen={() => setView("changes")} />}
       <LearnLine run={run} />

@@ -1,6 +1,7 @@
-import { Fragment } from "react";
+import { Fragment, type ReactNode } from "react";
 import type { ModelSpec, OutcomeFilter, RunView, Summary } from "../backend/types";
 import { judgeName } from "../models/judges";
+import { SpoiledCount } from "../realism/Spoiled";
 import { count, percent, range } from "../wording";
 
 export function finishedCount({ passed, failed, errors, unchecked }: Summary): number {
@@ -17,10 +18,12 @@ interface RunSummaryProps {
   run: RunView;
   outcome: OutcomeFilter | undefined;
   onOutcome: (outcome: OutcomeFilter | undefined) => void;
+  /** Stands beside the models. */
+  children?: ReactNode;
 }
 
 /** What ran, and how it went. Each count filters the conversations. */
-export function RunSummary({ run, outcome, onOutcome }: RunSummaryProps) {
+export function RunSummary({ run, outcome, onOutcome, children }: RunSummaryProps) {
   const { passed, failed, errors, unchecked, overruled, pass_rate, interval, interval_note } = run.summary;
   const counts: [OutcomeFilter | undefined, number, string][] = [
     [undefined, finishedCount(run.summary), "all"],
@@ -37,6 +40,7 @@ export function RunSummary({ run, outcome, onOutcome }: RunSummaryProps) {
         <div>
           <div>{pass_rate === null ? "No pass rate" : `${passed.toLocaleString("en-GB")} of ${(passed + failed).toLocaleString("en-GB")} passed`}</div>
           {pass_rate !== null && <div className="faint">{interval ? `95% interval ${range(interval)}` : "No interval"}</div>}
+          <SpoiledCount run={run} />
         </div>
       </div>
       <div className="counts" role="group" aria-label="Show conversations by outcome">
@@ -49,6 +53,7 @@ export function RunSummary({ run, outcome, onOutcome }: RunSummaryProps) {
       </div>
       <Reliability summary={run.summary} />
       <Setup run={run} />
+      {children}
       {interval_note && pass_rate !== null && <p className="faint interval-note">{interval_note}</p>}
     </section>
   );

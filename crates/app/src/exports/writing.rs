@@ -158,6 +158,7 @@ impl<'a> Job<'a> {
             test_agreement: findings.judge_tests.map(|tests| tests.agreement).unwrap_or_default(),
             comparisons: comparisons().map(|it| it.sentence.clone()).collect(),
             corrected,
+            realism: self.app.realism_of(&self.run, None)?,
             notes,
             played,
         })

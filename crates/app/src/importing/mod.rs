@@ -23,6 +23,7 @@ use ts_rs::TS;
 use crate::{App, Error, ErrorCode, RedactionOptions, Result, lock};
 pub(crate) use consent::Use;
 use job::{Job, stopped};
+pub(crate) use source::Source;
 pub use summary::{FileSummary, ImportSample, ImportSummary, LeftOutLine, LeftOutLines};
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]

@@ -13,7 +13,7 @@ trait Rewindable: Read + Seek {}
 
 impl<T: Read + Seek> Rewindable for T {}
 
-pub(super) struct Source {
+pub(crate) struct Source {
     bytes: Box<dyn Rewindable>,
     stop: CancellationToken,
 }

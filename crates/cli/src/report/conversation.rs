@@ -2,7 +2,7 @@
 
 use console::style;
 use rehearsal_core::{
-    Conversation, Detail, Ending, Graded, Judgment, Message, Outcome, Overruling, Role, Trial,
+    Conversation, Detail, Ending, Graded, Judgment, Lapse, Message, Outcome, Overruling, Role, Trial,
     Usage, WHOLE_CONVERSATION, preview,
 };
 
@@ -33,6 +33,11 @@ pub fn text(conversation: &Conversation, name_suite: bool, whole: bool) -> Strin
         lines.push(format!("  {}", style(inert(&ended)).dim()));
     } else {
         lines.extend(gist(trial, &transcript.messages));
+    }
+    if let Some(simulation) = &transcript.simulation {
+        let spoiled = |it: Lapse| aside("spoiled:", &format!("the simulated user {}", it.describe()));
+        lines.extend(simulation.spoiled.map(spoiled));
+        lines.extend(simulation.gave_up.then(|| aside("gave up:", "the user was getting nowhere")));
     }
     if let Some(fault) = &transcript.error {
         lines.push(format!("  {}{}", indented(&fault.message), received(fault.raw.as_deref())));

@@ -3,6 +3,7 @@
 mod agreement;
 mod breakdown;
 pub mod conversation;
+pub mod hunt;
 pub mod judges;
 mod ledger;
 pub mod trust;
@@ -38,7 +39,8 @@ pub fn text(report: &Report, transcripts: bool, comparison: Option<&JudgeCompari
     }
     sections.extend(breakdown::tables(report));
     sections.extend(ledger::tables(&report.ledger));
-    sections.push(totals(&report.view.summary));
+    let spoiled = report.realism.as_ref().and_then(crate::realism::spoiled);
+    sections.push(format!("{}\n{}", totals(&report.view.summary), spoiled.unwrap_or_default()));
     sections.extend(report.view.trust.as_ref().map(|it| trust::lines(it, &run.id)));
     sections.extend(match comparison {
         Some(comparison) => Some(judges::in_brief(comparison, &run.id)),
@@ -48,6 +50,7 @@ pub fn text(report: &Report, transcripts: bool, comparison: Option<&JudgeCompari
         ),
     });
     sections.extend(findings.cascades.iter().flatten().map(|it| inert(&it.sentence)));
+    sections.extend(report.realism.as_ref().map(|it| crate::realism::in_brief(it, &run.id)));
     sections.extend(run.warnings.iter().map(|warning| format!("Warning: {}", inert(warning))));
     sections
         .extend((!report.variants.is_empty()).then(|| changes::text::variants(&report.variants)));

@@ -2,6 +2,8 @@
 
 mod augment;
 mod duplicates;
+mod scenario;
+mod topics;
 mod typos;
 
 use minijinja::context;
@@ -11,7 +13,10 @@ use rehearsal_core::{
 use serde_json::{Value, json};
 
 pub(crate) use augment::augment;
+pub(crate) use typos::with_typos;
 pub use duplicates::without_near_duplicates;
+pub use topics::{Portrait, generate_topics};
+pub use scenario::{ScenarioWording, word_scenario};
 
 use crate::Actor;
 use crate::actor::derive_seed;

@@ -12,6 +12,8 @@ pub struct Overview {
     pub conclusion: Conclusion,
     pub corrected: Option<Corrected>,
     pub breakdown: Breakdown,
+    /// Without reference logs, so it quotes nobody.
+    pub realism: Option<rehearsal_report::Realism>,
     /// Each judge against the blind labels.
     pub agreement: Vec<Agreement>,
     /// Each judge against the suites' judge tests.

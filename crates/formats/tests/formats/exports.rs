@@ -71,6 +71,7 @@ fn overview(conversations: &[Conversation]) -> Overview {
         conclusion: rehearsal_report::conclude(&run, &tallies),
         breakdown: rehearsal_report::break_down(&results),
         corrected: None,
+        realism: None,
         agreement: Vec::new(),
         test_agreement: Vec::new(),
         comparisons: vec![name.clone()],

@@ -91,6 +91,8 @@ fn head(overview: &Overview) -> serde_json::Value {
         "has_errors": summary.errors > 0,
         "overruled": summary.overruled,
         "comparisons": overview.comparisons,
+        "realism": overview.realism.as_ref().map(|it| &it.sentence),
+        "spoiled": overview.realism.as_ref().map(|it| it.spoiled),
         "caveats": overview.caveats(),
         "suites": suites.collect::<Vec<_>>(),
         "curve": charts::curve(summary),
