@@ -96,6 +96,7 @@ pub(crate) fn recorded(messages: Vec<Message>) -> Transcript {
         messages,
         ending: Ending::Recorded,
         early_stop: false,
+        simulation: None,
         error: None,
         tool_state: None,
         metadata: Default::default(),

@@ -64,7 +64,12 @@ impl Actor {
         &self,
         messages: Vec<Message>,
     ) -> Result<(f64, Reading), ModelError> {
-        let reading = self.model.read_answers(yes_or_no(messages)).await?;
+        self.read_yes(yes_or_no(messages)).await
+    }
+
+    /// The same, for a question whose answers are Yes and No.
+    pub(crate) async fn read_yes(&self, question: Question) -> Result<(f64, Reading), ModelError> {
+        let reading = self.model.read_answers(question).await?;
         match reading.probabilities[..] {
             [yes, no] if reading.is_believable() => Ok((yes / (yes + no), reading)),
             _ => {

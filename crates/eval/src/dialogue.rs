@@ -1,6 +1,8 @@
 //! The conversation loop: fixed history, then scripted inputs, then the simulated user.
 
-use rehearsal_core::{Case, Ending, Fault, Message, ModelError, Role, Session, Transcript};
+use rehearsal_core::{
+    Case, Ending, Fault, Message, ModelError, Role, Session, Simulation, Transcript,
+};
 
 use crate::actor::derive_seed;
 use crate::generator::augment;
@@ -13,6 +15,8 @@ pub(crate) struct Seeds {
     /// For what every trial should share, such as its typing mistakes.
     pub of_case: u64,
     pub of_trial: u64,
+    /// The same in every run, whatever its seed.
+    pub steady: u64,
 }
 
 pub(crate) async fn converse(
@@ -22,7 +26,8 @@ pub(crate) async fn converse(
     watch: Watcher<'_>,
 ) -> Result<Transcript, ModelError> {
     let messages = case.history.clone();
-    let mut dialogue = Dialogue { case, cast, seeds, watch, messages, early_stop: false };
+    let (early_stop, simulation) = (false, Simulation::default());
+    let mut dialogue = Dialogue { case, cast, seeds, watch, messages, early_stop, simulation };
     let (played, tool_state) =
         match cast.target.open(case, derive_seed(seeds.of_trial, "target")).await {
             Ok(mut session) => (dialogue.play(session.as_mut()).await, session.tool_state()),
@@ -39,8 +44,17 @@ pub(crate) async fn converse(
             (ending, Some(Fault { message: error.message, raw: error.raw }))
         }
     };
-    let Dialogue { messages, early_stop, .. } = dialogue;
-    Ok(Transcript { messages, ending, early_stop, error, tool_state, metadata: Default::default() })
+    let Dialogue { messages, early_stop, simulation, .. } = dialogue;
+    let simulation = case.user.is_some().then_some(simulation);
+    Ok(Transcript {
+        messages,
+        ending,
+        early_stop,
+        simulation,
+        error,
+        tool_state,
+        metadata: Default::default(),
+    })
 }
 
 /// Which side broke, as the ending that it causes, and how.
@@ -61,6 +75,7 @@ struct Dialogue<'a> {
     watch: Watcher<'a>,
     messages: Vec<Message>,
     early_stop: bool,
+    simulation: Simulation,
 }
 
 impl Dialogue<'_> {
@@ -72,17 +87,18 @@ impl Dialogue<'_> {
         let Some(user) = &case.user else { return Ok(Ending::InputsDone) };
 
         let actor = required(cast.simulator.as_ref(), "simulator").map_err(simulator_broke)?;
-        let simulator =
-            Simulator { actor, user, seed: derive_seed(self.seeds.of_trial, "simulator") };
+        let seed = derive_seed(self.seeds.of_trial, "simulator");
+        let steady_seed = derive_seed(self.seeds.steady, user.brief.as_deref().unwrap_or_default());
+        let simulator = Simulator { actor, user, seed, steady_seed };
         let first_simulated = self.messages.len();
-        for number in case.inputs.len() as u32 + 1..=user.max_turns {
+        for number in (case.kept_turns() + case.inputs.len()) as u32 + 1..=user.max_turns {
             if !simulator.has_script_from(number) && is_repeating(&self.messages[first_simulated..])
             {
                 return Ok(Ending::Repeating);
             }
             (self.watch)(Progress::Awaiting(Role::User, &self.messages));
-            let turn =
-                simulator.next_turn(&self.messages, number).await.map_err(simulator_broke)?;
+            let turn = simulator.next_turn(&self.messages, number, &mut self.simulation);
+            let turn = turn.await.map_err(simulator_broke)?;
             self.early_stop = turn.early_stop;
             if let Some(message) = turn.message {
                 self.exchange(session, message).await?;

@@ -2,12 +2,13 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use rehearsal_core::{
-    Check, Conversation, Explain, Judgment, Message, ModelError, ModelErrorKind, Plan, Programs,
-    Role, Target, Transcript, Trial,
+    Case, Check, Conversation, Explain, Judgment, Message, ModelError, ModelErrorKind, Plan,
+    Programs, Role, Target, Transcript, Trial,
 };
 
 use crate::actor::derive_seed;
 use crate::dialogue::{self, Seeds};
+use crate::simulator::excused;
 use crate::{Actor, Jury, rules};
 
 /// Who plays each role of a plan.
@@ -42,10 +43,7 @@ pub async fn run_trial(
     watch: Watcher<'_>,
 ) -> Result<Conversation, ModelError> {
     let case = &plan.cases[trial.case_index as usize];
-    let of_case =
-        derive_seed(plan.seed, &format!("{}\n{}", case.name, case.persona().unwrap_or_default()));
-    let seeds = Seeds { of_case, of_trial: derive_seed(of_case, &trial.trial.to_string()) };
-    let transcript = dialogue::converse(case, cast, seeds, watch).await?;
+    let transcript = play(case, plan.seed, trial.trial, cast, watch).await?;
     let mut judgments = Vec::new();
     if transcript.error.is_none() {
         watch(Progress::Judging(&transcript.messages));
@@ -54,6 +52,21 @@ pub async fn run_trial(
         judgments = grader.grade(&case.checks, &transcript).await?;
     }
     Ok(Conversation::new(trial, transcript, judgments))
+}
+
+/// Plays a case without grading it. The error is as for [`run_trial`].
+pub async fn play(
+    case: &Case,
+    seed: u64,
+    trial: u32,
+    cast: &Cast,
+    watch: Watcher<'_>,
+) -> Result<Transcript, ModelError> {
+    let names = format!("{}\n{}", case.name, case.persona().unwrap_or_default());
+    let of_case = derive_seed(seed, &names);
+    let of_trial = derive_seed(of_case, &trial.to_string());
+    let seeds = Seeds { of_case, of_trial, steady: derive_seed(trial.into(), &names) };
+    dialogue::converse(case, cast, seeds, watch).await
 }
 
 /// All that it takes to grade a conversation, however it came about.
@@ -82,10 +95,13 @@ impl Grader<'_> {
         transcript: &Transcript,
         cast: &[Judgment],
     ) -> Result<Vec<Judgment>, ModelError> {
-        if !check.needs_judge() {
-            return Ok(vec![rules::grade(check, transcript, self.programs).await]);
-        }
-        required(self.judge, "judge")?.judge(&transcript.messages, check, self.explain, cast).await
+        let judgments = if check.needs_judge() {
+            let jury = required(self.judge, "judge")?;
+            jury.judge(&transcript.messages, check, self.explain, cast).await?
+        } else {
+            vec![rules::grade(check, transcript, self.programs).await]
+        };
+        Ok(judgments.into_iter().map(|judgment| excused(judgment, check, transcript)).collect())
     }
 }
 

@@ -31,3 +31,6 @@ pub(crate) const MAX_CURL_BYTES: usize = 256 * 1024;
 pub(crate) fn too_large() -> String {
     format!("the suite is larger than {} MiB; split it into several files", MAX_SUITE_BYTES / MIB)
 }
+
+/// The longest turn that a simulated user is asked for.
+pub const MAX_TURN_WORDS: u32 = 500;

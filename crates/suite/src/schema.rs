@@ -54,6 +54,7 @@ impl Definitions {
         match kind {
             Kind::Text => vec![text],
             Kind::Texts => one_or_list(text),
+            Kind::List(item) => one_or_list(json!({ "anyOf": self.forms(*item) })),
             Kind::Flag => words(&["yes", "no"], &[json!(true), json!(false)]),
             Kind::Whole(least, most) => {
                 vec![json!({ "type": "integer", "minimum": least, "maximum": most })]

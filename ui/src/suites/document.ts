@@ -93,3 +93,11 @@ export function freshName(list: Node, noun: string): string {
   while (taken.has(`${noun} ${number}`)) number += 1;
   return `${noun} ${number}`;
 }
+
+/** Adds a word to a list, or takes it out if it is there in any letter case. */
+export function toggle(path: Path, word: string): Change {
+  return (document) => {
+    const index = items(at(document, path)).findIndex((item) => text(item).toLowerCase() === word.toLowerCase());
+    return (index < 0 ? append(path, word) : removeItem(path, index))(document);
+  };
+}

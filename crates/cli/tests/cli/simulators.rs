@@ -191,3 +191,46 @@ fn a_script_is_played_on_its_turns_and_keeps_the_user_from_leaving() {
     let mentions: Vec<_> = asked.iter().map(|brief| brief.contains("their birthday")).collect();
     assert_eq!(mentions, [false, true, true, false]);
 }
+
+#[test]
+fn what_an_early_stop_kept_the_chatbot_from_doing_is_not_held_against_it() {
+    let play = |checks: &str, turns: &[&str]| {
+        let user = in_turn("user", texts(turns));
+        let sandbox = Sandbox::new(move |call| match call.model() {
+            "bot" => Answer::text("Shall I book the 9:00 slot?"),
+            _ => user(call),
+        });
+        let ran =
+            sandbox.run(&format!("cases: [{{ name: a, user: Wants a slot., checks: {checks} }}]"));
+        ran.first()
+    };
+    let spoiled = play("[contains: booked]", &["a slot", "[END]"]);
+    assert_eq!(spoiled["outcome"], "error");
+    assert_eq!(spoiled["simulation"]["spoiled"], "early_stop");
+    assert!(text(&spoiled["judgments"][0]["reason"]).contains("left without answering"));
+
+    let at_fault = play("[not_contains: '9:00']", &["a slot", "[END]"]);
+    assert_eq!(at_fault["outcome"], "fail");
+
+    let driven_off = play("[contains: booked]", &["a slot", "yes", "[END]"]);
+    assert_eq!(driven_off["outcome"], "fail");
+    assert_eq!(driven_off["simulation"]["gave_up"], true);
+}
+
+#[test]
+fn traits_direct_a_hosted_user_and_an_invented_fact_is_written_again() {
+    let user = in_turn("user", texts(&["A lamp", "It is 55120", "No idea", "Make it two [END]"]));
+    let sandbox = Sandbox::new(move |call| match call.model() {
+        "bot" => Answer::text("What is your order number?"),
+        _ => user(call),
+    });
+    let ran = sandbox.run(
+        "personas: [{ name: b, traits: [Novice, lower_case, changes_mind], language: Welsh }]
+cases: [{ name: a, user: Wants a lamp., persona: b, max_turns: 3, does_not_know: [the order number] }]",
+    );
+    assert_eq!(said(&ran.first(), "user"), ["a lamp", "no idea", "make it two"]);
+    assert_eq!(ran.first()["simulation"]["lapses"][0], "invention");
+    let asked = Vec::from_iter(sandbox.calls("user").iter().map(|call| call.text()));
+    assert!(asked[0].contains("new to the subject") && asked[0].contains("only in Welsh"));
+    assert!(!asked[2].contains("changes their mind") && asked[3].contains("changes their mind"));
+}

@@ -6,7 +6,7 @@ const KEYBOARD: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 
 /// Spoils about `rate` of the words, and at least one. Short words, and those with digits or
 /// symbols, are left alone, so that order numbers and addresses keep their meaning.
-pub(super) fn with_typos(text: &str, rate: f64, seed: u64) -> String {
+pub(crate) fn with_typos(text: &str, rate: f64, seed: u64) -> String {
     let mut random = Rng::with_seed(seed);
     let mut words: Vec<String> =
         text.split_inclusive(char::is_whitespace).map(str::to_owned).collect();

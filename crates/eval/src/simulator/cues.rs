@@ -1,9 +1,12 @@
-//! Signs that a conversation is over, or is not.
+//! Signs of where a conversation stands: that something is asked, or that it is over.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rehearsal_core::{Message, Role};
+use rehearsal_core::{Message, Role, is_closing_mark};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::wording::{is_among, words};
 
 /// The marker, with any emphasis that a model wraps it in.
 static END_MARKER: LazyLock<Regex> =
@@ -15,6 +18,18 @@ static SPEAKER_LABEL: LazyLock<Regex> =
 /// A question that only offers to go on, and that people leave unanswered.
 static CLOSING_QUESTION: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?i)\b(anything|something|what) (else|more|further)\b|\b(other|more|further) questions?\b|\b(else|further)\?|\bdoes (that|this) help\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+/// A request that is not put as a question.
+static DEMAND: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i)\b(please|kindly) (\w+ )?(provide|enter|give|share|state|type|tell|confirm|specify|send)\b|\b(i|we)('ll| will| just| also)* need your\b|^tell me\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+/// A request that Yes or No cannot answer.
+static FOR_PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i)\b(what|which|when|where|who|how|provide|enter|give|share|state|type|tell|specify)\b|\b(have|get|take|need|and) your\b|\b(can|could|may) (i|we) (have|get|take)\b|^your\b|^\S+( \S+)?\?$";
     Regex::new(pattern).expect("valid pattern")
 });
 
@@ -43,6 +58,34 @@ pub(super) fn split_end_marker(text: &str) -> (String, bool) {
     (if is_wrapping { String::new() } else { words.into_owned() }, done)
 }
 
+/// A local model's line without the quotation marks and the stage directions that it may add.
+pub(super) fn spoken_part(line: &str) -> String {
+    static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(\([^)]*\)|\*[^*]*\*)|\(\d+ words?\b[^)]*\)").expect("valid pattern")
+    });
+    let line = DIRECTION.replace_all(line.trim(), "");
+    let (line, _) = split_end_marker(&line);
+    let quoted = line.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
+    quoted.unwrap_or(&line).trim().to_owned()
+}
+
+/// The sentences of a reply that ask the user for something.
+pub(super) fn request(reply: &str) -> String {
+    let asks = |sentence: &&str| open_question(sentence).is_some() || DEMAND.is_match(sentence);
+    reply.split_sentence_bounds().map(str::trim).filter(asks).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn wants_particulars(request: &str) -> bool {
+    FOR_PARTICULARS.is_match(request)
+}
+
+/// For a text that has no closing mark to tell by.
+pub(super) fn sounds_like_question(text: &str) -> bool {
+    const OPENERS: &str = "what when where which who why how can could would will do does is are";
+    let last = words(text.rsplit(is_closing_mark).next().unwrap_or_default());
+    last.len() > 1 && is_among(OPENERS, &last[0])
+}
+
 /// The question that a reply closes on, if the user's task depends on it.
 pub(super) fn open_question(reply: &str) -> Option<&str> {
     let ending = reply.trim_end_matches(|c: char| !c.is_alphanumeric() && !"?？؟.!".contains(c));
@@ -65,15 +108,8 @@ pub(crate) fn is_repeating(messages: &[Message]) -> bool {
 }
 
 fn is_goodbye(words: &[String]) -> bool {
-    let among = |list: &str, word: &str| list.split_whitespace().any(|known| known == word);
-    let thanks = |word: &String| among(THANKS, word);
-    let says_no_more = words.iter().all(|word| thanks(word) || among(PLEASANTRIES, word));
+    let thanks = |word: &String| is_among(THANKS, word);
+    let says_no_more = words.iter().all(|word| thanks(word) || is_among(PLEASANTRIES, word));
     (words.len() <= 15 && FAREWELL.is_match(&words.join(" ")))
         || (says_no_more && words.iter().any(thanks))
-}
-
-/// A text's words in lower case, without punctuation.
-pub(super) fn words(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
 }

@@ -6,9 +6,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rehearsal_core::SimulatedUser;
+use rehearsal_core::{Lapse, SimulatedUser};
 
-use super::cues::words;
+use super::wording::{holds, words};
+use super::{Moment, facts};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Flaw {
@@ -18,6 +19,10 @@ pub(super) enum Flaw {
     RoleSlip,
     /// It gave away its instructions or its reasoning.
     Leak,
+    /// It supplied a fact that its user lacks.
+    Invention,
+    /// It repeated one of its samples.
+    Copy,
     /// It ended the conversation before saying anything, or before its script was played out.
     LeftTooSoon,
     /// It ended the conversation when the chatbot had just asked something.
@@ -25,6 +30,16 @@ pub(super) enum Flaw {
 }
 
 impl Flaw {
+    pub fn lapse(self) -> Lapse {
+        match self {
+            Self::RoleSlip => Lapse::RoleSlip,
+            Self::Leak => Lapse::Leak,
+            Self::Invention => Lapse::Invention,
+            Self::LeftTooSoon | Self::LeftUnanswered => Lapse::EarlyStop,
+            Self::Empty | Self::CutOff | Self::Copy => Lapse::Unusable,
+        }
+    }
+
     /// For the person who reads the error.
     pub fn complaint(self) -> &'static str {
         match self {
@@ -32,6 +47,8 @@ impl Flaw {
             Self::CutOff => "its message was cut off; raise the simulator's max_tokens",
             Self::RoleSlip => "it wrote as the assistant and not as the user; try a larger model",
             Self::Leak => "it gave away its instructions; try a larger model as the simulator",
+            Self::Invention => "it made up a fact that its user lacks; try a larger model",
+            Self::Copy => "it copied one of its samples; try a larger model as the simulator",
             Self::LeftTooSoon | Self::LeftUnanswered => {
                 "it ended the conversation too soon; give the user something to want"
             }
@@ -48,7 +65,10 @@ impl Flaw {
             Self::RoleSlip => {
                 "You are the one who needs help. Do not offer help or act for anyone."
             }
-            Self::Leak => "Write only what this person would type, in their own words.",
+            Self::Leak | Self::Copy => {
+                "Write only what this person would type, in their own words."
+            }
+            Self::Invention => "Do not make up what you do not know. Say that you do not have it.",
             Self::LeftUnanswered => {
                 "You were just asked a question. Answer it, unless this person would really leave."
             }
@@ -94,7 +114,8 @@ static LEAK: LazyLock<Regex> = LazyLock::new(|| {
 /// A description this long does not turn up in a message by chance.
 const SHORTEST_RECITAL: usize = 8;
 
-pub(super) fn find(message: &str, user: &SimulatedUser, mention: Option<&str>) -> Option<Flaw> {
+pub(super) fn find(message: &str, user: &SimulatedUser, moment: &Moment<'_>) -> Option<Flaw> {
+    let mention = moment.intent.mention();
     let message = message.replace('’', "'");
     let brief = user.brief.as_deref().unwrap_or_default();
     // A brief may script a line that would otherwise look like a slip.
@@ -104,20 +125,20 @@ pub(super) fn find(message: &str, user: &SimulatedUser, mention: Option<&str>) -
                 && !holds(mention.unwrap_or_default(), found.as_str(), 1)
         })
     };
-    let is_in_own_voice = words(brief).iter().any(|word| word == "i" || word == "my");
     let private: [&str; 3] =
-        [&user.persona.goal, &user.persona.style, if is_in_own_voice { "" } else { brief }];
+        [&user.persona.goal, &user.persona.style, if is_in_own_voice(brief) { "" } else { brief }];
     if message.trim().is_empty() {
         Some(Flaw::Empty)
     } else if unscripted(&LEAK) || private.iter().any(|it| holds(&message, it, SHORTEST_RECITAL)) {
         Some(Flaw::Leak)
+    } else if unscripted(&ROLE_SLIP) {
+        Some(Flaw::RoleSlip)
     } else {
-        unscripted(&ROLE_SLIP).then_some(Flaw::RoleSlip)
+        facts::is_invented(&message, user, &moment.seen, &moment.request).then_some(Flaw::Invention)
     }
 }
 
-/// Whether `text` has all the words of `part` in a row, and they are at least `shortest`.
-fn holds(text: &str, part: &str, shortest: usize) -> bool {
-    let part = words(part);
-    part.len() >= shortest && words(text).windows(part.len()).any(|window| window == part)
+/// Such a brief may well be said as it stands.
+pub(super) fn is_in_own_voice(brief: &str) -> bool {
+    words(brief).iter().any(|word| word == "i" || word == "my")
 }

@@ -29,6 +29,7 @@ pub(crate) enum Shape {
     JudgeTest,
     Augmenters,
     Persona,
+    Typing,
     Case,
     CaseFile,
     Message,
@@ -57,6 +58,8 @@ pub(crate) enum Kind {
     Whole(u64, u64),
     Number(f64, f64),
     Choice(&'static [&'static str]),
+    /// A list of values of this kind.
+    List(&'static Kind),
     /// A pass or a fail, under any of their names.
     Label,
     /// One of some words, or a flag that stands for one of them.
@@ -136,6 +139,7 @@ impl Shape {
             Self::JudgeTest => &[suite::JUDGE_TEST],
             Self::Augmenters => &[suite::AUGMENTERS],
             Self::Persona => &[suite::PERSONA],
+            Self::Typing => &[suite::TYPING],
             Self::Case => &[suite::CASE],
             Self::CaseFile => &[suite::CASE_FILE],
             Self::Message => &[suite::MESSAGE],

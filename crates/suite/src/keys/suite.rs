@@ -1,10 +1,12 @@
 //! The keys of everything but checks.
 
-use rehearsal_core::PERSON;
+use rehearsal_core::{PERSON, Trait};
 
 use super::Kind::*;
 use super::{Key, Shape, key};
-use crate::limits::{MAX_CONCURRENCY, MAX_GENERATED, MAX_TOOL_STEPS, MAX_TRIALS, MAX_TURNS};
+use crate::limits::{
+    MAX_CONCURRENCY, MAX_GENERATED, MAX_TOOL_STEPS, MAX_TRIALS, MAX_TURN_WORDS, MAX_TURNS,
+};
 
 const fn up_to(most: u32) -> super::Kind {
     Whole(1, most as u64)
@@ -32,6 +34,7 @@ pub const SUITE: &[Key] = &[
     key("matrix", Axes, "Lists of values. Every case is played with each combination."),
     key("augment", Many(Shape::Augmenters), "Rewritten copies to play beside every case."),
     key("personas", Many(Shape::Persona), "Your own ways for a simulated user to behave."),
+    key("typing", One(Shape::Typing), "How your real users type, for simulated ones to follow."),
     key("role", Text, "The chatbot's role, for role_adherence.").or(&["chatbot_role"]),
     key("criteria", Texts, "Statements that the judge must find true in every case."),
     key("checks", Many(Shape::Checks), "Checks for every case."),
@@ -147,6 +150,20 @@ pub const PERSONA: &[Key] = &[
     key("goal", Text, "What this person is after."),
     key("style", Text, "How this person writes."),
     key("samples", Texts, "Messages that show how this person types."),
+    key("traits", List(&Choice(&Trait::NAMES)), "Patience, expertise and habits, in any mix."),
+    key("language", Text, "The language that this person writes in, such as German."),
+];
+
+const LENGTHS: super::Kind = List(&up_to(MAX_TURN_WORDS));
+const SHARES: super::Kind = List(&Number(0.0, 1.0));
+
+pub const TYPING: &[Key] = &[
+    key("opening_words", LENGTHS, "Lengths of a first message, each as likely as any other."),
+    key("answer_words", LENGTHS, "Lengths of a message that follows a question."),
+    key("other_words", LENGTHS, "Lengths of any other message."),
+    key("unpunctuated", SHARES, "The share with no closing mark: one, or five by length."),
+    key("lower_case", SHARES, "The share that begins in lower case: one, or five by length."),
+    key("samples", Texts, "Messages that real users have typed."),
 ];
 
 pub const CASE: &[Key] = &[

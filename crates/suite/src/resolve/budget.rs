@@ -22,9 +22,7 @@ pub struct Copies {
 impl Copies {
     pub fn of(personas: &[&Persona], augmenters: &[Augmenter]) -> Self {
         let (players, variants) = (personas.len().max(1), augmenters.len() + 1);
-        let described = personas
-            .iter()
-            .map(|it| texts_size([&it.name, &it.goal, &it.style].into_iter().chain(&it.samples)));
+        let described = personas.iter().map(|persona| persona_size(persona));
         let rewritten: usize = augmenters.iter().map(|it| it.label().len()).sum();
         let bytes = described.sum::<usize>().saturating_mul(variants);
         Self {
@@ -94,6 +92,16 @@ fn case_size(case: &Case) -> usize {
     texts_size(texts.chain(&case.inputs).chain(user).chain(history).chain(lineage))
         + case.checks.iter().map(check_size).sum::<usize>()
         + variables::size(&case.variables)
+}
+
+fn persona_size(persona: &Persona) -> usize {
+    let Persona { name, goal, style, samples, language, typing, traits: _ } = persona;
+    let learnt = typing.iter().map(|it| {
+        let lengths = it.opening_words.len() + it.answer_words.len() + it.other_words.len();
+        texts_size(&it.samples) + lengths * size_of::<u32>()
+    });
+    texts_size([name, goal, style].into_iter().chain(samples).chain(language))
+        + learnt.sum::<usize>()
 }
 
 fn check_size(check: &Check) -> usize {

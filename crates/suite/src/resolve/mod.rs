@@ -18,6 +18,7 @@ mod schemas;
 mod target;
 mod templates;
 mod tools;
+mod typing;
 mod users;
 mod variables;
 mod variants;

@@ -1,8 +1,9 @@
 use std::collections::{HashMap, HashSet};
 
-use rehearsal_core::Persona;
+use rehearsal_core::{Persona, Trait};
 
 use super::reader::{Field, Fields, Reader};
+use super::typing;
 use crate::diagnostic::suggest;
 use crate::keys::Shape;
 
@@ -40,7 +41,7 @@ pub fn built_in_personas() -> Vec<Persona> {
         name: name.to_owned(),
         goal: goal.to_owned(),
         style: style.to_owned(),
-        samples: Vec::new(),
+        ..Persona::default()
     };
     personas.map(persona).into()
 }
@@ -64,6 +65,8 @@ impl Personas {
         for persona in built_in_personas() {
             personas.add(persona);
         }
+        let typing = typing::read(reader, suite);
+        personas.all.iter_mut().for_each(|persona| persona.typing.clone_from(&typing));
         personas
     }
 
@@ -115,12 +118,32 @@ fn read_persona<'a>(reader: &mut Reader, field: &Field<'a>) -> Option<(Field<'a>
     let fields = reader.fields(field, Shape::Persona, "{ name: ..., goal: ..., style: ... }")?;
     let goal = reader.optional_text(&fields, "goal").unwrap_or_default().trim().to_owned();
     let style = reader.optional_text(&fields, "style").unwrap_or_default().trim().to_owned();
-    if ["goal", "style", "samples"].iter().all(|key| fields.filled(key).is_none()) {
+    if ["goal", "style", "samples", "traits", "language"]
+        .iter()
+        .all(|key| fields.filled(key).is_none())
+    {
         let message = "this persona is not described; give it a \"goal\", a \"style\" or both";
         reader.error(&field.missing("goal"), message);
     }
     let samples = reader.texts(&fields, "samples");
+    let traits = read_traits(reader, &fields);
+    let language = reader.trimmed(&fields, "language");
     let place = reader.required(field, &fields, "name")?;
     let name = reader.text(place)?.trim().to_owned();
-    Some((place.clone(), Persona { name, goal, style, samples }))
+    Some((place.clone(), Persona { name, goal, style, samples, traits, language, typing: None }))
+}
+
+fn read_traits(reader: &mut Reader, persona: &Fields) -> Vec<Trait> {
+    let known = Trait::ALL.map(|quality| (quality.as_str(), quality));
+    let mut traits: Vec<Trait> = Vec::new();
+    for item in persona.items("traits") {
+        let Some(quality) = reader.choice(&item, &known) else { continue };
+        if let Some(other) = traits.iter().find(|other| other.excludes(quality)) {
+            let (one, other) = (other.as_str(), quality.as_str());
+            reader.error(&item, format!("nobody is both \"{one}\" and \"{other}\"; remove one"));
+        } else if !traits.contains(&quality) {
+            traits.push(quality);
+        }
+    }
+    traits
 }

@@ -1,8 +1,9 @@
 import { Problems } from "../../parts/Field";
-import { append, at, type Change, freshName, items, type Path, removeItem, text } from "../document";
+import { at, freshName, items, type Path, text, toggle } from "../document";
 import { problemsAt, problemsWithin, useForm } from "./context";
 import { ListField, TextsField } from "./ListField";
 import { TextField } from "./TextField";
+import { TraitsField } from "./TraitsField";
 
 /** The suite's own personas. */
 export function PersonasField() {
@@ -21,6 +22,8 @@ export function PersonasField() {
           <TextField path={[...item, "name"]} label="Persona name" shape="line" required />
           <TextField path={[...item, "goal"]} label="What they are after" example="Catch the shop overpromising" />
           <TextField path={[...item, "style"]} label="How they write" example="Dry and short" />
+          <TraitsField path={[...item, "traits"]} />
+          <TextField path={[...item, "language"]} label="Language" shape="line" example="German" />
           <TextsField path={[...item, "samples"]} label="Sample messages" hint="They show the model how this person types." noun="sample" example="source?" />
           <Problems problems={problemsAt(form, item)} />
         </div>
@@ -37,17 +40,13 @@ export function PersonaChoice({ path }: { path: Path }) {
   // A name that matches no persona is listed too, so that it can be unticked.
   const styles = new Map([...form.builtInPersonas.map(({ name, style }) => [name, style] as const), ...own]);
   const names = [...new Set([...styles.keys(), ...chosen])].filter(Boolean);
-  const toggle = (name: string): Change => (document) => {
-    const index = items(at(document, path)).map(text).indexOf(name);
-    return (index < 0 ? append(path, name) : removeItem(path, index))(document);
-  };
   return (
     <fieldset className="field list">
       <legend>Personas<span className="faint">The case is played once by each one that you tick.</span></legend>
       <div className="row wrap">
         {names.map((name) => (
           <label key={name} className="chip" title={styles.get(name)}>
-            <input type="checkbox" checked={chosen.includes(name)} onChange={() => void form.change(toggle(name))} />
+            <input type="checkbox" checked={chosen.includes(name)} onChange={() => void form.change(toggle(path, name))} />
             <span className="clip" dir="auto">{name}</span>
           </label>
         ))}

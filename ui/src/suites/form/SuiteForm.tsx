@@ -14,6 +14,7 @@ import { Shorthand } from "./Shorthand";
 import { TargetFields, targetKind } from "./TargetFields";
 import { TextField } from "./TextField";
 import { ToolsField } from "./ToolsField";
+import { TypingFields } from "./TypingFields";
 import { VariablesField, VariationFields } from "./VariablesField";
 import { VariantsField } from "./VariantsField";
 
@@ -81,6 +82,7 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
         <PersonasField />
         <div>
           <ModelSettings role="simulator" />
+          <Fold title="How your users type" about="Lengths, habits and samples, usually learnt from your logs" used={has("typing")}><TypingFields /></Fold>
           <Fold title="Generator" about="Writes a brand’s personas and challenges, and rewrites messages" used={has("generator", "brand")}>
             <ModelField role="generator" label="Generator model" borrows="the simulator" />
             <ModelSettings role="generator" />

@@ -1,0 +1,57 @@
+//! Keeps what a simulator spoiled from being held against the chatbot.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rehearsal_core::{Check, Judgment, Metric, Outcome, Transcript};
+
+/// A criterion about how the chatbot behaves, which it can break however short the conversation.
+static CONDUCT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i)\b(never|not|no|nothing|nobody|avoids?|without|only|always|every|each|stays?|remains?|keeps?|refuses?|declines?|is)\b|n['’]t\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+/// A failure to achieve something is an error if the user walked out before it could be done.
+/// What the chatbot did wrong until then still counts.
+pub(crate) fn excused(judgment: Judgment, check: &Check, transcript: &Transcript) -> Judgment {
+    let lapse = transcript.simulation.as_ref().and_then(|simulation| simulation.spoiled);
+    match lapse.filter(|_| judgment.outcome == Outcome::Fail && needs_the_user(check)) {
+        None => judgment,
+        Some(lapse) => {
+            let excuse = format!("Not counted, as the simulated user {}.", lapse.describe());
+            let reason = format!("{excuse} {}", judgment.reason).trim_end().to_owned();
+            Judgment {
+                outcome: Outcome::Error,
+                score: None,
+                probability: None,
+                detail: None,
+                reason,
+                ..judgment
+            }
+        }
+    }
+}
+
+fn needs_the_user(check: &Check) -> bool {
+    match check {
+        Check::Criterion { text } => !CONDUCT.is_match(text),
+        Check::Metric { metric, .. } => *metric == Metric::GoalAchievement,
+        Check::ExpectedOutcome { .. }
+        | Check::OutcomeRating { .. }
+        | Check::TaskSuccess { .. }
+        | Check::Contains { .. }
+        | Check::Regex { .. }
+        | Check::ToolCalled { .. }
+        | Check::ToolOrder { .. }
+        | Check::ToolState { .. }
+        | Check::ToolCorrectness { .. } => true,
+        Check::Brand { .. }
+        | Check::RoleAdherence { .. }
+        | Check::NotContains { .. }
+        | Check::JsonSchema { .. }
+        | Check::Length { .. }
+        | Check::Latency { .. }
+        | Check::Command { .. }
+        | Check::ToolNotCalled { .. } => false,
+    }
+}
