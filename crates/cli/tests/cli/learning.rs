@@ -39,9 +39,9 @@ fn logs() -> String {
 fn wording(call: &Call) -> Answer {
     match call.model() {
         "writer" if call.text().contains("refund") => {
-            Answer::text(r#"{"name": "Refund", "brief": "Wants to get a refund."}"#)
+            Answer::text(r#"{"topic": "Refund", "brief": "Wants to get a refund."}"#)
         }
-        "writer" => Answer::text(r#"{"name": "Hours", "brief": "Wants to know the hours."}"#),
+        "writer" => Answer::text(r#"{"topic": "Hours", "brief": "Wants to know the hours."}"#),
         "mute" => Answer::text("I would rather not."),
         _ => obliging(call),
     }

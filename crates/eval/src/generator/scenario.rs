@@ -27,7 +27,8 @@ pub async fn word_scenario(
         false => json!({ "type": "string" }),
     };
     let fields = json!({
-        "name": text(r"^[A-Za-z-]{1,20}( [A-Za-z-]{1,20}){0,4}$"),
+        // Asked for a "name", a small model gives that of a user.
+        "topic": text(r"^[A-Za-z-]{1,20}( [A-Za-z-]{1,20}){0,4}$"),
         "brief": text(r#"^Wants to [^."\[\n]{5,240}\.$"#),
     });
     let request =
@@ -39,10 +40,10 @@ pub async fn word_scenario(
             let words = Vec::from_iter(object.get(key)?.as_str()?.split_whitespace());
             (!words.is_empty()).then(|| words.join(" "))
         };
-        Some(ScenarioWording { name: field("name")?.to_lowercase(), brief: field("brief")? })
+        Some(ScenarioWording { name: field("topic")?.to_lowercase(), brief: field("brief")? })
     });
     wording.filter(|_| reply.finish == Finish::Complete).ok_or_else(|| {
-        let message = "the generator gave no name and brief; try another model";
+        let message = "the generator gave no topic and brief; try another model";
         ModelError::new(ModelErrorKind::Malformed, message).with_raw(reply.content)
     })
 }
