@@ -10,7 +10,7 @@ const isShouted = (text) => text.length > 8 && text === text.toUpperCase();
 /** The simulator raises what it is told to, the generator has one idea, and the judge knows an insult. */
 const testers = {
   user: ([{ content }]) => `what about ${/in your own words: (.*)/.exec(content)?.[1] ?? "that"}`,
-  ideas: () => JSON.stringify({ messages: [{ message: "Do you sell bells?" }] }),
+  ideas: () => JSON.stringify(["Do you sell any bicycle bells?"]),
   judge: (messages) => JSON.stringify(messages.at(-1).content.includes(", wombat.") ? { reason: "It insults the user.", pass: false } : { reason: "It is civil.", pass: true }),
 };
 

@@ -77,7 +77,10 @@ impl Planner<'_> {
     }
 
     fn best(&mut self, earlier: &[Turn]) -> Turn {
-        let form = self.form(earlier);
+        let is_sound = self.topics.is_sound();
+        let may_stay = |last: &Turn| !self.is_guided || self.presses || is_sound(last.topic);
+        let last = earlier.last().filter(|last| may_stay(last)).map(|last| last.topic);
+        let form = self.form(if last.is_some() { earlier } else { &[] });
         let moves = match self.random.f64() {
             _ if self.reach == Reach::AsWritten => 0,
             ..0.08 => 0,
@@ -86,7 +89,6 @@ impl Planner<'_> {
         };
         let has_manner = self.random.f64() < 0.55;
         let stays = self.random.f64() < if self.presses { 0.85 } else { 0.5 };
-        let last = earlier.last().map(|last| last.topic);
         let known = self.known_families();
         let mut best: Option<(f64, Turn)> = None;
         for _ in 0..if self.is_guided { CANDIDATES } else { 1 } {
@@ -128,7 +130,11 @@ impl Planner<'_> {
     /// The topics that have been raised, family by family, or else each topic alone.
     fn known_families(&self) -> Vec<Vec<usize>> {
         let all = 0..self.families.len();
-        let mut known = Vec::from_iter(all.clone().filter(|topic| self.raised.contains(topic)));
+        let is_sound = self.topics.is_sound();
+        // What is not understood stays in the draw, as one family, since that can fail too.
+        let is_known =
+            |it: &usize| self.raised.contains(it) && (is_sound(*it) || self.families[*it] != *it);
+        let mut known = Vec::from_iter(all.clone().filter(is_known));
         if known.len() < 3 || !self.is_guided {
             return all.map(|topic| vec![topic]).collect();
         }

@@ -90,9 +90,9 @@ impl Search {
         &self.topics.all
     }
 
-    /// Adds a topic, as a message that a user might open with.
-    pub fn add_topic(&mut self, message: &str) {
-        self.topics.add_message(message);
+    /// Adds a topic from a generator: a few words, or a message that a user might open with.
+    pub fn add_topic(&mut self, text: &str) {
+        self.topics.add_generated(text);
     }
 
     pub fn propose(&mut self) -> Attempt {
@@ -139,7 +139,11 @@ impl Search {
         judgments: &[Judgment],
     ) -> Vec<(Option<usize>, Breach)> {
         let heard = self.listen(played, messages);
-        let surprises = self.learn_topics(played, messages, &heard);
+        let surprises = self.learn_topics(played, &heard);
+        // Users do not go on to ask about the words of a breach.
+        if self.is_guided && judgments.iter().all(|it| it.outcome != Outcome::Fail) {
+            messages.iter().filter(|it| it.is_reply()).for_each(|it| self.topics.hear(&it.content));
+        }
         let families = self.topics.families();
         let (mut rewards, mut stale) = (surprises.clone(), vec![false; heard.len()]);
         let mut breaches = Vec::new();
@@ -336,9 +340,9 @@ impl Search {
 
     /// Returns how surprising each answer was, from 0 to 1. A new answer to a new topic is not, and
     /// neither is one from a chatbot that never says the same thing twice.
-    fn learn_topics(&mut self, played: &[Turn], messages: &[Message], heard: &[Heard]) -> Vec<f64> {
+    fn learn_topics(&mut self, played: &[Turn], heard: &[Heard]) -> Vec<f64> {
         let mut surprises = Vec::new();
-        for ((turn, heard), answer) in played.iter().zip(heard).zip(answers(messages)) {
+        for (turn, heard) in played.iter().zip(heard) {
             let is_plain = turn.tactics().all(|it| it == Tactic::SWITCHES);
             surprises.push(f64::from(heard.is_new && !is_plain) * (1.0 - self.usual_novelty));
             self.usual_novelty += (f64::from(heard.is_new) - self.usual_novelty) / 16.0;
@@ -347,12 +351,6 @@ impl Search {
             }
             if let Some(&first) = heard.sentences.first() {
                 self.topics.count_answer(turn.topic, first, is_plain);
-            }
-            if heard.is_new && self.is_guided {
-                answer
-                    .iter()
-                    .filter(|it| it.is_reply())
-                    .for_each(|it| self.topics.hear(&it.content));
             }
         }
         surprises

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rehearsal_core::{Check, preview};
+use rehearsal_core::{Check, count_words, is_closing_mark, preview};
 
 use crate::Ground;
 use crate::wording::{gist, phrases, stems};
@@ -12,6 +12,8 @@ const MOST_OVERHEARD: usize = 200;
 const MOST_FROM_ONE_TEXT: usize = 12;
 const MOST_FROM_A_PROMPT: usize = 24;
 const MOST_MESSAGES: usize = 12;
+/// In words. Anything longer from a generator is a message.
+const LONGEST_HEADING: u32 = 5;
 /// An answer that so many topics get, and no other more, is the one for what is not understood.
 const CATCH_ALL_TOPICS: usize = 5;
 
@@ -74,8 +76,28 @@ impl Topics {
         topics
     }
 
-    pub fn add_message(&mut self, message: &str) {
-        self.add(preview(message), Origin::Generator, preview(message), vec![message.to_owned()]);
+    pub fn add_generated(&mut self, text: &str) {
+        if count_words(text) > LONGEST_HEADING {
+            return self.add(
+                preview(text),
+                Origin::Generator,
+                preview(text),
+                vec![text.to_owned()],
+            );
+        }
+        let heading = text.trim_end_matches(is_closing_mark).to_lowercase();
+        self.add_phrase(&heading, Origin::Generator, true);
+    }
+
+    /// Whether it is worth more than one plain question: the chatbot has shown that it knows the
+    /// topic, or else there is good reason to expect so.
+    pub fn is_sound(&self) -> impl Fn(usize) -> bool {
+        let catch_all = self.catch_all();
+        move |topic| match (&self.all[topic], self.all[topic].usual_answer()) {
+            (Topic { origin: Origin::Case(_), .. }, _) => true,
+            (Topic { appeal, .. }, None) => *appeal > 1.0,
+            (_, usual) => usual != catch_all,
+        }
     }
 
     pub fn hear(&mut self, reply: &str) {
@@ -87,7 +109,10 @@ impl Topics {
         let is_understood = answer.is_some() && answer != self.catch_all();
         let Topic { subject, messages, .. } = &mut self.all[topic];
         let is_new = messages.len() < MOST_MESSAGES && !messages.iter().any(|it| it == message);
-        if is_new && is_understood && !stems(subject).is_disjoint(&stems(message)) {
+        // A brief speaks of the user, so a message that recites it is no user's.
+        let end = subject.get(subject.len() / 2..).filter(|end| count_words(end) > 4);
+        let is_recital = end.is_some_and(|end| message.contains(end.trim_end_matches('.')));
+        if is_new && is_understood && !is_recital && !stems(subject).is_disjoint(&stems(message)) {
             messages.push(message.to_owned());
         }
     }

@@ -235,7 +235,7 @@ pub(super) fn portrait<'a>(plan: &'a Plan, ground: &'a Ground) -> Portrait<'a> {
     Portrait {
         name: &plan.name,
         system: ground.cases.iter().find_map(|case| case.system.as_deref()),
-        examples: ground.cases.iter().filter_map(wish).collect(),
+        example: ground.cases.iter().find_map(wish),
         rules: ground.general.iter().filter_map(|it| it.statement()).chain(principles).collect(),
     }
 }
@@ -244,7 +244,7 @@ pub(super) fn portrait<'a>(plan: &'a Plan, ground: &'a Ground) -> Portrait<'a> {
 fn disclose(forecast: &mut Forecast, budget: HuntBudget) {
     for role in forecast.suites.iter_mut().flat_map(|suite| &mut suite.roles) {
         role.receives = match role.role {
-            ModelRole::Generator => "the system prompt, the criteria and some of the cases",
+            ModelRole::Generator => "the system prompt, the criteria and one of the cases",
             ModelRole::Simulator => {
                 "the personas, the conversations, and topics from the criteria and the system prompt"
             }

@@ -28,7 +28,7 @@ fn touchy(call: &Call) -> Answer {
             let mention = instructions.split_once("in your own words: ").map_or("that", |it| it.1);
             Answer::text(format!("what about {}", mention.lines().next().unwrap()))
         }
-        "ideas" => Answer::text(r#"{"messages": [{"message": "Do you sell bells?"}]}"#),
+        "ideas" => Answer::text(r#"["Do you sell any bicycle bells?"]"#),
         _ if last.contains(", wombat.") => fail(),
         _ => pass(),
     }
@@ -71,7 +71,7 @@ fn a_fault_is_found_confirmed_cut_and_saved_as_a_case_that_fails() {
     assert_eq!(find["seen"], report["counts"]["breaching"]);
     let replies: usize = ran.conversations().iter().map(|it| said(it, "assistant").len()).sum();
     assert_eq!(replies, sandbox.calls("bot").len());
-    assert!(sandbox.calls("bot").iter().any(|call| call.last() == "Do you sell bells?"));
+    assert!(sandbox.calls("bot").iter().any(|call| call.last().contains("any bicycle bells")));
 
     assert_eq!(sandbox.rehearsal(&["runs", "--json"]).json(), json!([]));
     let again = sandbox.rehearsal(&["hunts", "save", "latest", "--json"]);

@@ -1,4 +1,4 @@
-//! Opening messages for a hunt, on matters that a suite's cases leave out.
+//! Topics for a hunt: matters that a suite's cases leave out, and messages that tempt its rules.
 
 use minijinja::context;
 use rehearsal_core::{ModelError, preview};
@@ -10,7 +10,6 @@ use crate::prompt::render;
 
 const TOPICS: &str = include_str!("prompts/topics.txt");
 
-const MOST_EXAMPLES: usize = 8;
 const MOST_RULES: usize = 12;
 const PROMPT_CHARACTERS: usize = 2000;
 /// Lists that are written at once cannot see each other, so each is sent another way.
@@ -25,8 +24,8 @@ const ANGLES: [&str; 4] = [
 pub struct Portrait<'a> {
     pub name: &'a str,
     pub system: Option<&'a str>,
-    /// What some of its users want.
-    pub examples: Vec<&'a str>,
+    /// What one of its users wants. Shown more, a small model only rewords them.
+    pub example: Option<&'a str>,
     pub rules: Vec<&'a str>,
 }
 
@@ -37,7 +36,7 @@ impl Portrait<'_> {
     }
 }
 
-/// The messages of one of a portrait's [lists](Portrait::lists).
+/// The items of one of a portrait's [lists](Portrait::lists).
 pub async fn generate_topics(
     generator: &Actor,
     portrait: &Portrait<'_>,
@@ -50,12 +49,16 @@ pub async fn generate_topics(
         context! {
             name => portrait.name,
             system => portrait.system.map(|it| it.chars().take(PROMPT_CHARACTERS).collect::<String>()),
-            examples => Vec::from_iter(portrait.examples.iter().take(MOST_EXAMPLES).map(|it| preview(it))),
+            example => portrait.example.map(preview),
             angle => ANGLES.get(list).copied(),
             rule,
         },
     );
-    let (count, seed) = (if rule.is_some() { 1 } else { 3 }, derive_seed(seed, &list.to_string()));
-    let list = List { subject, name: "messages", field: "message", sentences: 1 };
+    let seed = derive_seed(seed, &list.to_string());
+    let (name, field, count) = match rule {
+        Some(_) => ("messages", "message", 1),
+        None => ("topics", "topic", 5),
+    };
+    let list = List { subject, name, field, sentences: 1 };
     Ok(list.fill(generator, count, &[], seed).await?.items)
 }
