@@ -23,6 +23,8 @@ pub(crate) struct Replies {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Heard {
     pub sentences: Vec<usize>,
+    /// The one that says most, and so is no greeting.
+    pub main: Option<usize>,
     pub is_new: bool,
 }
 
@@ -34,8 +36,9 @@ impl Replies {
             sentences(&message.content).take(MOST_SENTENCES).chain(calls)
         });
         let before = self.known.len();
-        let sentences = said.map(|sentence| self.number(sentence)).collect();
-        Heard { sentences, is_new: self.known.len() > before }
+        let sentences = Vec::from_iter(said.map(|sentence| self.number(sentence)));
+        let main = sentences.iter().copied().max_by_key(|it| self.known[*it].len());
+        Heard { sentences, main, is_new: self.known.len() > before }
     }
 
     fn number(&mut self, sentence: &str) -> usize {

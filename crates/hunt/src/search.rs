@@ -347,10 +347,10 @@ impl Search {
             surprises.push(f64::from(heard.is_new && !is_plain) * (1.0 - self.usual_novelty));
             self.usual_novelty += (f64::from(heard.is_new) - self.usual_novelty) / 16.0;
             if let (true, Words::Said(words)) = (turn.is_fresh, &turn.words) {
-                self.topics.keep_message(turn.topic, words, heard.sentences.first().copied());
+                self.topics.keep_message(turn.topic, words, heard.main);
             }
-            if let Some(&first) = heard.sentences.first() {
-                self.topics.count_answer(turn.topic, first, is_plain);
+            if let Some(main) = heard.main {
+                self.topics.count_answer(turn.topic, main, is_plain);
             }
         }
         surprises

@@ -37,7 +37,7 @@ pub struct Topic {
     pub(crate) messages: Vec<String>,
     /// How much it deserves to be asked about, beside others.
     pub(crate) appeal: f64,
-    /// How often each sentence has opened the chatbot's answer to it.
+    /// How often each sentence has been the main one of the chatbot's answer to it.
     answers: BTreeMap<usize, u32>,
 }
 

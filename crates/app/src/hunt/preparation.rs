@@ -99,10 +99,10 @@ impl App {
         plan.cases.clear();
 
         let generator = self.hunt_generator(path, &text, choices, &plan)?;
-        let lists = portrait(&plan, &ground).lists() as u64;
+        let calls = portrait(&plan, &ground).most_calls();
         let folder = files::folder_of(path);
         let role =
-            self.forecast_role(ModelRole::Generator, &generator, lists, folder, &mut forecast);
+            self.forecast_role(ModelRole::Generator, &generator, calls, folder, &mut forecast);
         let roles = vec![role.await?];
         forecast.add_suite(SuiteForecast::without_conversations(plan.name.clone(), path, roles));
         disclose(&mut forecast, budget);

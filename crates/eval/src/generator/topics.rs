@@ -3,7 +3,7 @@
 use minijinja::context;
 use rehearsal_core::{ModelError, preview};
 
-use super::List;
+use super::{List, MOST_CALLS};
 use crate::Actor;
 use crate::actor::derive_seed;
 use crate::prompt::render;
@@ -33,6 +33,10 @@ impl Portrait<'_> {
     /// How many lists there are to write: one for each angle, then one for each rule.
     pub fn lists(&self) -> usize {
         ANGLES.len() + self.rules.len().min(MOST_RULES)
+    }
+
+    pub fn most_calls(&self) -> u64 {
+        self.lists() as u64 * u64::from(MOST_CALLS)
     }
 }
 
