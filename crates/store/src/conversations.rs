@@ -29,24 +29,32 @@ impl Store {
         self.write(|db| finish(db, conversation))
     }
 
-    /// Has the trials whose chatbot or simulator broke await their conversations again. Returns
-    /// how many there are.
+    /// Has the trials whose chatbot or simulator broke await their conversations again, and those
+    /// that a simulator's walking out left without a verdict or a label. Returns how many there are.
     pub fn forget_broken(&self, run: &RunId, _held: &RunLock) -> Result<usize> {
-        let broken = format!("{OF_RUN} AND ending IN (?2, ?3)");
+        let find = format!(
+            "SELECT number FROM conversations WHERE {OF_RUN} AND (ending IN (?2, ?3) OR (
+                 outcome = 'error'
+                 AND EXISTS (SELECT 1 FROM transcripts WHERE conversation = conversations.number
+                             AND transcript ->> '$.simulation.spoiled' IS NOT NULL)
+                 AND NOT EXISTS (SELECT 1 FROM judgments WHERE conversation = conversations.number
+                                 AND judgment ->> 'judge' = 'label')))"
+        );
         let values = params![run.0, Word(Ending::TargetError), Word(Ending::SimulatorError)];
         self.write(|db| {
-            for table in ["transcripts", "judgments"] {
-                let these = format!("SELECT number FROM conversations WHERE {broken}");
-                db.execute(
-                    &format!("DELETE FROM {table} WHERE conversation IN ({these})"),
-                    values,
-                )?;
-            }
-            let unplay = format!(
+            let mut find = db.prepare(&find)?;
+            let broken: Vec<i64> =
+                find.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+            for statement in [
+                "DELETE FROM transcripts WHERE conversation = ?",
+                "DELETE FROM judgments WHERE conversation = ?",
                 "UPDATE conversations SET ending = NULL, outcome = NULL, replies = NULL,
-                 preview = NULL, broken = NULL, awaited = FALSE WHERE {broken}"
-            );
-            Ok(db.execute(&unplay, values)?)
+                 preview = NULL, broken = NULL, awaited = FALSE WHERE number = ?",
+            ] {
+                let mut statement = db.prepare(statement)?;
+                broken.iter().try_for_each(|number| statement.execute([number]).map(drop))?;
+            }
+            Ok(broken.len())
         })
     }
 

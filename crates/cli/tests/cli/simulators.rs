@@ -234,3 +234,17 @@ cases: [{ name: a, user: Wants a lamp., persona: b, max_turns: 3, does_not_know:
     assert!(asked[0].contains("new to the subject") && asked[0].contains("only in Welsh"));
     assert!(!asked[2].contains("changes their mind") && asked[3].contains("changes their mind"));
 }
+
+#[test]
+fn retrying_errors_plays_a_spoiled_conversation_again() {
+    let user = in_turn("user", texts(&["a slot", "[END]", "[END]", "Monday [END]"]));
+    let sandbox = Sandbox::new(move |call| match call.model() {
+        "bot" if call.text().contains("Monday") => Answer::text("It is booked."),
+        "bot" => Answer::text("Which day?"),
+        _ => user(call),
+    });
+    let ran = sandbox.run("cases: [{ name: a, user: Wants a slot., checks: [contains: booked] }]");
+    assert_eq!(ran.first()["outcome"], "error");
+    let again = sandbox.rehearsal(&["resume", "latest", "--retry-errors", "--json"]);
+    assert_eq!(again.first()["outcome"], "pass");
+}
