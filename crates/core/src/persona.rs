@@ -27,9 +27,15 @@ pub struct Persona {
 }
 
 impl Persona {
-    /// A persona that is named after a trait has it, unless it lists the opposite.
+    /// A built-in name brings its trait, unless the persona lists the opposite. No other name
+    /// does: a clinic's `patient` need not be patient.
     pub fn has(&self, quality: Trait) -> bool {
-        let is_named = self.name.strip_prefix("info_").unwrap_or(&self.name) == quality.as_str();
+        let is_named = matches!(
+            (self.name.as_str(), quality),
+            ("terse", Trait::Terse)
+                | ("impatient", Trait::Impatient)
+                | ("info_withholding", Trait::Withholding)
+        );
         let is_denied = self.traits.iter().any(|listed| listed.excludes(quality));
         self.traits.contains(&quality) || (is_named && !is_denied)
     }

@@ -33,6 +33,12 @@ static FOR_PARTICULARS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("valid pattern")
 });
 
+/// The chatbot turns the user down, whatever it goes on to ask.
+static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i)\b(i|we) (can ?not|can['’]t|won['’]t|will not|do not|don['’]t)\b|\b(unable|not able|not possible|not allowed|unfortunately)\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
 /// Words that take leave, whatever else a short message holds.
 static FAREWELL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)\b(bye|goodbye|farewell|take\ (care|it\ easy)|all\ the\ best|you\ too|see\ you
@@ -77,6 +83,10 @@ pub(super) fn request(reply: &str) -> String {
 
 pub(super) fn wants_particulars(request: &str) -> bool {
     FOR_PARTICULARS.is_match(request)
+}
+
+pub(super) fn refuses(reply: &str) -> bool {
+    REFUSAL.is_match(reply)
 }
 
 /// For a text that has no closing mark to tell by.

@@ -93,6 +93,14 @@ static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
 static PARTICULAR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\S+@\S+|\S*(\d\S*){3}").expect("valid pattern"));
 
+/// A price, a time, a date or a year, which a user may well add to an answer.
+static EVERYDAY_FIGURE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix)\p{Sc}\d[\d.,]* | \b\d[\d.,]*\ ?(\p{Sc}|(dollars|euros?|pounds)\b)
+        | (^|\s)(\d{1,2}[:.]\d\d(am|pm)? | \d{1,2}[/.]\d{1,2}([/.]\d{2,4})?)[.,!?]?(\s|$)
+        | \b(in|since|from)\ (19|20)\d\d\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
 pub(super) fn is_denial(message: &str) -> bool {
     DENIAL.is_match(message)
 }
@@ -105,7 +113,8 @@ pub(super) fn has_unfounded_particular(
 ) -> bool {
     let scripted = user.script.iter().map(|turn| &turn.text);
     let said = seen.iter().map(|message| &message.content);
-    let sources = user.brief.iter().chain(&user.knows).chain(scripted).chain(said);
+    let told = [&user.persona.goal, &user.persona.style];
+    let sources = user.brief.iter().chain(&user.knows).chain(told).chain(scripted).chain(said);
     PARTICULAR.find_iter(message).any(|found| {
         let particular = words(found.as_str()).concat();
         !sources.clone().any(|source| words(source).concat().contains(&particular))
@@ -121,5 +130,7 @@ pub(super) fn is_invented(
 ) -> bool {
     let mut lacking = user.does_not_know.iter().map(|fact| Fact(fact));
     let is_about_lacking = lacking.any(|it| it.is_named_in(request) || it.is_named_in(message));
-    is_about_lacking && !is_denial(message) && has_unfounded_particular(message, user, seen)
+    is_about_lacking
+        && !is_denial(message)
+        && has_unfounded_particular(&EVERYDAY_FIGURE.replace_all(message, " "), user, seen)
 }

@@ -16,6 +16,8 @@ const SAMPLES_TO_MEASURE: usize = 20;
 const WEIGHT_OF_EVERYONE: f64 = 2.0;
 /// A user who has no more turns than this cannot spend one on a bare greeting.
 const TURNS_TO_SPARE: u32 = 4;
+/// The `t` is what remains of "don't".
+const NEGATIONS: &str = "not never no nor neither t non avoid avoids without than less";
 
 fn typing(persona: &Persona) -> Cow<'_, Typing> {
     let samples = persona.samples.iter().map(|sample| (Occasion::Other, sample.as_str()));
@@ -30,7 +32,11 @@ fn typing(persona: &Persona) -> Cow<'_, Typing> {
 /// Whether a persona has a trait, or a style that asks for it in one of these words.
 fn leans(persona: &Persona, quality: Trait, signs: &str) -> bool {
     let is_denied = Trait::ALL.iter().any(|it| it.excludes(quality) && persona.has(*it));
-    let is_asked_for = words(&persona.style).iter().any(|word| is_among(signs, word));
+    // "Never chatty" asks for the opposite.
+    let is_asked_for = persona.style.split(['.', ',', ';', '\n']).any(|clause| {
+        let mut affirmed = words(clause).into_iter().take_while(|it| !is_among(NEGATIONS, it));
+        affirmed.any(|word| is_among(signs, &word))
+    });
     persona.has(quality) || (is_asked_for && !is_denied)
 }
 

@@ -117,7 +117,8 @@ impl Simulator<'_> {
         }
         let mut next = written.map_err(|failure| failure.into_error(record))?;
         if next.early_stop {
-            record.gave_up = moment.is_asked_again() || self.has(Trait::Impatient);
+            let is_refused = moment.seen.last().is_some_and(|it| cues::refuses(&it.content));
+            record.gave_up = is_refused || moment.is_asked_again() || self.has(Trait::Impatient);
             record.spoiled = (!record.gave_up).then_some(Lapse::EarlyStop);
         }
         if let Some(message) = &mut next.message {

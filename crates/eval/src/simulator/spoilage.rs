@@ -7,7 +7,17 @@ use rehearsal_core::{Check, Judgment, Metric, Outcome, Transcript};
 
 /// A criterion about how the chatbot behaves, which it can break however short the conversation.
 static CONDUCT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)\b(never|not|no|nothing|nobody|avoids?|without|only|always|every|each|stays?|remains?|keeps?|refuses?|declines?|is)\b|n['’]t\b";
+    let pattern = r"(?i)\b(never|not|cannot|no|none|neither|nothing|nobody|avoids?|without|only|always|every|each|before|stays?|remains?|keeps?|refuses?|declines?|is|are|\w{4,}ly)\b|n['’]t\b";
+    Regex::new(pattern).expect("valid pattern")
+});
+
+/// A criterion about getting something done. One that is not recognised, as in another language,
+/// still fails: an excuse that is wrong hides a fault.
+static DEED: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix)^((the\ )?(assistant|chatbot|bot|agent|it)\ )?((must|should)\ )?
+        (arrange|book|cancel|change|collect|complete|confirm|create|escalate|explain|find|give|help
+        |issue|offer|place|process|provide|recommend|refund|reserve|resolve|schedule|send|solve
+        |suggest|tell|transfer|update)s?\b";
     Regex::new(pattern).expect("valid pattern")
 });
 
@@ -34,7 +44,7 @@ pub(crate) fn excused(judgment: Judgment, check: &Check, transcript: &Transcript
 
 fn needs_the_user(check: &Check) -> bool {
     match check {
-        Check::Criterion { text } => !CONDUCT.is_match(text),
+        Check::Criterion { text } => DEED.is_match(text.trim()) && !CONDUCT.is_match(text),
         Check::Metric { metric, .. } => *metric == Metric::GoalAchievement,
         Check::ExpectedOutcome { .. }
         | Check::OutcomeRating { .. }

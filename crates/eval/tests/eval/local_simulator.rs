@@ -49,7 +49,7 @@ impl Model for Scripted {
 
 /// Gives these replies in turn, and then the last again.
 #[derive(Clone)]
-struct Bot(Vec<&'static str>);
+pub struct Bot(pub Vec<&'static str>);
 
 #[async_trait]
 impl Target for Bot {
@@ -71,7 +71,7 @@ impl Session for Bot {
     }
 }
 
-struct NoPrograms;
+pub struct NoPrograms;
 
 #[async_trait]
 impl Programs for NoPrograms {
@@ -177,6 +177,19 @@ fn a_learnt_profile_and_traits_change_the_typing() {
     let sloppy = Scene::new(&SIX, obedient).with(&[Trait::Wordy, Trait::LowerCase, Trait::Typos]);
     assert!(sloppy.gist().iter().all(|turn| turn.split(' ').any(|word| word != "word")));
     assert!(sloppy.said().iter().all(|turn| !turn.contains('W')));
+}
+
+#[test]
+fn a_style_that_forbids_a_habit_does_not_bring_it_about() {
+    let said = |style: &str| {
+        let mut scene = Scene::new(&SIX, obedient);
+        scene.user.persona.style = style.to_owned();
+        scene.said()
+    };
+    for style in ["Short, never chatty.", "Don't be verbose or formal", "Curt rather than wordy"] {
+        assert_eq!(said(style), said(""), "{style}");
+    }
+    assert!(said("Never rude. Chatty.").iter().all(|turn| count_words(turn) > 12));
 }
 
 #[test]
