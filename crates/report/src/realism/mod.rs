@@ -110,6 +110,9 @@ pub fn realism(simulated: &Simulated<'_>, yardstick: Yardstick<'_>) -> Realism {
     let can_compare = !is_foreign && fewest_turns >= FEWEST_TURNS;
     let style = Style::of_turns(&users, language).beside(reference_style, can_compare);
     let lapses = lapses::rates(&transcripts, language);
+    let is_told_apart = classifier.as_ref().is_some_and(|it| it.interval[0] > 0.5);
+    let compared = can_compare.then_some(&style[..]);
+    let sentence = sentence(turns as u64, &reference, compared, is_told_apart, &lapses);
     Realism {
         conversations: simulated.total,
         spoiled: simulated.spoiled,
@@ -117,7 +120,7 @@ pub fn realism(simulated: &Simulated<'_>, yardstick: Yardstick<'_>) -> Realism {
         turns: turns as u64,
         gave_up: (!records.is_empty())
             .then(|| records.iter().filter(|it| it.gave_up).count() as u64),
-        sentence: sentence(turns as u64, &reference, can_compare.then_some(&style[..]), &lapses),
+        sentence,
         reference,
         style,
         classifier,
@@ -178,6 +181,7 @@ fn sentence(
     turns: u64,
     reference: &RealismReference,
     style: Option<&[StyleMeasure]>,
+    is_told_apart: bool,
     lapses: &[LapseRate],
 ) -> String {
     let (turns, name) = (counted(turns, "simulated turn"), &reference.name);
@@ -188,6 +192,9 @@ fn sentence(
     let apart = Vec::from_iter(apart).join("; ");
     let mut text = match style {
         None => format!("Realism: {turns}, which cannot fairly be compared with {name}."),
+        Some(_) if apart.is_empty() && is_told_apart => {
+            format!("Realism: {turns}, close to {name} in style, but told apart by a classifier.")
+        }
         Some(_) if apart.is_empty() => {
             format!("Realism: {turns}, close to {name} in all that was measured.")
         }

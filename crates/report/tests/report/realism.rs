@@ -83,6 +83,14 @@ fn a_word_that_only_the_simulator_uses_gives_it_away() {
 }
 
 #[test]
+fn turns_that_a_classifier_tells_apart_are_not_called_close_in_all() {
+    let random = &mut Rng::with_seed(1);
+    let other = "where is our parcel could you check the saddle split need a credit yes fine";
+    let sentence = against(&chats(100, other, random), &chats(100, ENGLISH, random)).sentence;
+    assert!(sentence.ends_with("in style, but told apart by a classifier."), "{sentence}");
+}
+
+#[test]
 fn few_or_foreign_logs_give_a_note_and_no_claim() {
     let random = &mut Rng::with_seed(1);
     let simulated = chats(30, ENGLISH, random);
