@@ -1,7 +1,7 @@
 //! A small file can ask for a huge plan, since cases multiply by cells, personas, augmenters and
 //! trials.
 
-use rehearsal_core::{Augmenter, Case, Check, Persona};
+use rehearsal_core::{Augmenter, Case, Check, Persona, Typing};
 
 use super::variables;
 use crate::limits::{BYTES_PER_VALUE, MAX_CONVERSATIONS, MAX_PLAN_BYTES, MIB};
@@ -96,12 +96,14 @@ fn case_size(case: &Case) -> usize {
 
 fn persona_size(persona: &Persona) -> usize {
     let Persona { name, goal, style, samples, language, typing, traits: _ } = persona;
-    let learnt = typing.iter().map(|it| {
-        let lengths = it.opening_words.len() + it.answer_words.len() + it.other_words.len();
-        texts_size(&it.samples) + lengths * size_of::<u32>()
-    });
     texts_size([name, goal, style].into_iter().chain(samples).chain(language))
-        + learnt.sum::<usize>()
+        + typing.as_ref().map_or(0, typing_size)
+}
+
+pub fn typing_size(typing: &Typing) -> usize {
+    let Typing { opening_words, answer_words, other_words, samples, .. } = typing;
+    let lengths = opening_words.len() + answer_words.len() + other_words.len();
+    texts_size(samples) + lengths * size_of::<u32>()
 }
 
 fn check_size(check: &Check) -> usize {

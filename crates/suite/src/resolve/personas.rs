@@ -65,7 +65,7 @@ impl Personas {
         for persona in built_in_personas() {
             personas.add(persona);
         }
-        let typing = typing::read(reader, suite);
+        let typing = typing::read(reader, suite, personas.all.len());
         personas.all.iter_mut().for_each(|persona| persona.typing.clone_from(&typing));
         personas
     }

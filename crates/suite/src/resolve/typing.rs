@@ -2,22 +2,31 @@
 
 use rehearsal_core::{LENGTH_BANDS, Typing};
 
+use super::budget::typing_size;
 use super::reader::{Field, Fields, Reader};
 use crate::keys::Shape;
-use crate::limits::MAX_TURN_WORDS;
+use crate::limits::{MAX_PLAN_BYTES, MAX_TURN_WORDS};
 
-pub fn read(reader: &mut Reader, suite: &Fields) -> Option<Typing> {
+/// Each of the `personas` will take a copy.
+pub fn read(reader: &mut Reader, suite: &Fields, personas: usize) -> Option<Typing> {
     let example = "{ answer_words: [1, 3, 8], samples: [where is it] }";
-    let fields = reader.fields(suite.filled("typing")?, Shape::Typing, example)?;
+    let field = suite.filled("typing")?;
+    let fields = reader.fields(field, Shape::Typing, example)?;
     let usual = Typing::usual();
-    Some(Typing {
+    let typing = Typing {
         opening_words: lengths(reader, &fields, "opening_words").unwrap_or(usual.opening_words),
         answer_words: lengths(reader, &fields, "answer_words").unwrap_or(usual.answer_words),
         other_words: lengths(reader, &fields, "other_words").unwrap_or(usual.other_words),
         unpunctuated: shares(reader, &fields, "unpunctuated").unwrap_or(usual.unpunctuated),
         lower_case: shares(reader, &fields, "lower_case").unwrap_or(usual.lower_case),
         samples: reader.texts(&fields, "samples"),
-    })
+    };
+    if typing_size(&typing).saturating_mul(personas) > MAX_PLAN_BYTES {
+        let problem = "\"typing\" is too large for each persona to have a copy";
+        reader.error(field, format!("{problem}; keep fewer samples, of which 24 are shown"));
+        return None;
+    }
+    Some(typing)
 }
 
 fn lengths(reader: &mut Reader, fields: &Fields, key: &str) -> Option<Vec<u32>> {

@@ -11,6 +11,7 @@ mod edit_properties;
 mod edits;
 mod judges;
 mod limits;
+mod personas;
 mod plans;
 mod schema;
 mod target_variants;
