@@ -11,6 +11,7 @@ import itertools
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from pathlib import Path
 
 MESSAGES = 10
 VOCABULARY = 50_000
+ROUNDS = 3
 LEAST_PER_SECOND = 5_000
 MOST_MIB = 200
 MOST_MS = 100
@@ -69,7 +71,14 @@ def measure(command, home, output):
 def bench(binary, size, words, folder):
     log, home, output = folder / "log.jsonl", folder / "home", folder / "output.json"
     write_log(log, size, words)
-    seconds, mib = measure([binary, "import", log, "--json"], home, output)
+
+    def import_anew(*flags):
+        shutil.rmtree(home, ignore_errors=True)
+        return measure([binary, "import", log, *flags], home, output)
+
+    # With --json it also reads every conversation back and prints it.
+    rounds = [(import_anew(), import_anew("--json")) for _ in range(ROUNDS)]
+    (seconds, mib), printing = map(statistics.median_low, zip(*rounds))
     # A child's peak starts from its parent's, so the report is never held here.
     with output.open() as report:
         printed = sum('"ending": "recorded"' in line for line in report)
@@ -91,10 +100,12 @@ def bench(binary, size, words, folder):
         repeats = [measure([binary, *query, "--json"], home, output)[0] for _ in range(5)]
         times[name] = statistics.median(repeats) * 1000
     print(f"{size:,} conversations, {log.stat().st_size / 2**20:.0f} MiB of JSONL")
-    print(f"  import       {seconds:.1f} s, {size / seconds:,.0f} a second, {mib:.0f} MiB at the peak")
+    for name, (took, peak) in {"import": (seconds, mib), "with --json": printing}.items():
+        print(f"  {name:<12} {took:.1f} s, {size / took:,.0f} a second, {peak:.0f} MiB at the peak")
+    print("  rounds       " + ", ".join(f"{plain[0]:.1f} and {full[0]:.1f} s" for plain, full in rounds))
     for name, milliseconds in times.items():
         print(f"  {name:<12} {milliseconds:.0f} ms")
-    return size / seconds, mib, times
+    return size / seconds, size / printing[0], max(mib, printing[1]), times
 
 
 def main():
@@ -106,9 +117,10 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             results.append(bench(arguments.binary, size, words, Path(folder)))
 
-    rate, mib, times = results[-1]
+    rate, printing_rate, mib, times = results[-1]
     targets = {
         f"at least {LEAST_PER_SECOND:,} a second": rate >= LEAST_PER_SECOND,
+        "the same with --json": printing_rate >= LEAST_PER_SECOND,
         "linear time": results[0][0] / rate <= MOST_GROWTH,
         f"under {MOST_MIB} MiB": mib < MOST_MIB,
         **{f"{name} under {MOST_MS} ms": took < MOST_MS for name, took in times.items()},

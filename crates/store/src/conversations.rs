@@ -119,11 +119,13 @@ pub(crate) fn finish(db: &Connection, conversation: &Conversation) -> Result<()>
     let replies = messages.iter().filter(|message| message.is_reply()).count() as u32;
     let opener = messages.iter().find(|it| it.role == Role::User && !it.history);
     let opener = opener.map(|message| preview(&message.content)).unwrap_or_default();
-    let mut finish = db.prepare_cached(
-        "UPDATE conversations SET ending = ?, replies = ?, preview = ? WHERE id = ? RETURNING number",
-    )?;
-    let values = params![Word(transcript.ending), replies, opener, trial.id.0];
-    let number: i64 = finish.query_row(values, |row| row.get(0))?;
+    // RETURNING would spare a statement, but costs a temporary table.
+    let mut find = db.prepare_cached("SELECT number FROM conversations WHERE id = ?")?;
+    let number: i64 = find.query_row([&trial.id.0], |row| row.get(0))?;
+    db.prepare_cached(
+        "UPDATE conversations SET ending = ?, replies = ?, preview = ? WHERE number = ?",
+    )?
+    .execute(params![Word(transcript.ending), replies, opener, number])?;
     db.prepare_cached("INSERT INTO transcripts VALUES (?, ?)")?
         .execute(params![number, Json(transcript)])?;
     insert_judgments(db, number, judgments)?;

@@ -2,6 +2,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, MAIN_DB};
 use rusqlite_migration::{M, Migrations};
 
@@ -17,10 +18,14 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/06-search.sql")),
     M::up(include_str!("../migrations/07-imports.sql")),
     M::up(include_str!("../migrations/08-baselines.sql")),
+    M::up(include_str!("../migrations/09-hunts.sql")),
 ];
 
 /// How long another process may hold us up.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Room for the pages that a batch of an import changes, each of which is then written once.
+const CACHE_KIB: i64 = 16 << 10;
 
 pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
     // Switching to WAL ignores the busy timeout, so processes that start together take turns.
@@ -48,7 +53,10 @@ pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
         migrations.to_latest(&mut connection).map_err(|problem| unopenable(&problem))?;
     }
     connection.pragma_update(None, "foreign_keys", true)?;
+    connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
     connection.set_prepared_statement_cache_capacity(64);
+    // Otherwise a statement on a table with a partial index is compiled again for each new value.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     Ok(connection)
 }
 
