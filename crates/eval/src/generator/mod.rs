@@ -13,10 +13,10 @@ use rehearsal_core::{
 use serde_json::{Value, json};
 
 pub(crate) use augment::augment;
-pub(crate) use typos::with_typos;
 pub use duplicates::without_near_duplicates;
-pub use topics::{Portrait, generate_topics};
 pub use scenario::{ScenarioWording, word_scenario};
+pub use topics::{Portrait, generate_topics};
+pub(crate) use typos::with_typos;
 
 use crate::Actor;
 use crate::actor::derive_seed;
@@ -59,7 +59,7 @@ pub async fn generate_personas(
         subject: render(PERSONAS, values),
         name: "personas",
         field: "description",
-        sentences: 1,
+        pattern: sentences(1),
     };
     list.fill(generator, count, taken, derive_seed(seed, &archetype.name)).await
 }
@@ -84,7 +84,7 @@ pub async fn generate_challenges(
         subject: render(CHALLENGES, values),
         name: "challenges",
         field: "prompt",
-        sentences: 2,
+        pattern: sentences(2),
     };
     let mut made = list.fill(generator, count, taken, derive_seed(seed, &persona.id)).await?;
     // Models sign a message with the name that they gave the persona, as in a script.
@@ -103,8 +103,12 @@ struct List {
     subject: String,
     name: &'static str,
     field: &'static str,
-    /// A small model ignores a count of words, so it is held to this many sentences.
-    sentences: u32,
+    /// A small model ignores a count of words, so it is held to this.
+    pattern: String,
+}
+
+fn sentences(most: u32) -> String {
+    format!(r"^([^.?!。？！\[\n]{{2,}}[.?!。？！]){{1,{most}}}$")
 }
 
 impl List {
@@ -151,7 +155,7 @@ impl List {
         call: u32,
         seed: u64,
     ) -> Request {
-        let Self { ref subject, name, field, sentences } = *self;
+        let Self { ref subject, name, field, ref pattern } = *self;
         let known = known[known.len().saturating_sub(MOST_SHOWN)..].to_vec();
         let prompt = render(LIST, context! { subject, name, field, count, known, again => call });
         let prompt = vec![Message::user(prompt)];
@@ -166,7 +170,6 @@ impl List {
         }
         // Left to choose its likeliest words, a small model writes one item over and over.
         let chosen = generator.request(prompt, seed);
-        let pattern = format!(r"^([^.?!。？！\[\n]{{2,}}[.?!。？！]){{1,{sentences}}}$");
         Request {
             temperature: chosen.temperature.or(Some(0.8)),
             max_tokens: chosen
