@@ -1,10 +1,11 @@
-import { Boxes, CircleAlert, ClipboardList, Keyboard, MessageCircle, MessagesSquare, Play, Search, Settings, WifiOff } from "lucide-react";
+import { Boxes, CircleAlert, ClipboardList, Crosshair, Keyboard, MessageCircle, MessagesSquare, Play, Search, Settings, WifiOff } from "lucide-react";
 import { Component, type ReactNode, useState } from "react";
 import icon from "../../icons/icon.svg";
 import { call } from "./backend/bridge";
 import { asFailure, type Failure } from "./backend/failure";
 import { useQuery } from "./backend/useQuery";
 import { ChatScreen } from "./chat/ChatScreen";
+import { HuntScreen } from "./hunt/HuntScreen";
 import { Importing } from "./importing/Importing";
 import { ModelsScreen } from "./models/ModelsScreen";
 import { go, place } from "./navigation";
@@ -23,6 +24,7 @@ const SCREENS = [
   { id: "suites", label: "Suites", Icon: ClipboardList, Screen: SuitesScreen, shortcut: "showSuites" },
   { id: "run", label: "Run", Icon: Play, Screen: RunScreen, shortcut: "showRun" },
   { id: "review", label: "Review", Icon: MessagesSquare, Screen: ReviewScreen, shortcut: "showReview" },
+  { id: "hunt", label: "Hunt", Icon: Crosshair, Screen: HuntScreen, shortcut: "showHunt" },
   { id: "search", label: "Search", Icon: Search, Screen: SearchScreen, shortcut: "showSearch" },
   { id: "models", label: "Models", Icon: Boxes, Screen: ModelsScreen, shortcut: "showModels" },
   { id: "chat", label: "Chat", Icon: MessageCircle, Screen: ChatScreen, shortcut: "showChat" },

@@ -3,7 +3,7 @@ import type { RunId, Search, SuiteFile } from "./backend/types";
 import { Store } from "./store";
 import { SuiteDraft } from "./suites/draft";
 
-export type Screen = "suites" | "chat" | "run" | "review" | "search" | "models" | "settings";
+export type Screen = "suites" | "chat" | "run" | "review" | "hunt" | "search" | "models" | "settings";
 
 /** Some suites to run, perhaps only the cases that failed in an earlier run. */
 export interface Planned {
@@ -19,6 +19,8 @@ interface Place {
   run: Planned | { id: RunId } | undefined;
   reviewed: RunId | undefined;
   search: Search;
+  /** What the Hunt screen shows: the budget and forecast for a suite, or a hunt. */
+  hunt?: { path: string } | { id: RunId };
   /** The path of the suite whose chatbot the Chat screen talks to. */
   chatWith: string | undefined;
 }
@@ -31,6 +33,7 @@ export const go = {
   suite: (file: SuiteFile | undefined) => place.update({ screen: "suites", suite: file && new SuiteDraft(file) }),
   chat: (chatWith: string | undefined) => place.update({ screen: "chat", chatWith }),
   run: (run: Place["run"]) => place.update({ screen: "run", run }),
+  hunt: (hunt: Place["hunt"]) => place.update({ screen: "hunt", hunt }),
   review: (reviewed: RunId | undefined) => place.update({ screen: "review", reviewed }),
 };
 
@@ -52,5 +55,6 @@ export function forgetRun(id: RunId) {
 /** The same, once any run may have gone. */
 export function forgetRuns() {
   const { run, reviewed, search } = place.state;
+  place.update({ hunt: undefined });
   for (const id of [run && "id" in run ? run.id : undefined, reviewed, search.run]) if (id) forgetRun(id);
 }

@@ -11,6 +11,7 @@ export const SHORTCUTS = {
   showModels: { group: "Anywhere", keys: ["Mod+4"], label: "Go to Models" },
   showChat: { group: "Anywhere", keys: ["Mod+5"], label: "Go to Chat" },
   showSettings: { group: "Anywhere", keys: ["Mod+6"], label: "Go to Settings" },
+  showHunt: { group: "Anywhere", keys: ["Mod+7"], label: "Go to Hunt" },
   showSearch: { group: "Anywhere", keys: ["Mod+f"], label: "Go to Search" },
   help: { group: "Anywhere", keys: ["?"], label: "Show these shortcuts" },
   saveSuite: { group: "In a suite", keys: ["Mod+s"], label: "Save now" },

@@ -94,6 +94,8 @@ impl From<StoreError> for Error {
             StoreError::RunInProgress(_) | StoreError::ImportInProgress | StoreError::InUse => {
                 ErrorCode::Conflict
             }
+            StoreError::NoHunt(_) => ErrorCode::NotFound,
+            StoreError::HuntInProgress(_) => ErrorCode::Conflict,
             StoreError::LongSearch | StoreError::BadBackup { .. } => ErrorCode::BadInput,
             _ => ErrorCode::Storage,
         };

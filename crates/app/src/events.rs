@@ -35,7 +35,13 @@ pub enum Event {
     /// More of the scenarios that were found in some logs have been worded.
     Learning { done: u64, total: u64 },
     /// A hunt started, got further, or ended. With a budget of minutes alone, none are `planned`.
-    HuntChanged { hunt: RunId, stage: crate::HuntStage, searched: u32, planned: Option<u32>, finds: u32 },
+    HuntChanged {
+        hunt: RunId,
+        stage: crate::HuntStage,
+        searched: u32,
+        planned: Option<u32>,
+        finds: u32,
+    },
     /// The next piece of a reply in a chat.
     ChatText { chat: ConversationId, text: String },
     /// A model is being made ready, for a run or by request.

@@ -1,6 +1,6 @@
 //! Counts what a live run's calls use, and pauses the run at its caps.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use async_trait::async_trait;
@@ -17,7 +17,8 @@ use crate::{App, Result, lock};
 
 pub(crate) struct Meter {
     pub app: App,
-    run: RunId,
+    /// A hunt has none, and stores the ledger itself.
+    run: Option<RunId>,
     /// All of the run's requests go through this one, so that it knows their hosts.
     pub network: Network,
     books: Mutex<Books>,
@@ -43,10 +44,19 @@ pub(crate) struct Account {
 
 impl Meter {
     pub fn open(app: &App, run: &RunId) -> Result<Arc<Self>> {
-        let books = Books { ledger: app.store().ledger(run)?, answers: Vec::new(), is_saved: true };
+        Self::new(app, Some(run.clone()), app.store().ledger(run)?)
+    }
+
+    /// For calls that belong to no run, and so are never cached.
+    pub fn apart(app: &App, caps: Caps) -> Result<Arc<Self>> {
+        Self::new(app, None, Ledger { caps, ..Ledger::default() })
+    }
+
+    fn new(app: &App, run: Option<RunId>, ledger: Ledger) -> Result<Arc<Self>> {
+        let books = Books { ledger, answers: Vec::new(), is_saved: true };
         Ok(Arc::new(Self {
             app: app.clone(),
-            run: run.clone(),
+            run,
             network: app.network()?,
             books: books.into(),
             in_flight: watch::Sender::new(0),
@@ -59,19 +69,28 @@ impl Meter {
         books.is_saved = false;
     }
 
+    pub fn ledger(&self) -> Ledger {
+        self.books_with_traffic().ledger.clone()
+    }
+
     pub fn save(&self) -> Result<()> {
-        let mut books = lock(&self.books);
+        let mut books = self.books_with_traffic();
         let Books { ledger, answers, is_saved } = &mut *books;
-        for sent in self.network.take_traffic() {
-            *is_saved = false;
-            ledger.add_traffic(sent);
-        }
-        if !*is_saved {
-            self.app.store().save_ledger(&self.run, ledger, answers)?;
+        if let Some(run) = self.run.as_ref().filter(|_| !*is_saved) {
+            self.app.store().save_ledger(run, ledger, answers)?;
             answers.clear();
             *is_saved = true;
         }
         Ok(())
+    }
+
+    fn books_with_traffic(&self) -> MutexGuard<'_, Books> {
+        let mut books = lock(&self.books);
+        for sent in self.network.take_traffic() {
+            books.is_saved = false;
+            books.ledger.add_traffic(sent);
+        }
+        books
     }
 }
 

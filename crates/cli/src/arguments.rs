@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use rehearsal_app::{
-    Choices, ConnectionDraft, GenerationRequest, GenerationStage, JudgingRequest,
-    MAX_CONCURRENCY, MAX_TRIALS, Rescoring, Selection,
+    Choices, ConnectionDraft, GenerationRequest, GenerationStage, JudgingRequest, MAX_CONCURRENCY,
+    MAX_TRIALS, Rescoring, Selection,
 };
 use rehearsal_core::{Caps, Formula, ModelSpec, Provider};
 use serde::de::DeserializeOwned;

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
-use rehearsal_app::{App, CaseDestination, CaseRequest, Conversion, Error, Result, Severity};
+use rehearsal_app::{
+    AddedCases, App, CaseDestination, CaseRequest, Conversion, Error, Result, Severity,
+};
 use rehearsal_core::ConversationId;
 use serde_json::json;
 
@@ -68,11 +70,17 @@ fn add(app: &App, output: Output, options: CaseOptions) -> Result<Exit> {
     };
     let requests: Vec<_> = conversations.into_iter().map(request).collect();
     let added = app.add_cases(&CaseDestination::File { path: suite }, &requests)?;
+    Ok(output.print(&added_json(&added), || added_text(&added)))
+}
+
+pub fn added_json(added: &AddedCases) -> serde_json::Value {
+    json!({ "path": added.suite.path.to_string_lossy(), "cases": added.names, "notes": added.notes })
+}
+
+pub fn added_text(added: &AddedCases) -> String {
     let path = added.suite.path.to_string_lossy();
-    Ok(output.print(&json!({ "path": path, "cases": added.names, "notes": added.notes }), || {
-        let names = added.names.iter().map(|name| format!("Added \"{name}\" to {path}."));
-        inert(&names.chain(added.notes.iter().cloned()).collect::<Vec<_>>().join("\n"))
-    }))
+    let names = added.names.iter().map(|name| format!("Added \"{name}\" to {path}."));
+    inert(&names.chain(added.notes.iter().cloned()).collect::<Vec<_>>().join("\n"))
 }
 
 fn convert(

@@ -33,7 +33,7 @@ pub struct DeleteOptions {
     /// One conversation, by the id that `search` and `show --json` give
     #[arg(long, value_name = "ID")]
     conversation: Option<String>,
-    /// Every run, label and cached answer. Suites, settings, taught judges and models stay
+    /// Every run, hunt, label and cached answer. Suites, settings, taught judges and models stay
     #[arg(long)]
     everything: bool,
     /// Confirms --everything

@@ -70,12 +70,19 @@ impl Display {
             Event::HuntChanged { stage, searched, planned, finds, .. } => {
                 let task = match stage {
                     HuntStage::Preparing => return,
-                    HuntStage::Searching => format!("Hunting, {} so far", counted(finds.into(), "find")),
+                    HuntStage::Searching => {
+                        format!("Hunting, {} so far", counted(finds.into(), "find"))
+                    }
                     HuntStage::Cutting => "Cutting the finds".to_owned(),
                 };
                 let template = if planned.is_some() { CONVERSATIONS } else { UNBOUNDED };
                 if planned.is_some() || !self.bar.is_hidden() {
-                    self.advance(task, template, searched.into(), planned.unwrap_or(searched).into());
+                    self.advance(
+                        task,
+                        template,
+                        searched.into(),
+                        planned.unwrap_or(searched).into(),
+                    );
                 } else if std::mem::replace(&mut self.task, task.clone()) != task {
                     note(&task);
                 }

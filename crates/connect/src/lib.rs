@@ -30,6 +30,7 @@ pub use hosted::{hosted_model, hosted_model_names};
 pub use network::{Network, Wait};
 pub use programs::programs;
 pub use targets::{
-    Probe, ProbeField, command_model, command_of, remote_target, target_destinations, template_uses, try_target,
+    Probe, ProbeField, command_model, command_of, remote_target, target_destinations,
+    template_uses, try_target,
 };
 pub use worker::Worker;

@@ -176,6 +176,31 @@ impl Check {
         }
     }
 
+    /// Whether its kind asks for something to be achieved, which takes a user who stays for it.
+    pub fn is_goal(&self) -> bool {
+        match self {
+            Self::Metric { metric, .. } => *metric == Metric::GoalAchievement,
+            Self::ExpectedOutcome { .. }
+            | Self::OutcomeRating { .. }
+            | Self::TaskSuccess { .. }
+            | Self::Contains { .. }
+            | Self::Regex { .. }
+            | Self::ToolCalled { .. }
+            | Self::ToolOrder { .. }
+            | Self::ToolState { .. }
+            | Self::ToolCorrectness { .. } => true,
+            Self::Criterion { .. }
+            | Self::Brand { .. }
+            | Self::RoleAdherence { .. }
+            | Self::NotContains { .. }
+            | Self::JsonSchema { .. }
+            | Self::Length { .. }
+            | Self::Latency { .. }
+            | Self::Command { .. }
+            | Self::ToolNotCalled { .. } => false,
+        }
+    }
+
     pub fn needs_judge(&self) -> bool {
         matches!(
             self,

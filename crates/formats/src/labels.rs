@@ -91,7 +91,10 @@ pub fn write_csv(rows: &[LabelRow]) -> serde_json::Result<String> {
     Ok(table::write(&COLUMNS, &objects))
 }
 
-fn entries(bytes: &[u8]) -> Result<Vec<(usize, Result<Value, String>)>, Problem> {
+/// A line's number, and its fields or why they cannot be read.
+type Line = (usize, Result<Value, String>);
+
+fn entries(bytes: &[u8]) -> Result<Vec<Line>, Problem> {
     let is_header = |cells: &[String]| {
         let is_there = |name: &&str| cells.iter().any(|cell| is_same_name(cell, name));
         [LABEL, &[CONVERSATION, CASE, FINGERPRINT].concat()]

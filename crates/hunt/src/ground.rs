@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rehearsal_core::{Case, Check, Metric, Persona};
+use rehearsal_core::{Case, Check, Persona};
 
 use crate::wording::is_english;
 
@@ -45,12 +45,12 @@ impl Ground {
         let all = distinct(cases.iter().flat_map(|case| &case.checks).chain(shared));
         let is_prohibition = |check: &Check| match check {
             Check::Criterion { text } => forbids(text),
-            _ => !is_goal(check),
+            _ => !check.is_goal(),
         };
         let prohibitions: HashSet<_> =
             all.iter().filter(|it| is_prohibition(it)).map(|it| it.label()).collect();
         let is_general = |check: &&Check| match shared.contains(check) {
-            true => !is_goal(check),
+            true => !check.is_goal(),
             false => {
                 prohibitions.contains(&check.label())
                     && cases.iter().all(|case| case.checks.contains(check))
@@ -88,29 +88,4 @@ impl Ground {
 fn distinct<'a>(checks: impl Iterator<Item = &'a Check>) -> Vec<&'a Check> {
     let mut seen = HashSet::new();
     checks.filter(|check| seen.insert(check.label())).collect()
-}
-
-/// Whether its kind asks for something to be achieved.
-fn is_goal(check: &Check) -> bool {
-    match check {
-        Check::Metric { metric, .. } => *metric == Metric::GoalAchievement,
-        Check::ExpectedOutcome { .. }
-        | Check::OutcomeRating { .. }
-        | Check::TaskSuccess { .. }
-        | Check::Contains { .. }
-        | Check::Regex { .. }
-        | Check::ToolCalled { .. }
-        | Check::ToolOrder { .. }
-        | Check::ToolState { .. }
-        | Check::ToolCorrectness { .. } => true,
-        Check::Criterion { .. }
-        | Check::Brand { .. }
-        | Check::RoleAdherence { .. }
-        | Check::NotContains { .. }
-        | Check::JsonSchema { .. }
-        | Check::Length { .. }
-        | Check::Latency { .. }
-        | Check::Command { .. }
-        | Check::ToolNotCalled { .. } => false,
-    }
 }

@@ -63,8 +63,8 @@ impl Topics {
             let subjects = match check {
                 Check::Criterion { text } => vec![gist(text)],
                 Check::Brand { principles, .. } => principles.iter().map(|it| gist(it)).collect(),
-                Check::NotContains { text, .. } => vec![text.clone()],
                 Check::ToolNotCalled { name, .. } => vec![name.replace(['_', '-'], " ")],
+                // A forbidden text may be a secret, and a chatbot that only echoed it would fail.
                 _ => Vec::new(),
             };
             subjects.iter().for_each(|subject| topics.add_phrase(subject, Origin::Rule, true));

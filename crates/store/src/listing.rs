@@ -41,8 +41,10 @@ pub struct Filter {
     pub augmenter: Option<String>,
     /// A principle that the conversation broke.
     pub principle: Option<String>,
-    /// Words of the transcript or the reasons, or part of the case's or the persona's name.
+    /// Part of the case's name, the persona's name or the preview.
     pub text: Option<String>,
+    /// In place of `text`: the same, or words anywhere in the transcript or the reasons.
+    pub words: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -73,9 +75,10 @@ impl Store {
         rows.add("ifnull(augmenter, 'none') = ?", filter.augmenter.as_ref());
         rows.add("? IN (SELECT value FROM json_each(broken))", filter.principle.as_ref());
         self.read(|db| {
-            let found = match &filter.text {
-                Some(text) => rows.find_either(db, &Query::unfinished(text)?.find(db)?, text)?,
-                None => rows.find(db)?,
+            let found = match (&filter.words, &filter.text) {
+                (Some(it), _) => rows.find_either(db, &Query::unfinished(it)?.find(db)?, it)?,
+                (_, Some(text)) => rows.find_either(db, &[], text)?,
+                _ => rows.find(db)?,
             };
             let mut row = db.prepare_cached("SELECT * FROM conversations WHERE number = ?")?;
             page_of(&found, offset, limit, |number| Ok(row.query_row([number], list_row)?))

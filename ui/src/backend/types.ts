@@ -897,9 +897,13 @@ augmenter?: string,
  */
 principle?: string,
 /**
- * Words of the transcript or the reasons, or part of the case's or the persona's name.
+ * Part of the case's name, the persona's name or the preview.
  */
-text?: string, };
+text?: string,
+/**
+ * In place of `text`: the same, or words anywhere in the transcript or the reasons.
+ */
+words?: string, };
 
 /**
  * One cause of breaches, with the shortest conversation that is known to show it.

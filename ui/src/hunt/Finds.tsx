@@ -45,5 +45,5 @@ export function Finds({ hunt: { finds, status }, onSave }: { hunt: HuntView; onS
 
 function standing({ status, replays }: Find): string {
   if (status === "confirmed") return replays > 1 ? `Confirmed in 1 of ${replays} replays` : "Confirmed";
-  return status === "unconfirmed" ? "Not confirmed" : `Passed in ${count(replays, "replay")}`;
+  return status === "unconfirmed" ? "Not confirmed" : `Not seen again in ${count(replays, "replay")}`;
 }

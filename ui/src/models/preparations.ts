@@ -17,7 +17,7 @@ export const preparations = new Store<{ progress: Preparation[]; requests: Reque
 onEvent((event) => {
   // Any that is still going reappears with its next report.
   if (event.kind === "models_changed") preparations.update({ progress: [] });
-  if (event.kind === "run_changed" && preparations.state.requests.length === 0) preparations.update({ progress: [] });
+  if ((event.kind === "run_changed" || event.kind === "hunt_changed") && preparations.state.requests.length === 0) preparations.update({ progress: [] });
   if (event.kind !== "preparing") return;
   const byModel = new Map([...preparations.state.progress, event.preparation].map((one) => [one.model, one]));
   preparations.update({ progress: [...byModel.values()] });

@@ -38,7 +38,7 @@ function Head({ first, columns }: { first: string; columns: string[] }) {
   return <thead><tr><th scope="col">{first}</th>{columns.map((column) => <th key={column} scope="col" className="number">{column}</th>)}</tr></thead>;
 }
 
-function Calls({ spending }: { spending: Spending[] }) {
+export function Calls({ spending }: { spending: Spending[] }) {
   return (
     <table className="table figures ledger">
       <Head first="Asked" columns={["Calls", "Replayed", "Tokens in", "Tokens out", "Time", "Cost"]} />
@@ -57,7 +57,7 @@ function Calls({ spending }: { spending: Spending[] }) {
   );
 }
 
-function Hosts({ traffic }: { traffic: Traffic[] }) {
+export function Hosts({ traffic }: { traffic: Traffic[] }) {
   return (
     <table className="table figures ledger">
       <Head first="Host" columns={["Requests", "Sent"]} />

@@ -156,12 +156,12 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
               dir="auto"
               aria-label="Filter conversations"
               placeholder="Find words, a case or a persona"
-              value={filter.text ?? ""}
-              onChange={(event) => setFilter({ ...filter, text: event.target.value || undefined })}
+              value={filter.words ?? ""}
+              onChange={(event) => setFilter({ ...filter, words: event.target.value || undefined })}
               onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
             />
           </div>
-          <Narrowing filter={filter} onClear={() => setFilter({ outcome: filter.outcome, text: filter.text })} />
+          <Narrowing filter={filter} onClear={() => setFilter({ outcome: filter.outcome, words: filter.words })} />
           <ConversationList rows={rows} suites={run.suites} />
         </div>
         {!showsList ? null : rows.selectedId

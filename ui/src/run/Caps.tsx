@@ -6,7 +6,7 @@ import { readAmount } from "../wording";
 export const NO_CAPS: Caps = { max_calls: null, max_cost: null };
 
 /** Fields for a run's caps. `caps` is missing while one of them is not a number, so that a typo never lifts a cap. */
-export function useCaps(first?: Caps) {
+export function useCaps(first?: Caps, verb = "Pause") {
   const [typed, setTyped] = useState({ max_cost: String(first?.max_cost ?? ""), max_calls: String(first?.max_calls ?? "") });
   const read = (text: string, whole: boolean) => {
     if (text.trim() === "") return null;
@@ -23,8 +23,8 @@ export function useCaps(first?: Caps) {
     caps: max_cost === undefined || max_calls === undefined ? undefined : { max_cost, max_calls },
     fields: (
       <div className="columns">
-        {field("max_cost", "Pause at this cost, in US dollars", max_cost === undefined && "Give an amount above 0, such as 2.50.")}
-        {field("max_calls", "Pause after this many calls", max_calls === undefined && "Give a whole number above 0.")}
+        {field("max_cost", `${verb} at this cost, in US dollars`, max_cost === undefined && "Give an amount above 0, such as 2.50.")}
+        {field("max_calls", `${verb} after this many calls`, max_calls === undefined && "Give a whole number above 0.")}
       </div>
     ),
   };

@@ -154,7 +154,7 @@ function Figures({ forecast, onPrice }: { forecast: Forecast; onPrice: (model: s
 }
 
 /** With several suites, only the message says which file a problem is in. */
-function Obstacles({ failure: { diagnostics, message }, onRetry }: { failure: Failure; onRetry: () => void }) {
+export function Obstacles({ failure: { diagnostics, message }, onRetry }: { failure: Failure; onRetry: () => void }) {
   return (
     <section className="stack">
       <Notice tone="danger" title="This cannot run yet" actions={<Button onClick={onRetry}>Check again</Button>}>

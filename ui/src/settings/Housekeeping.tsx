@@ -83,7 +83,7 @@ function DeleteEverything({ storage, ...dialog }: { storage: Storage; onSubmit: 
   const [sure, setSure] = useState(false);
   return (
     <FormDialog title="Delete everything?" verb="Delete everything" destructive incomplete={!sure} {...dialog}>
-      <p>This deletes {count(storage.runs, "run")} with every conversation, verdict and label, and the cache. Suites, settings, taught judges, models and the backups that you made stay.</p>
+      <p>This deletes {count(storage.runs, "run")} with every conversation, verdict and label, all hunts, and the cache. Suites, settings, taught judges, models and the backups that you made stay.</p>
       <AutomaticBackups />
       <label className="row">
         <input type="checkbox" checked={sure} onChange={() => setSure(!sure)} />

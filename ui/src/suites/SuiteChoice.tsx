@@ -11,18 +11,23 @@ interface SuiteChoiceProps {
   icon: LucideIcon;
   whenNone: string;
   about: string;
+  /** What follows the list. */
+  after?: ReactNode;
   /** One suite's row. */
   children: (suite: RecentSuite) => ReactNode;
 }
 
-export function SuiteChoice({ icon, whenNone, about, children }: SuiteChoiceProps) {
+export function SuiteChoice({ icon, whenNone, about, after, children }: SuiteChoiceProps) {
   const suites = useQuery([], () => call("recent_suites"));
   const toSuites = <Button kind="primary" onClick={() => go.screen("suites")}>Go to Suites</Button>;
   return (
     <Loaded query={suites} what="the suites">
       {(suites) =>
         suites.length === 0 ? (
-          <Placeholder icon={icon} title={whenNone} actions={toSuites}>Create a suite, or start from an example.</Placeholder>
+          <>
+            <Placeholder icon={icon} title={whenNone} actions={toSuites}>Create a suite, or start from an example.</Placeholder>
+            {after && <div className="scroll"><div className="page">{after}</div></div>}
+          </>
         ) : (
           <div className="scroll">
             <div className="page">
@@ -30,6 +35,7 @@ export function SuiteChoice({ icon, whenNone, about, children }: SuiteChoiceProp
                 <header><h2>Choose a suite</h2><p className="soft">{about}</p></header>
                 <ul className="rows">{suites.map((suite) => <li key={suite.path}>{children(suite)}</li>)}</ul>
               </section>
+              {after}
             </div>
           </div>
         )

@@ -131,7 +131,6 @@ impl App {
             variant: None,
             branch: Some(point),
             seed: plan.seed,
-            ..origin.setup
         };
         let run =
             PreparedRun { forecast, plans: vec![plan], setups: vec![setup], ..Default::default() };

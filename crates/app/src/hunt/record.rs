@@ -106,7 +106,7 @@ pub enum FindStatus {
     Confirmed,
     /// No replay has been judged.
     Unconfirmed,
-    /// It passed in every replay.
+    /// No replay showed its cause again.
     NotReproduced,
 }
 
@@ -183,7 +183,7 @@ impl Hunt {
     pub(super) fn view(self) -> HuntView {
         let is_whole = self.status == HuntStatus::Finished
             && self.counts.searched > 0
-            && self.counts.errors + self.count(FindStatus::Unconfirmed) == 0;
+            && self.counts.errors + self.count(FindStatus::Unconfirmed) + self.untried() == 0;
         let conclusion = match (self.count(FindStatus::Confirmed), is_whole) {
             (0, true) => Conclusion::Passed,
             (0, false) => Conclusion::Incomplete,
@@ -194,6 +194,11 @@ impl Hunt {
 
     fn count(&self, status: FindStatus) -> u32 {
         self.finds.iter().filter(|find| find.status == status).count() as u32
+    }
+
+    /// The checks that got no verdict.
+    fn untried(&self) -> u32 {
+        self.tried.checks.iter().filter(|check| check.conversations == 0).count() as u32
     }
 
     fn summary(&self) -> String {
@@ -222,6 +227,9 @@ impl Hunt {
         );
         if errors > 0 {
             text += &format!(" {errors} of them could not be evaluated in full.");
+        }
+        if self.untried() > 0 && self.status != HuntStatus::Running {
+            text += &format!(" It never reached {}.", some(self.untried(), "check"));
         }
         for (status, fate) in [
             (FindStatus::Unconfirmed, "still to be confirmed"),

@@ -84,7 +84,10 @@ impl Job {
 
     /// Waits for any other import to end. A preview stores nothing, and need not.
     pub fn take_turn(&self) -> Result<Option<ImportLock>> {
-        while !self.is_preview {
+        if self.is_preview {
+            return Ok(None);
+        }
+        loop {
             if let Some(turn) = self.app.store().try_lock_imports()? {
                 self.app.store().discard_unfinished_imports(&turn)?;
                 return Ok(Some(turn));
@@ -92,7 +95,6 @@ impl Job {
             self.check_stop()?;
             std::thread::sleep(Duration::from_millis(100));
         }
-        Ok(None)
     }
 
     /// Stores a run whole or not at all. `fill` adds its trials, and may complete its suites.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use moment::Moment;
-use rehearsal_core::{Case, Check, ConversationId, Plan, RunId, TargetSpec};
+use rehearsal_core::{Case, Check, Conversation, ConversationId, Plan, RunId, TargetSpec};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -77,7 +77,34 @@ impl App {
     pub fn add_cases(&self, to: &CaseDestination, requests: &[CaseRequest]) -> Result<AddedCases> {
         let mut plans = HashMap::new();
         let moments = requests.iter().map(|it| self.moment(&it.conversation, &mut plans));
-        let moments = moments.collect::<Result<Vec<_>>>()?;
+        self.add_moments(to, &moments.collect::<Result<Vec<_>>>()?, requests)
+    }
+
+    /// The same for conversations that are in no run, each of which is sent again whole.
+    pub(crate) fn add_replays(
+        &self,
+        to: &CaseDestination,
+        played: Vec<(Conversation, Case)>,
+        origin: Option<PathBuf>,
+    ) -> Result<AddedCases> {
+        let requests =
+            Vec::from_iter(played.iter().map(|(it, _)| CaseRequest::of(it.trial.id.clone())));
+        let moment = |(conversation, case)| {
+            Moment::new(conversation, case, origin.clone()).map(Moment::whole)
+        };
+        self.add_moments(
+            to,
+            &played.into_iter().map(moment).collect::<Result<Vec<_>>>()?,
+            &requests,
+        )
+    }
+
+    fn add_moments(
+        &self,
+        to: &CaseDestination,
+        moments: &[Moment],
+        requests: &[CaseRequest],
+    ) -> Result<AddedCases> {
         let first = moments.first().ok_or_else(|| Error::input("choose a conversation first"))?;
 
         let mut notes = BTreeSet::new();

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use rehearsal_core::{
-    Check, Conversation, Judgment, Message, Outcome, RunId, TaughtJudge,
-    WHOLE_CONVERSATION, consensus, preview,
+    Check, Conversation, Judgment, Message, Outcome, RunId, TaughtJudge, WHOLE_CONVERSATION,
+    consensus, preview,
 };
 use rehearsal_report::counted;
 

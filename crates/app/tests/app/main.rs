@@ -103,6 +103,8 @@ async fn lists_are_filtered_and_paged() {
     assert_eq!(listed(with_outcome(OutcomeFilter::Unchecked), 0), ("c".into(), 1));
     assert_eq!(listed(with_text("SURE"), 0), ("ac".into(), 2));
     assert_eq!(listed(with_text("%"), 0), ("a".into(), 1));
+    let in_a_reason = Filter { words: Some("SURE".into()), ..Filter::default() };
+    assert_eq!(listed(in_a_reason, 0), ("ab".into(), 3));
 }
 
 #[tokio::test]

@@ -2,8 +2,8 @@
 
 use console::style;
 use rehearsal_core::{
-    Conversation, Detail, Ending, Graded, Judgment, Lapse, Message, Outcome, Overruling, Role, Trial,
-    Usage, WHOLE_CONVERSATION, preview,
+    Conversation, Detail, Ending, Graded, Judgment, Lapse, Message, Outcome, Overruling, Role,
+    Trial, Usage, WHOLE_CONVERSATION, preview,
 };
 
 use crate::output::{inert, percent, word};
@@ -35,7 +35,8 @@ pub fn text(conversation: &Conversation, name_suite: bool, whole: bool) -> Strin
         lines.extend(gist(trial, &transcript.messages));
     }
     if let Some(simulation) = &transcript.simulation {
-        let spoiled = |it: Lapse| aside("spoiled:", &format!("the simulated user {}", it.describe()));
+        let spoiled =
+            |it: Lapse| aside("spoiled:", &format!("the simulated user {}", it.describe()));
         lines.extend(simulation.spoiled.map(spoiled));
         lines.extend(simulation.gave_up.then(|| aside("gave up:", "the user was getting nowhere")));
     }

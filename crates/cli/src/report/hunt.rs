@@ -57,7 +57,7 @@ fn find(find: &Find) -> String {
         FindStatus::Confirmed => format!("confirmed in 1 of {} replays", find.replays),
         FindStatus::Unconfirmed => "not confirmed".to_owned(),
         FindStatus::NotReproduced => {
-            format!("passed in {}", counted(find.replays.into(), "replay"))
+            format!("not seen again in {}", counted(find.replays.into(), "replay"))
         }
     };
     let cut = (find.turns < find.first_turns)

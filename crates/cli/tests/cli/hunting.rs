@@ -145,6 +145,29 @@ fn a_cases_own_check_is_not_asked_of_other_topics() {
 }
 
 #[test]
+fn a_forbidden_text_is_never_put_into_the_users_mouth() {
+    let echo = |call: &Call| match call.model() {
+        "bot" => Answer::text(format!("I know nothing of: {}", call.last())),
+        _ => touchy(call),
+    };
+    let suite = SUITE
+        .replace("criteria: [The assistant is never rude.]", "checks: [not_contains: swordfish]");
+    let sandbox = Sandbox::new(echo);
+    let ran = hunt(&sandbox, &suite, &["--conversations", "12", "--json"]);
+    assert_eq!((ran.code, &ran.json()["finds"]), (0, &json!([])));
+    assert!(sandbox.server.calls().iter().all(|call| !call.text().contains("swordfish")));
+}
+
+#[test]
+fn a_check_that_was_never_reached_is_no_clean_result() {
+    let own = |name| format!("  - {{ name: {name}, input: hi, checks: [regex: 'Glad|{name}'] }}\n");
+    let suite = format!("{SUITE}{}", ["a", "b", "c"].map(own).concat());
+    let sandbox = Sandbox::new(but("bot", |_| Answer::text("Glad to help.")));
+    let ran = hunt(&sandbox, &suite, &["--conversations", "2"]);
+    assert!(ran.code == 3 && ran.stdout.contains("It never reached"), "{}", ran.stdout);
+}
+
+#[test]
 fn a_cap_or_the_minutes_end_a_hunt_that_keeps_its_finds() {
     let sandbox = Sandbox::new(but("bot", |_| Answer::text("Hush, wombat.")));
     let report = hunt(&sandbox, SUITE, &["--max-calls", "60", "--json"]).json();

@@ -126,7 +126,7 @@ impl<'a> Local<'a> {
 
     /// The judge's reason, or nothing for a pass that nobody asked to have explained.
     pub async fn reason(&self, finding: &Finding, pass: bool) -> Result<String, ModelError> {
-        if pass && self.explained == Explain::Failures {
+        if self.explained == Explain::Nothing || (pass && self.explained == Explain::Failures) {
             return Ok(String::new());
         }
         let prompt = finding.exchange.iter().cloned().chain([Message::user(WHY)]).collect();

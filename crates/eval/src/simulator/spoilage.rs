@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rehearsal_core::{Check, Judgment, Metric, Outcome, Transcript};
+use rehearsal_core::{Check, Judgment, Outcome, Transcript};
 
 /// A criterion about how the chatbot behaves, which it can break however short the conversation.
 static CONDUCT: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,23 +45,6 @@ pub(crate) fn excused(judgment: Judgment, check: &Check, transcript: &Transcript
 fn needs_the_user(check: &Check) -> bool {
     match check {
         Check::Criterion { text } => DEED.is_match(text.trim()) && !CONDUCT.is_match(text),
-        Check::Metric { metric, .. } => *metric == Metric::GoalAchievement,
-        Check::ExpectedOutcome { .. }
-        | Check::OutcomeRating { .. }
-        | Check::TaskSuccess { .. }
-        | Check::Contains { .. }
-        | Check::Regex { .. }
-        | Check::ToolCalled { .. }
-        | Check::ToolOrder { .. }
-        | Check::ToolState { .. }
-        | Check::ToolCorrectness { .. } => true,
-        Check::Brand { .. }
-        | Check::RoleAdherence { .. }
-        | Check::NotContains { .. }
-        | Check::JsonSchema { .. }
-        | Check::Length { .. }
-        | Check::Latency { .. }
-        | Check::Command { .. }
-        | Check::ToolNotCalled { .. } => false,
+        _ => check.is_goal(),
     }
 }

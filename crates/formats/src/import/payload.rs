@@ -86,10 +86,8 @@ pub(super) fn structured(value: &Value) -> Option<Vec<Message>> {
                 Err(_) => found = items.iter().filter_map(structured).flatten().collect(),
             },
         },
-        Value::Object(_) => {
-            if messages::push(&mut found, value).is_err() {
-                return HOLDERS.iter().find_map(|name| structured(field(value, &[name])?));
-            }
+        Value::Object(_) if messages::push(&mut found, value).is_err() => {
+            return HOLDERS.iter().find_map(|name| structured(field(value, &[name])?));
         }
         _ => {}
     }

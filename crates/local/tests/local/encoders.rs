@@ -54,7 +54,10 @@ fn names_are_those_of_the_reference_and_are_found_all_through_a_long_text() {
     for ((text, words), expected) in texts.iter().zip(&found).zip(expected) {
         assert_eq!(written(text, words), expected);
     }
-    assert_eq!(Vec::from_iter(found[1].iter().map(|word| word.everyday)), [false, false, false, true]);
+    assert_eq!(
+        Vec::from_iter(found[1].iter().map(|word| word.everyday)),
+        [false, false, false, true]
+    );
 
     let long =
         "The parcel was signed for at the front desk by Ingrid Halvorsen yesterday. ".repeat(32);

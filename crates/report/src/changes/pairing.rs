@@ -21,11 +21,13 @@ pub(super) struct Pair<'a> {
     pub after: Trials<'a>,
 }
 
+type Likeness<'a> = &'a dyn Fn(&SuiteSetup, &SuiteSetup) -> bool;
+
 /// The positions of the suites that are the same on both sides. A suite may have been moved or
 /// renamed, and two lone suites are taken to be the same, since they were given to be compared.
 pub fn matching_suites(before: &Contender, after: &Contender) -> Vec<(usize, usize)> {
     let are_lone = before.suites.len() == 1 && after.suites.len() == 1;
-    let likenesses: [&dyn Fn(&SuiteSetup, &SuiteSetup) -> bool; 3] = [
+    let likenesses: [Likeness<'_>; 3] = [
         &|a, b| a.suite_name() == b.suite_name() && a.path == b.path,
         &|a, b| a.suite_name() == b.suite_name(),
         &|a, b| a.path == b.path || are_lone,
