@@ -1,4 +1,4 @@
-import { Boxes, CircleAlert, ClipboardList, Crosshair, Keyboard, MessageCircle, MessagesSquare, Play, Search, Settings, WifiOff } from "lucide-react";
+import { Boxes, CircleAlert, ClipboardList, Command, Crosshair, Keyboard, MessageCircle, MessagesSquare, Play, Search, Settings, WifiOff } from "lucide-react";
 import { Component, type ReactNode, useState } from "react";
 import icon from "../../icons/icon.svg";
 import { call } from "./backend/bridge";
@@ -9,9 +9,11 @@ import { HuntScreen } from "./hunt/HuntScreen";
 import { Importing } from "./importing/Importing";
 import { ModelsScreen } from "./models/ModelsScreen";
 import { go, place } from "./navigation";
+import { Palette } from "./palette/Palette";
 import { Button, IconButton } from "./parts/Button";
 import { Placeholder } from "./parts/Placeholder";
 import { ShortcutHelp } from "./parts/ShortcutHelp";
+import { switchReplyFormat } from "./replies/format";
 import { ReviewScreen } from "./review/ReviewScreen";
 import { RunScreen } from "./run/RunScreen";
 import { SearchScreen } from "./search/SearchScreen";
@@ -34,9 +36,12 @@ const SCREENS = [
 export function Frame() {
   const { screen } = useStore(place);
   const [helping, setHelping] = useState(false);
+  const [commanding, setCommanding] = useState(false);
   const offline = useQuery([], () => call("is_offline"));
   useShortcuts({
     ...Object.fromEntries(SCREENS.map(({ id, shortcut }) => [shortcut, () => go.screen(id)])),
+    palette: () => setCommanding(true),
+    exactText: switchReplyFormat,
     help: () => setHelping(true),
   });
   return (
@@ -56,12 +61,14 @@ export function Frame() {
             Offline
           </button>
         )}
+        <IconButton icon={Command} label="Command palette" onClick={() => setCommanding(true)} />
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
       </nav>
       <main>
         {SCREENS.map(({ id, Screen }) => id === screen && <Boundary key={id}><Screen offline={offline} /></Boundary>)}
       </main>
       <Importing />
+      {commanding && <Palette onClose={() => setCommanding(false)} />}
       {helping && <ShortcutHelp onClose={() => setHelping(false)} />}
     </div>
   );

@@ -5,9 +5,10 @@ import { SuiteDraft } from "./suites/draft";
 
 export type Screen = "suites" | "chat" | "run" | "review" | "hunt" | "search" | "models" | "settings";
 
-/** Some suites to run, perhaps only the cases that failed in an earlier run. */
+/** Some suites to run, perhaps only one case, or those that failed in an earlier run. */
 export interface Planned {
   paths: string[];
+  onlyCase?: string;
   failuresOf?: RunId;
 }
 

@@ -2,7 +2,7 @@ import { useEffect, useRef } from "react";
 
 /**
  * Every shortcut. `Mod` is Command on a Mac and Control elsewhere, and a key that is held down does
- * not repeat one marked `once`. The help dialog lists this table.
+ * not repeat one marked `once`. The help dialog lists this table, and the palette those that are bound.
  */
 export const SHORTCUTS = {
   showSuites: { group: "Anywhere", keys: ["Mod+1"], label: "Go to Suites" },
@@ -13,8 +13,13 @@ export const SHORTCUTS = {
   showSettings: { group: "Anywhere", keys: ["Mod+6"], label: "Go to Settings" },
   showHunt: { group: "Anywhere", keys: ["Mod+7"], label: "Go to Hunt" },
   showSearch: { group: "Anywhere", keys: ["Mod+f"], label: "Go to Search" },
-  help: { group: "Anywhere", keys: ["?"], label: "Show these shortcuts" },
+  palette: { group: "Anywhere", keys: ["Mod+k"], label: "Open the command palette" },
+  exactText: { group: "Anywhere", keys: ["Mod+e"], label: "Switch replies between formatted and exact text" },
+  help: { group: "Anywhere", keys: ["?"], label: "Show the keyboard shortcuts" },
   saveSuite: { group: "In a suite", keys: ["Mod+s"], label: "Save now" },
+  undoChange: { group: "In a suite", keys: ["Mod+z"], label: "Undo" },
+  redoChange: { group: "In a suite", keys: ["Mod+Shift+z", "Mod+y"], label: "Redo" },
+  moveItem: { group: "In a suite", keys: ["Alt+ArrowUp", "Alt+ArrowDown"], label: "Move the case or item in focus" },
   runSuite: { group: "In a suite", keys: ["Mod+Enter"], label: "Run the suite" },
   next: { group: "In a run", keys: ["j", "ArrowDown"], label: "Next conversation" },
   previous: { group: "In a run", keys: ["k", "ArrowUp"], label: "Previous conversation" },
@@ -54,8 +59,23 @@ export function keyCaps(keys: string): string[] {
   return keys.split("+").map((key) => KEY_NAMES[key] ?? (key.length === 1 ? key.toUpperCase() : key));
 }
 
+type Handlers = Partial<Record<Shortcut, () => void>>;
+
+/** The handlers of every component on screen. */
+const bound = new Set<{ current: Handlers }>();
+
+/** The shortcuts that are bound now, in the table's order. */
+export function activeShortcuts(): Shortcut[] {
+  return (Object.keys(SHORTCUTS) as Shortcut[]).filter((name) => [...bound].some(({ current }) => current[name]));
+}
+
+/** Does what pressing the shortcut's keys would. */
+export function runShortcut(name: Shortcut) {
+  [...bound].find(({ current }) => current[name])?.current[name]?.();
+}
+
 /** Binds shortcuts for as long as the component is on screen. */
-export function useShortcuts(handlers: Partial<Record<Shortcut, () => void>>) {
+export function useShortcuts(handlers: Handlers) {
   const latest = useRef(handlers);
   useEffect(() => {
     latest.current = handlers;
@@ -69,7 +89,11 @@ export function useShortcuts(handlers: Partial<Record<Shortcut, () => void>>) {
       if (!(event.repeat && "once" in SHORTCUTS[name])) latest.current[name]?.();
     };
     window.addEventListener("keydown", onKey);
-    return () => window.removeEventListener("keydown", onKey);
+    bound.add(latest);
+    return () => {
+      window.removeEventListener("keydown", onKey);
+      bound.delete(latest);
+    };
   }, []);
 }
 
@@ -77,9 +101,12 @@ export function useShortcuts(handlers: Partial<Record<Shortcut, () => void>>) {
 function pressed(event: KeyboardEvent): string | undefined {
   if (event.defaultPrevented || event.isComposing || event.altKey || document.querySelector("dialog[open]")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (IS_MAC ? event.metaKey : event.ctrlKey) return `Mod+${key}`;
-  if (event.metaKey || event.ctrlKey) return;
   const within = (selector: string) => event.target instanceof Element && event.target.closest(selector);
+  // A text field keeps its own undo, unless what it holds is part of a document.
+  if (/^[zy]$/.test(key) && within(":is(textarea, input:not([type=checkbox], [type=radio])):not([data-shared-undo])")) return;
+  // Some keyboards need Shift for a digit, so it counts only with a letter.
+  if (IS_MAC ? event.metaKey : event.ctrlKey) return event.shiftKey && /^[a-z]$/.test(key) ? `Mod+Shift+${key}` : `Mod+${key}`;
+  if (event.metaKey || event.ctrlKey) return;
   if (within("input, textarea, select, [contenteditable]")) return;
   if (key.startsWith("Arrow") && within("[data-arrows-scroll]")) return;
   return key;

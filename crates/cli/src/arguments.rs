@@ -173,6 +173,10 @@ pub enum Command {
         #[arg(ignore_case = true)]
         switch: Option<Switch>,
     },
+    /// Check the device, models, data folder and connections, and name the cure for any problem
+    Doctor(crate::doctor::Options),
+    /// Print a script that has a shell complete commands and options
+    Completions(crate::completions::Options),
 }
 
 #[derive(Subcommand)]

@@ -19,10 +19,10 @@ import { Consent, isAgreed } from "./Consent";
 import { Engine, Programs, Roles } from "./Disclosure";
 
 /** What a run would do and where its data would go, before anything is sent. */
-export function ForecastPage({ paths, failuresOf }: Planned) {
+export function ForecastPage({ paths, onlyCase, failuresOf }: Planned) {
   const [afresh, setAfresh] = useState(false);
-  const [typedCases, setTypedCases] = useState("");
-  const [isNarrowing, setIsNarrowing] = useState(false);
+  const [typedCases, setTypedCases] = useState(onlyCase ?? "");
+  const [isNarrowing, setIsNarrowing] = useState(onlyCase !== undefined);
   const settledCases = useSettled(typedCases);
   const [typedShard, setTypedShard] = useState("");
   const shard = readShard(typedShard);
@@ -83,7 +83,7 @@ export function ForecastPage({ paths, failuresOf }: Planned) {
           {/* It stays through a failure that it caused, so that a mistyped case can be mended. */}
           <div hidden={!data && !isNarrowing}>
             <Programs programs={data?.commands ?? []} />
-            <Fold title="Caps and cases" about="Limit the cost or the calls, skip the cache, or play only some cases">
+            <Fold title="Caps and cases" about="Limit the cost or the calls, skip the cache, or play only some cases" used={onlyCase !== undefined}>
               {capFields}
               <Field label="Only these cases" hint="One name a line, where * stands for any text. Leave it empty to play them all.">
                 {(control) => <GrowingText {...control} value={typedCases} onFocus={() => setIsNarrowing(true)} onChange={(event) => setTypedCases(event.target.value)} />}
