@@ -43,8 +43,27 @@ fn change(document: &mut Value, edit: &Edit) -> Result<(), EditError> {
             [] => {}
         },
         Edit::RemoveItems { path, indices } => remove_items(document, path, indices),
+        Edit::Move { path, from, to } => {
+            let items = list_with(document, path, *from.max(to))?;
+            let item = items.remove(*from);
+            items.insert(*to, item);
+        }
+        Edit::Duplicate { path, index } => {
+            let items = list_with(document, path, *index)?;
+            items.insert(*index, items[*index].clone());
+        }
     }
     Ok(())
+}
+
+/// The list at a path, which must have an item at this index.
+fn list_with<'a>(
+    document: &'a mut Value,
+    path: &[Step],
+    index: usize,
+) -> Result<&'a mut Vec<Value>, EditError> {
+    let items = find(document, path).map(|(place, _)| as_list(place));
+    items.filter(|items| index < items.len()).ok_or(EditError::Path("the list has no such item"))
 }
 
 fn insert(

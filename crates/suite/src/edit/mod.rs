@@ -1,8 +1,10 @@
 //! Edits that change one value of a suite and leave the rest of its text alone.
 //!
 //! An edit is made twice: to the document (`change`), which says what the file must come to mean,
-//! and to the text (`splice`). The new text is returned only if the two agree.
+//! and to the text (`splice`, or `arrange` for whole items). The new text is returned only if the
+//! two agree.
 
+mod arrange;
 mod change;
 mod splice;
 mod write;
@@ -12,6 +14,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::diagnostic::{Locator, Step};
+use crate::yaml::scan;
 use crate::{document, yaml};
 use splice::Splicer;
 use write::Writer;
@@ -32,6 +35,10 @@ pub enum Edit {
     /// Removes the items at these indices of the list at the path. An index past the end changes
     /// nothing.
     RemoveItems { path: Vec<Step>, indices: Vec<usize> },
+    /// Moves an item of the list at the path, with its comments, so that its index becomes `to`.
+    Move { path: Vec<Step>, from: usize, to: usize },
+    /// Puts a copy of an item of the list at the path just after it.
+    Duplicate { path: Vec<Step>, index: usize },
 }
 
 impl Edit {
@@ -40,7 +47,9 @@ impl Edit {
         | Self::Remove { path }
         | Self::Insert { path, .. }
         | Self::Extend { path, .. }
-        | Self::RemoveItems { path, .. }) = self;
+        | Self::RemoveItems { path, .. }
+        | Self::Move { path, .. }
+        | Self::Duplicate { path, .. }) = self;
         path
     }
 }
@@ -56,6 +65,11 @@ pub enum EditError {
          anchor; make it in the YAML"
     )]
     Entangled,
+    #[error(
+        "moving or copying this item would break a value that is shared through an anchor (&name) \
+         and its aliases (*name); write the value out in the YAML, or make the change there"
+    )]
+    Anchored,
 }
 
 /// Makes an edit to a suite's text, keeping its comments, order, quoting and line endings.
@@ -69,6 +83,15 @@ pub fn apply(text: &str, edit: &Edit) -> Result<String, EditError> {
     let before = document::of_root(&root);
     let mut expected = before.clone();
     change::apply(&mut expected, edit)?;
+    let is_right = |edited: &String| document::document(edited).as_ref() == Some(&expected);
+    if let Some(edited) = arrange::run(body, &root, edit).transpose()? {
+        // A block of text that comes to end the file needs its last line break.
+        let closed = format!("{edited}{}", scan::line_ending(body));
+        let error =
+            if root.holds_used_anchor() { EditError::Anchored } else { EditError::Entangled };
+        let edited = [edited, closed].into_iter().find(is_right).ok_or(error)?;
+        return Ok(format!("{mark}{edited}"));
+    }
     if expected == before {
         return Ok(text.to_owned());
     }
@@ -76,7 +99,7 @@ pub fn apply(text: &str, edit: &Edit) -> Result<String, EditError> {
     for block_texts in [true, false] {
         let splicer = Splicer { text: body, edit, writer: Writer { block_texts } };
         let edited = splicer.run(&root, &expected);
-        if document::document(&edited).as_ref() == Some(&expected) {
+        if is_right(&edited) {
             return Ok(format!("{mark}{edited}"));
         }
     }

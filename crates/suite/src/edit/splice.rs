@@ -47,7 +47,7 @@ impl Splicer<'_> {
     /// The edited text. `expected` is the whole document after the edit.
     pub fn run(&self, root: &Node, expected: &Value) -> String {
         let (range, new) = self.descend(root, Slot::Root, Shape::Suite, self.edit.path(), expected);
-        let new = new.replace('\n', self.line_ending());
+        let new = new.replace('\n', scan::line_ending(self.text));
         [&self.text[..range.start], &new, &self.text[range.end..]].concat()
     }
 
@@ -168,7 +168,7 @@ impl Splicer<'_> {
         }
         let kept = cuts.windows(2).filter_map(|pair| self.text.get(pair[0].end..pair[1].start));
         // The caller gives every line its ending.
-        let kept = kept.collect::<String>().replace(self.line_ending(), "\n");
+        let kept = kept.collect::<String>().replace(scan::line_ending(self.text), "\n");
         Some((cuts.first()?.start..cuts.last()?.end, kept))
     }
 
@@ -257,12 +257,5 @@ impl Splicer<'_> {
 
     fn column(&self, at: usize) -> usize {
         at - scan::line_start(self.text, at)
-    }
-
-    fn line_ending(&self) -> &str {
-        match &self.text[scan::line_end(self.text, 0)..scan::next_line(self.text, 0)] {
-            "" => "\n",
-            first => first,
-        }
     }
 }

@@ -93,6 +93,19 @@ impl Node {
             || self.text().is_some_and(|text| text.trim().is_empty())
     }
 
+    /// Whether an alias refers to this value, or to one that is written inside it.
+    pub fn holds_used_anchor(&self) -> bool {
+        match self.content() {
+            _ if self.style == Style::Alias => false,
+            _ if Rc::strong_count(&self.content) > 1 => true,
+            Content::List(items) => items.iter().any(Self::holds_used_anchor),
+            Content::Map(entries) => {
+                entries.iter().flat_map(|it| [&it.key, &it.value]).any(Self::holds_used_anchor)
+            }
+            _ => false,
+        }
+    }
+
     /// A map's own entries, then those that `<<` brings in, which are marked true. The first
     /// entry of a name is the one that counts.
     pub fn merged_entries(&self) -> Vec<(&Entry, bool)> {

@@ -16,6 +16,14 @@ pub fn next_line(text: &str, at: usize) -> usize {
     text.len().min(end + if text[end..].starts_with("\r\n") { 2 } else { 1 })
 }
 
+/// The line break that a text uses, going by its first.
+pub fn line_ending(text: &str) -> &str {
+    match &text[line_end(text, 0)..next_line(text, 0)] {
+        "" => "\n",
+        first => first,
+    }
+}
+
 pub fn skip_spaces(text: &str, at: usize) -> usize {
     text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n', '\u{feff}']).len()
 }

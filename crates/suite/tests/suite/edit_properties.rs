@@ -46,6 +46,16 @@ fn change(rng: &mut Rng, place: &mut Value, mut path: Vec<Step>) -> Edit {
         }
         return Edit::RemoveItems { path, indices };
     }
+    if let Some(items) = place.as_array_mut().filter(|_| count > 0 && rng.usize(..3) == 0) {
+        let (from, to) = (rng.usize(..count), rng.usize(..count));
+        if rng.usize(..3) == 0 {
+            items.insert(from, items[from].clone());
+            return Edit::Duplicate { path, index: from };
+        }
+        let item = items.remove(from);
+        items.insert(to, item);
+        return Edit::Move { path, from, to };
+    }
     if count == 0 || rng.usize(..5) == 0 {
         if let Value::Array(items) = place {
             let index = rng.usize(..=count);
@@ -79,6 +89,13 @@ fn change(rng: &mut Rng, place: &mut Value, mut path: Vec<Step>) -> Edit {
     Edit::Remove { path }
 }
 
+/// All that a text has written in it, in no order.
+fn ink(text: &str) -> Vec<char> {
+    let mut characters: Vec<_> = text.chars().filter(|c| !c.is_ascii_whitespace()).collect();
+    characters.sort_unstable();
+    characters
+}
+
 #[test]
 fn random_edits_succeed_and_read_back() {
     for seed in 0..200 {
@@ -91,6 +108,9 @@ fn random_edits_succeed_and_read_back() {
             let edited = edited.unwrap_or_else(|error| panic!("{error}\n{edit:?}\n{file:?}"));
             assert_eq!(document(&edited).as_ref(), Some(&expected), "{edit:?}\n{file:?}");
             assert_eq!(edited.starts_with("# top"), file.starts_with("# top"));
+            if matches!(edit, Edit::Move { .. }) {
+                assert_eq!(ink(&edited), ink(&file), "{edit:?}\n{file:?}");
+            }
             file = edited;
         }
     }

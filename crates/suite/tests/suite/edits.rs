@@ -22,7 +22,7 @@ fn remove(path: &str) -> Edit {
 }
 
 #[track_caller]
-fn check(before: &str, edit: Edit, after: &str) {
+pub fn check(before: &str, edit: Edit, after: &str) {
     assert_eq!(apply(before, &edit).as_deref(), Ok(after));
     if before.contains('\n') {
         let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));

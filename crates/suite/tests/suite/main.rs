@@ -1,6 +1,7 @@
 //! Suite files, through the crate's public functions.
 
 mod agents;
+mod arranging;
 mod brands;
 mod checks;
 mod curl;
