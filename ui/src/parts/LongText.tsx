@@ -3,7 +3,7 @@ import { count } from "../wording";
 import { Button } from "./Button";
 
 /** Laying out much more than this at once stalls the window. */
-const LONGEST_AT_ONCE = 20_000;
+export const LONGEST_AT_ONCE = 20_000;
 const PREVIEW = 600;
 
 /** Text from a user or a model. It is only ever text, and a huge one asks before it is laid out. */

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Judgment, Message, Role } from "../backend/types";
 import { LongText } from "../parts/LongText";
+import { ExactTextSwitch, Reply } from "../replies/Reply";
 import { duration } from "../wording";
 import { GradeTag } from "./Grades";
 import { stepsAt, tokens, Trace } from "./Trace";
@@ -68,9 +69,10 @@ export function Messages({ messages, citation, judgments = [], found, atTurn }: 
               {message.cached && <CachedTag />}
               {message.truncated && <span className="tag warning">Cut off at the token limit</span>}
               {isCited && <span className="tag accent">Cited</span>}
+              {message.role === "assistant" && <ExactTextSwitch text={message.content} />}
               {turn !== undefined && atTurn?.(turn, message)}
             </div>
-            {message.content.trim() !== "" && <div className="bubble"><LongText text={message.content} /></div>}
+            {message.content.trim() !== "" && <div className="bubble">{message.role === "assistant" ? <Reply text={message.content} /> : <LongText text={message.content} />}</div>}
             {message.content.trim() === "" && !message.tool_calls?.length && <div className="bubble faint">Nothing was said.</div>}
             {message.original !== undefined && <div className="aside"><span className="faint">Original</span><LongText text={message.original} /></div>}
             {steps[index]?.map((step, index) => <Trace key={index} step={step} />)}
