@@ -5,6 +5,7 @@ use rehearsal_core::{ModelSpec, Provider};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::settings::Settings;
 use crate::{App, Error, Result};
 
 /// A hosted model that the user has set up, to pick for any role.
@@ -125,12 +126,17 @@ impl App {
 
     /// The variables and keys in force for a suite in `folder`.
     pub(crate) fn environment(&self, folder: Option<&Path>) -> Result<Environment> {
-        let folders: Vec<_> =
-            folder.into_iter().chain([Path::new("."), &self.config().home]).collect();
-        let with_key = self.connections()?.into_iter().filter(|saved| saved.key_in_keychain);
-        let base_urls = with_key.map(|saved| saved.base_url).collect();
+        self.settings()?.environment(&self.config().home, folder)
+    }
+}
+
+impl Settings {
+    pub fn environment(&self, home: &Path, folder: Option<&Path>) -> Result<Environment> {
+        let folders: Vec<_> = folder.into_iter().chain([Path::new("."), home]).collect();
+        let with_key = self.connections.iter().filter(|saved| saved.key_in_keychain);
+        let base_urls = with_key.map(|saved| saved.base_url.clone()).collect();
         let environment = Environment::load(&folders).map_err(|error| Error::input(error.message));
-        let variables = self.settings()?.keychain_variables;
+        let variables = self.keychain_variables.iter().cloned();
         Ok(environment?.with_keychain(base_urls).with_keychain_variables(variables))
     }
 }

@@ -63,7 +63,11 @@ impl Settings {
         Self { offline, consents: present.consents, ..saved }.save(path)
     }
 
-    fn read(path: &Path) -> Result<Self> {
+    pub fn path(home: &Path) -> PathBuf {
+        home.join("settings.json")
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
         let bytes = match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             read => read.map_err(Error::file("read", path))?,
@@ -103,6 +107,6 @@ impl App {
     }
 
     fn settings_path(&self) -> PathBuf {
-        self.config().home.join("settings.json")
+        Settings::path(&self.config().home)
     }
 }

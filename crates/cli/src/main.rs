@@ -6,6 +6,8 @@ mod cases;
 mod changes;
 mod chat;
 mod comparison;
+mod completions;
+mod doctor;
 mod export;
 mod forecast;
 mod generate;
@@ -61,8 +63,12 @@ fn main() -> ExitCode {
 
 async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
     let config = Config { offline: arguments.offline, ..Config::from_environment()? };
-    if let Command::Restore(options) = &arguments.command {
-        return housekeeping::restore(&config, output, options);
+    // These must work when the database does not open.
+    match &arguments.command {
+        Command::Restore(options) => return housekeeping::restore(&config, output, options),
+        Command::Doctor(options) => return Ok(doctor::doctor(&config, output, options).await),
+        Command::Completions(options) => return Ok(completions::completions(output, options)),
+        _ => {}
     }
     let app = &App::open(config)?;
     match arguments.command {
@@ -104,7 +110,9 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         Command::Search(options) => search::search(app, output, options),
         Command::Delete(options) => housekeeping::delete(app, output, &options),
         Command::Backup(options) => housekeeping::back_up(app, output, &options),
-        Command::Restore(_) => unreachable!("it is handled before the database is opened"),
+        Command::Restore(_) | Command::Doctor(_) | Command::Completions(_) => {
+            unreachable!("they are handled before the database is opened")
+        }
         Command::Models(command) => models::dispatch(app, output, command).await,
         Command::Cache { command } => settings::cache(app, output, command),
         Command::Prices { command } => settings::prices(app, output, command),

@@ -9,6 +9,7 @@ mod calibration;
 mod columns;
 mod conversations;
 mod deletion;
+mod health;
 mod housekeeping;
 mod hunts;
 mod imports;
@@ -36,6 +37,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use cache::{CacheKey, CacheSize};
+pub use health::Health;
 pub use housekeeping::Housekeeping;
 pub use imports::{Arrival, Belongings, ImportLock, Played};
 pub use listing::{ConversationRow, Filter, OutcomeFilter};

@@ -112,7 +112,7 @@ impl Snapshot {
     }
 }
 
-fn count_runs(db: &Connection) -> Result<u64> {
+pub(crate) fn count_runs(db: &Connection) -> Result<u64> {
     let query = "SELECT count(*) FROM runs WHERE NOT importing";
     Ok(db.query_row(query, [], |row| row.get::<_, Count>(0))?.0)
 }

@@ -1,6 +1,7 @@
 //! The real binary, on a scratch data folder, against scripted servers on loopback.
 
 mod agents;
+mod architecture;
 mod branching;
 mod breakdowns;
 mod cache;
@@ -11,6 +12,7 @@ mod chat;
 mod commands;
 mod comparison;
 mod connecting;
+mod doctor;
 mod downloads;
 mod engine;
 mod exports;
