@@ -19,6 +19,12 @@ use rehearsal_core::{
 };
 
 commands! {
+    // These work even when the data folder cannot be opened.
+    ||
+
+    check_up(connect: bool) -> rehearsal_app::Checkup =>
+        Ok(rehearsal_app::App::check_up(&rehearsal_app::Config::from_environment()?, connect).await);
+
     |app, forecasts|
 
     recent_suites() -> Vec<RecentSuite> => app.recent_suites();

@@ -97,9 +97,17 @@ pub fn require_consent(app: &App, forecast: &Forecast, agreed: &[String]) -> Res
 /// Turns the table in `commands.rs` into Tauri commands. All are async, which keeps them off the
 /// main thread. The tests read the same table to write the window's types.
 macro_rules! commands {
-    (|$app:ident, $forecasts:ident| $(
+    (|| $(
+        $alone:ident($($input:ident: $input_type:ty),*) -> $result:ty => $work:expr;
+    )* |$app:ident, $forecasts:ident| $(
         $name:ident($($argument:ident: $type:ty),*) -> $output:ty => $body:expr;
     )*) => {
+        $(
+            #[tauri::command(rename_all = "snake_case")]
+            async fn $alone($($input: $input_type),*) -> Result<$result, rehearsal_app::Error> {
+                $work
+            }
+        )*
         $(
             #[tauri::command(rename_all = "snake_case")]
             async fn $name(
@@ -115,7 +123,7 @@ macro_rules! commands {
         )*
 
         pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool + Send + Sync + 'static {
-            tauri::generate_handler![$($name),*]
+            tauri::generate_handler![$($alone,)* $($name),*]
         }
     };
 }

@@ -5,6 +5,8 @@ import "./frame.css";
 import "./suites/suites.css";
 import "./run/run.css";
 import "./review/review.css";
+import "./replies/replies.css";
+import "./palette/palette.css";
 import "./hunt/hunt.css";
 import "./search/search.css";
 import "./importing/importing.css";
@@ -20,6 +22,7 @@ import "./branching/branching.css";
 import "./brand/brand.css";
 import "./chat/chat.css";
 import "./models/models.css";
+import "./settings/settings.css";
 
 import { createRoot } from "react-dom/client";
 import { connect } from "./backend/bridge";

@@ -11,6 +11,11 @@ const REWRITE: &str = "REHEARSAL_WRITE_TYPES=1 cargo test --workspace --test des
 
 /// Reads the shell's table for its signatures alone.
 macro_rules! commands {
+    (|| $(
+        $name:ident($($argument:ident: $type:ty),*) -> $output:ty => $body:expr;
+    )* |$app:ident, $forecasts:ident| $($rest:tt)*) => {
+        commands!(|$app, $forecasts| $($name($($argument: $type),*) -> $output => $body;)* $($rest)*);
+    };
     (|$app:ident, $forecasts:ident| $(
         $name:ident($($argument:ident: $type:ty),*) -> $output:ty => $body:expr;
     )*) => {

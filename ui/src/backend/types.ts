@@ -1,6 +1,7 @@
 // Generated from Rust. To rewrite it: REHEARSAL_WRITE_TYPES=1 cargo test --workspace --test desktop
 
 export interface Commands {
+  check_up: { input: { connect: boolean }; output: Checkup };
   recent_suites: { input: undefined; output: Array<RecentSuite> };
   forget_suite: { input: { path: string }; output: null };
   create_suite: { input: { name: string }; output: SuiteFile };
@@ -469,6 +470,28 @@ cases_at_k: { [key in number]: number }, };
 
 export type Checked = "no" | "partly" | "yes";
 
+export type Checkup = { version: string,
+/**
+ * The operating system and the processor's architecture.
+ */
+system: string,
+/**
+ * Nothing if the engine did not answer.
+ */
+machine: Machine | null,
+/**
+ * Those that are ready to run.
+ */
+models: Array<LocalModel>, models_folder: FolderCheck, data_folder: FolderCheck, database: FileCheck,
+/**
+ * Nothing unless the database is sound and up to date.
+ */
+runs: number | null, settings: FileCheck, offline: boolean, connections: Array<ConnectionCheck>,
+/**
+ * All that is wrong, each with its cure.
+ */
+problems: Array<string>, };
+
 /**
  * How a conversation was chosen for labelling, which decides the figures that its label may enter.
  */
@@ -541,6 +564,19 @@ key_in_keychain: boolean, host: string,
  * The server runs on this computer.
  */
 loopback: boolean, };
+
+/**
+ * It leaves out `api_key_env`, where people sometimes paste the key itself.
+ */
+export type ConnectionCheck = { name: string, model: string, host: string, key: KeyState,
+/**
+ * The name of the variable that holds the key, or "the system keychain".
+ */
+key_source: string | null,
+/**
+ * Whether the server listed its models. Nothing if it was not asked.
+ */
+answered: boolean | null, };
 
 /**
  * What the user typed to set up a [`Connection`]. It is not `Debug`, because of the key.
@@ -790,7 +826,7 @@ document: JsonValue | null, diagnostics: Array<Diagnostic>, };
 /**
  * A change to the [`document`](crate::document()). Paths use canonical key names.
  */
-export type Edit = { "op": "set", path: Array<Step>, value: JsonValue, } | { "op": "remove", path: Array<Step>, } | { "op": "insert", path: Array<Step>, value: JsonValue, } | { "op": "extend", path: Array<Step>, values: Array<JsonValue>, } | { "op": "remove_items", path: Array<Step>, indices: Array<number>, };
+export type Edit = { "op": "set", path: Array<Step>, value: JsonValue, } | { "op": "remove", path: Array<Step>, } | { "op": "insert", path: Array<Step>, value: JsonValue, } | { "op": "extend", path: Array<Step>, values: Array<JsonValue>, } | { "op": "remove_items", path: Array<Step>, indices: Array<number>, } | { "op": "move", path: Array<Step>, from: number, to: number, } | { "op": "duplicate", path: Array<Step>, index: number, };
 
 export type Effort = { judge: string,
 /**
@@ -841,6 +877,10 @@ export type Fault = { message: string,
  * What was received, when something was.
  */
 raw: string | null, };
+
+export type FileCheck = { path: string, state: FileState, };
+
+export type FileState = "sound" | "absent" | "unusable";
 
 export type FileSummary = { path: string,
 /**
@@ -950,6 +990,16 @@ agreement?: Array<Agreement>, labels_left_out?: LeftOut,
 trust_by_check?: Array<CriterionTrust>, judge_tests?: JudgeTests, cascades?: Array<Handovers>, };
 
 export type FlippedCase = { suite: string, case: string, persona: string | null, augmenter: string | null, difference: number, before: CaseRecord, after: CaseRecord, };
+
+export type FolderCheck = { path: string,
+/**
+ * The size of all the files under it.
+ */
+bytes: number,
+/**
+ * The room on its disk, which network and memory file systems do not tell.
+ */
+free_bytes: number | null, };
 
 /**
  * What a run would do.
@@ -1389,6 +1439,8 @@ provenance?: Provenance,
  * For the judgments of a panel or a cascade, and those of its members.
  */
 teamwork?: Teamwork, };
+
+export type KeyState = "present" | "missing" | "not_set";
 
 export type LabelFilter = "pass" | "fail" | "any" | "none";
 

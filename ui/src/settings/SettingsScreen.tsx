@@ -7,6 +7,7 @@ import { FormDialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
 import { Loaded } from "../parts/Placeholder";
 import { bytes, count } from "../wording";
+import { Checkup } from "./Checkup";
 import { Housekeeping } from "./Housekeeping";
 import { Prices } from "./Prices";
 
@@ -19,6 +20,7 @@ export function SettingsScreen({ offline }: { offline: Query<boolean> }) {
       <div className="scroll">
         <div className="page">
           <Offline offline={offline} />
+          <Checkup />
           <Housekeeping onRestored={() => { offline.reload(); setRestores(restores + 1); }} />
           <Cache />
           <Prices key={restores} />
