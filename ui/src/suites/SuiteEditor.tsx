@@ -1,4 +1,4 @@
-import { ArrowLeft, MessageCircle, Play } from "lucide-react";
+import { ArrowLeft, MessageCircle, Play, Redo2, Undo2 } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
 import { flushSync } from "react-dom";
 import { call } from "../backend/bridge";
@@ -42,7 +42,8 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
 
   const whenSaved = (leave: () => void) => () => void draft.flush().then((saved) => saved && leave());
   const run = whenSaved(() => go.run({ paths: [draft.path] }));
-  useShortcuts({ runSuite: run, saveSuite: () => void draft.flush() });
+  useShortcuts({ runSuite: run, saveSuite: () => void draft.flush(), undoChange: () => draft.step("undo"), redoChange: () => draft.step("redo") });
+  const tryCase = (name: string) => whenSaved(() => go.run({ paths: [draft.path], onlyCase: name }))();
   const reveal = (problem: Diagnostic) => {
     if (view === "form" || view === "pipeline") flushSync(() => setView("both"));
     yaml.current?.reveal(problem);
@@ -54,6 +55,10 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
         <IconButton icon={ArrowLeft} label="All suites" onClick={whenSaved(() => go.suite(undefined))} />
         <h1 className="clip" title={draft.path}><bdi>{name}</bdi></h1>
         <span className="faint grow save-state">{state.text === state.saved.text ? "Saved" : state.saveFailure ? "Not saved" : "Saving…"}</span>
+        <div className="undoing">
+          <IconButton icon={Undo2} label="Undo" aria-disabled={!state.possible.undo} onClick={() => draft.step("undo")} />
+          <IconButton icon={Redo2} label="Redo" aria-disabled={!state.possible.redo} onClick={() => draft.step("redo")} />
+        </div>
         <Segments label="View" options={hasBrand ? VIEWS_OF_BRAND : VIEWS} value={view} onChange={setView} />
         <Button icon={MessageCircle} onClick={whenSaved(() => go.chat(draft.path))}>Try it in a chat</Button>
         <Button kind="primary" icon={Play} onClick={run}>Run this suite</Button>
@@ -62,7 +67,7 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
       {state.editFailure && <Notice tone="danger">{state.editFailure.message}</Notice>}
       <div className="suite-panes">
         <div className="form-pane scroll" hidden={view === "yaml"}>
-          <FormPane draft={draft}>
+          <FormPane draft={draft} tryCase={tryCase}>
             {view === "pipeline" ? <Pipeline draft={draft} onRun={run} /> : <SuiteForm onPipeline={() => setView("pipeline")} />}
           </FormPane>
         </div>
@@ -100,8 +105,8 @@ async function fetchChoices() {
   return { localModels, taughtJudges: taught.judges, connections, defaultModels, builtInPersonas, builtInArchetypes };
 }
 
-function FormPane({ draft, children }: { draft: SuiteDraft; children: ReactNode }) {
-  const { document, diagnostics, readable, checkedText } = useStore(draft);
+function FormPane({ draft, tryCase, children }: { draft: SuiteDraft; tryCase: (name: string) => void; children: ReactNode }) {
+  const { document, diagnostics, readable, checkedText, replacements } = useStore(draft);
   const choices = useQuery([], fetchChoices, changesModels);
   const save = async () => {
     if (await draft.flush()) return draft.path;
@@ -113,7 +118,7 @@ function FormPane({ draft, children }: { draft: SuiteDraft; children: ReactNode 
         <>
           {!readable && <Notice tone="warning" title="The form is waiting for the YAML">Mend the problem in the YAML view to carry on here.</Notice>}
           <div inert={!readable}>
-            <FormContext value={{ ...choices, document, diagnostics: readable ? diagnostics : [], change: draft.change, save }}>{children}</FormContext>
+            <FormContext value={{ ...choices, document, diagnostics: readable ? diagnostics : [], replacements, change: draft.change, save, tryCase }}>{children}</FormContext>
           </div>
         </>
       )}

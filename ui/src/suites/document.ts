@@ -62,6 +62,29 @@ export function removeItem(list: Path, index: number): Change {
   };
 }
 
+export function moveItem(list: Path, from: number, to: number): Change {
+  return () => [{ op: "move", path: list, from, to }];
+}
+
+/** The copy of an item that has a name, or that goes by `unnamed`, is given one of its own. */
+export function duplicateItem(list: Path, index: number, unnamed = ""): Change {
+  return (document) => {
+    const names = items(at(document, list)).map((item) => text(at(item, ["name"])));
+    const name = names[index] || unnamed;
+    const copy: Edit = { op: "duplicate", path: list, index };
+    // Providers refuse a tool whose name has a space.
+    return name ? [copy, { op: "set", path: [...list, index + 1, "name"], value: copyName(name, names, list.at(-1) === "tools" ? "_" : " ") }] : [copy];
+  };
+}
+
+function copyName(name: string, others: string[], space: string): string {
+  const taken = new Set(others.map((other) => other.trim().toLowerCase()));
+  const first = `${name.trim().replace(/[ _]copy([ _]\d+)?$/, "")}${space}copy`;
+  let fresh = first;
+  for (let number = 2; taken.has(fresh.toLowerCase()); number += 1) fresh = `${first}${space}${number}`;
+  return fresh;
+}
+
 /** The map goes with its last key. */
 export function removeKey(map: Path, key: string): Change {
   return (document) => {

@@ -1,10 +1,11 @@
-import { ChevronDown, ChevronRight, Plus, Trash2 } from "lucide-react";
+import { ChevronDown, ChevronRight, Play, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "../../parts/Button";
 import { FormDialog } from "../../parts/Dialog";
 import { Problems } from "../../parts/Field";
 import { count } from "../../wording";
 import { append, at, freshName, items, type Node, removeItem, text } from "../document";
+import { useArranging } from "./Arranging";
 import { CaseFields } from "./CaseFields";
 import { holds, problemsAt, problemsWithin, reworded, useForm } from "./context";
 
@@ -19,6 +20,13 @@ export function CasesField() {
   // Hundreds of generated challenges would bury the cases that were written here.
   const [withChallenges, setWithChallenges] = useState(false);
   const challenges = cases.filter(isChallenge).length;
+  const shown = cases.flatMap((node, index) => (!isChallenge(node) || withChallenges || open === index || problemsWithin(form, [...CASES, index]).length > 0 ? [index] : []));
+  const arranging = useArranging(CASES, {
+    shown,
+    unnamed: (index) => nameOf(cases[index], index),
+    onMoved: (from, to) => setOpen((open) => (open === undefined ? undefined : afterMove(open, from, to))),
+    onDuplicated: setOpen,
+  });
   const add = () =>
     form.change((document) => {
       const list = at(document, CASES);
@@ -31,14 +39,14 @@ export function CasesField() {
   };
   return (
     <div className="stack tight">
-      {cases.map((node, index) => {
+      {shown.map((index) => {
+        const node = cases[index];
         const name = nameOf(node, index);
         const problems = problemsWithin(form, [...CASES, index]);
-        if (isChallenge(node) && !withChallenges && problems.length === 0 && open !== index) return null;
         const tone = problems.some(({ severity }) => severity === "error") ? "danger" : "warning";
         const Chevron = open === index ? ChevronDown : ChevronRight;
         return (
-          <article key={index} className="case" aria-label={name}>
+          <article key={index} className="case" aria-label={name} onKeyDown={arranging.onKeyDown(index)}>
             <div className="row">
               <button type="button" className="case-title row grow" aria-expanded={open === index} onClick={() => setOpen(open === index ? undefined : index)}>
                 <Chevron size={15} aria-hidden />
@@ -46,7 +54,11 @@ export function CasesField() {
                 <span className="faint clip grow">{outline(node)}</span>
                 {problems.length > 0 && <span className={`tag ${tone}`}>{count(problems.length, "problem")}</span>}
               </button>
-              <IconButton icon={Trash2} label={`Remove the case ${name}`} onClick={() => setRemoving(index)} />
+              <div className="item-actions">
+                <IconButton icon={Play} label={`Try the case ${name}`} onClick={() => form.tryCase(name)} />
+                {arranging.buttons(index, `the case ${name}`)}
+                <IconButton icon={Trash2} label={`Remove the case ${name}`} onClick={() => setRemoving(index)} />
+              </div>
             </div>
             {open === index && <CaseFields path={[...CASES, index]} />}
           </article>
@@ -64,6 +76,13 @@ export function CasesField() {
       )}
     </div>
   );
+}
+
+/** Where the item at `index` is once another, or itself, has moved. */
+function afterMove(index: number, from: number, to: number): number {
+  if (index === from) return to;
+  const without = index > from ? index - 1 : index;
+  return without >= to ? without + 1 : without;
 }
 
 function isChallenge(node: Node): boolean {

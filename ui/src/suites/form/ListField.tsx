@@ -4,6 +4,7 @@ import type { JsonValue } from "../../backend/types";
 import { Button, IconButton } from "../../parts/Button";
 import { Problems } from "../../parts/Field";
 import { append, at, itemPath, items, type Node, type Path, removeItem } from "../document";
+import { useArranging } from "./Arranging";
 import { problemsAt, reworded, useForm } from "./context";
 import { TextField } from "./TextField";
 
@@ -27,6 +28,8 @@ export function ListField({ path, label, hint, whenEmpty, noun, blank = () => ""
   const list = at(form.document, path);
   const { length } = items(list);
   const problems = problemsAt(form, path);
+  const indices = Array.from({ length }, (_, index) => index);
+  const arranging = useArranging(path, { shown: indices });
   const group = useRef<HTMLFieldSetElement>(null);
   const adding = useRef(false);
   useEffect(() => {
@@ -40,10 +43,13 @@ export function ListField({ path, label, hint, whenEmpty, noun, blank = () => ""
   return (
     <fieldset ref={group} className="field list">
       <legend>{label}{hint && <span className="faint">{hint}</span>}</legend>
-      {Array.from({ length }, (_, index) => (
-        <div key={index} className="item">
+      {indices.map((index) => (
+        <div key={index} className="item" onKeyDown={arranging.onKeyDown(index)}>
           <div className="grow">{children(itemPath(form.document, path, index), index + 1)}</div>
-          <IconButton icon={X} label={`Remove ${noun} ${index + 1}`} onClick={() => void form.change(removeItem(path, index))} />
+          <div className="item-actions">
+            {arranging.buttons(index, `${noun} ${index + 1}`)}
+            <IconButton icon={X} label={`Remove ${noun} ${index + 1}`} onClick={() => void form.change(removeItem(path, index))} />
+          </div>
         </div>
       ))}
       {(Array.isArray(list) || length === 0) && <Problems problems={length === 0 && whenEmpty ? reworded(problems, whenEmpty) : problems} />}

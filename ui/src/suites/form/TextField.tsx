@@ -41,17 +41,20 @@ export function TextField({ path, shape = "paragraph", example, whenEmpty = "Fil
 /**
  * The document lags behind the keyboard, so a field shows what was typed in it until it has lost
  * focus and the document has caught up. That is why no character is lost and the caret stays put.
+ * Undo overrides what was typed.
  */
-export function useTyping(stored: string, store: (typed: string) => Promise<void>) {
-  const [typed, setTyped] = useState<string>();
+export function useTyping(stored: string, store: (typed: string) => Promise<unknown>) {
+  const { replacements } = useForm();
+  const [typed, setTyped] = useState<{ value: string; replacements: number }>();
   const activity = useRef({ focused: false, waiting: 0 });
   const release = () => {
     if (!activity.current.focused && activity.current.waiting === 0) setTyped(undefined);
   };
   return {
-    value: typed ?? stored,
+    "data-shared-undo": true,
+    value: typed?.replacements === replacements ? typed.value : stored,
     onChange: ({ target: { value } }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => {
-      setTyped(value);
+      setTyped({ value, replacements });
       activity.current.waiting += 1;
       void store(value).then(() => {
         activity.current.waiting -= 1;

@@ -5,8 +5,12 @@ import { at, type Change, type Node, type Path, startsWith } from "../document";
 export interface Form {
   document: Node;
   diagnostics: Diagnostic[];
-  /** Settles once the document shows the change. One with a `field` replaces that field's waiting change. */
-  change: (change: Change, field?: string) => Promise<void>;
+  /** How often the whole text was replaced, as by undo. */
+  replacements: number;
+  /** Says whether the change was made, once the document shows it. Changes in a row to one `field` count as one. */
+  change: (change: Change, field?: string) => Promise<boolean>;
+  /** Saves, and goes to the forecast for that case alone. */
+  tryCase: (name: string) => void;
   /** Saves all that is waiting, and gives the suite's path. */
   save: () => Promise<string>;
   localModels: LocalModel[];

@@ -20,7 +20,12 @@ function show(document: JsonValue, diagnostics: Diagnostic[] = []): Edit[] {
     defaultModels: { simulator: model, judge: model },
     builtInArchetypes: [{ name: "skeptic", description: "Doubts." }, { name: "critic", description: "Attacks." }],
     save: () => Promise.resolve("/suite.yaml"),
-    change: (change) => Promise.resolve(void edits.push(...change(document))),
+    replacements: 0,
+    tryCase: () => undefined,
+    change: (change) => {
+      edits.push(...change(document));
+      return Promise.resolve(true);
+    },
   };
   render(<FormContext value={form}><SuiteForm onPipeline={() => undefined} /></FormContext>);
   return edits;
