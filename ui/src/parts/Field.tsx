@@ -7,7 +7,7 @@ export type Problem = Pick<Diagnostic, "severity" | "message">;
 export interface Control {
   id: string;
   className: string;
-  "aria-describedby": string;
+  "aria-describedby": string | undefined;
   "aria-invalid": boolean;
 }
 
@@ -21,12 +21,13 @@ export interface FieldProps {
 
 export function Field({ label, hideLabel, hint, problems = [], children }: FieldProps & { children: (control: Control) => ReactNode }) {
   const id = useId();
+  const notes = problems.length > 0 || hint ? `${id}-notes` : undefined;
   return (
     <div className="field">
       <label htmlFor={id} className={hideLabel ? "spoken" : undefined}>{label}</label>
-      {children({ id, className: "input", "aria-describedby": `${id}-notes`, "aria-invalid": problems.some(({ severity }) => severity === "error") })}
-      {(problems.length > 0 || hint) && (
-        <div id={`${id}-notes`}>
+      {children({ id, className: "input", "aria-describedby": notes, "aria-invalid": problems.some(({ severity }) => severity === "error") })}
+      {notes && (
+        <div id={notes}>
           <Problems problems={problems} />
           {hint && <div className="faint">{hint}</div>}
         </div>

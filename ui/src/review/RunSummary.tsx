@@ -45,8 +45,8 @@ export function RunSummary({ run, outcome, onOutcome, children }: RunSummaryProp
       </div>
       <div className="counts" role="group" aria-label="Show conversations by outcome">
         {counts.map(([kind, amount, label]) => (
-          <button key={kind ?? "all"} type="button" aria-label={`${amount} ${label}`} aria-pressed={kind === outcome} onClick={() => onOutcome(kind === outcome ? undefined : kind)}>
-            <strong className={amount > 0 ? kind : undefined}>{amount.toLocaleString("en-GB")}</strong>
+          <button key={kind ?? "all"} type="button" aria-pressed={kind === outcome} onClick={() => onOutcome(kind === outcome ? undefined : kind)}>
+            <strong className={amount > 0 ? kind : undefined}>{amount.toLocaleString("en-GB")}</strong>{" "}
             <span className="faint">{label}</span>
           </button>
         ))}
