@@ -16,7 +16,8 @@ fn gguf() -> Vec<u8> {
 }
 
 fn run(shelf: &Shelf, model: &str) -> Ran {
-    let target = format!("target: {{ model: \"local:{model}\", max_tokens: 4 }}");
+    // Its weights are random, so a sampled reply is now and then empty, which is an error.
+    let target = format!("target: {{ model: \"local:{model}\", max_tokens: 4, temperature: 0 }}");
     let cases = "cases:\n  - name: hello\n    input: hi\n    checks: [{ not_contains: zebra }]";
     shelf.write("suites/suite.yaml", format!("{target}\n{cases}\n"));
     Ran::from(shelf.command(&["run", "suites/suite.yaml"]).output().unwrap())
