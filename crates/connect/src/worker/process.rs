@@ -50,6 +50,8 @@ impl Process {
         command.envs(token.map(|token| (HUB_TOKEN, token.expose())));
         // hf-hub finds its cache and token file by this variable alone, which Windows does not set.
         command.envs(std::env::home_dir().map(|home| ("HOME", home)));
+        // Otherwise hf-hub reports the speed of each download from Xet storage to Hugging Face.
+        command.env("HF_HUB_DISABLE_TELEMETRY", "1");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         shield_from_ctrl_c(&mut command);
         let mut child = command.spawn().map_err(|error| {

@@ -39,6 +39,13 @@ async fn events_reach_the_call_that_they_belong_to() {
 }
 
 #[tokio::test]
+async fn the_download_library_is_told_to_send_no_telemetry() {
+    let (worker, folder) = start();
+    worker.list().await.unwrap();
+    assert_eq!(fs::read_to_string(folder.path().join("no-telemetry")).unwrap(), "1");
+}
+
+#[tokio::test]
 async fn dropping_a_call_cancels_it_and_no_other() {
     let (worker, folder) = start();
     tokio::select! {

@@ -1,8 +1,9 @@
 #!/bin/sh
 # A scripted worker. The model's name in a command chooses what it does, and it notes its process
-# id and each command in the models folder.
+# id, its telemetry switch and each command in the models folder.
 [ "$1" = worker ] || exit 64
 echo $$ >"$2/pid"
+printf %s "$HF_HUB_DISABLE_TELEMETRY" >"$2/no-telemetry"
 
 say() { printf '{"id":%s,"body":%s}\n' "$id" "$1"; }
 model='{"name":"tiny","description":"","origin":"catalog","source":"","ready":true,"default":false,"weak_judge":false}'
