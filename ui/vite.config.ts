@@ -7,6 +7,8 @@ export default defineConfig({
     target: "safari16",
     // The content security policy allows no data: addresses.
     assetsInlineLimit: 0,
+    // scripts/notices reads this list.
+    license: { fileName: ".vite/licences.json" },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,
   },
