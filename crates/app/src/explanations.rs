@@ -1,14 +1,12 @@
 //! Reasons that a local judge writes on request, for verdicts that it gave without one.
 
 use futures::{StreamExt, TryStreamExt, stream};
+use rehearsal_core::worker::FULL_BATCH;
 use rehearsal_core::{Conversation, ConversationId, Judgment, Teamwork};
 
 use crate::importing::Use;
 use crate::rounds::Briefs;
 use crate::{App, Error, Result};
-
-/// Enough to fill the engine's batch.
-const AT_ONCE: usize = 8;
 
 impl App {
     /// Explains the verdict at `judgment` among the conversation's.
@@ -42,7 +40,7 @@ impl App {
         });
         stream::iter(verdicts)
             .map(Ok)
-            .try_for_each_concurrent(AT_ONCE, |(conversation, verdict)| async move {
+            .try_for_each_concurrent(FULL_BATCH, |(conversation, verdict)| async move {
                 self.explain_verdict(briefs, conversation, verdict).await.map(drop)
             })
             .await

@@ -3,6 +3,7 @@
 //! Decisions live here or below, so that both front ends only parse and present. This crate must
 //! not depend on the inference engine, which runs in a worker process, or on Tauri.
 
+mod abridged;
 mod archive;
 mod backups;
 mod branching;
@@ -16,6 +17,7 @@ mod comparison;
 mod connections;
 mod conversion;
 mod deletion;
+mod drafting;
 mod encoders;
 mod error;
 mod estimate;
@@ -23,12 +25,14 @@ mod events;
 mod examples;
 mod explanations;
 mod exports;
+mod figures;
 mod files;
 mod forecast;
 mod generation;
 mod handovers;
 mod hunt;
 mod importing;
+mod jobs;
 mod judge_tests;
 mod judging;
 mod labels;
@@ -44,6 +48,7 @@ mod prices;
 mod privacy;
 mod realism;
 mod recorded;
+mod recovery;
 mod redaction;
 mod regressions;
 mod rescoring;
@@ -69,18 +74,20 @@ use rehearsal_connect::Worker;
 use rehearsal_store::Store;
 use tokio::sync::broadcast;
 
+pub use abridged::{AbridgedConversation, AbridgedFindings, CutReply};
 pub use archive::Archive;
 pub use backups::{Backup, Restoration};
 pub use branching::{Branch, BranchChoices, BranchLink, BranchRequest, PreparedBranch};
 pub use case_data::path_from_suite;
 pub use casting::DefaultModels;
 pub use changes::*;
-pub use chat::{Chat, PreparedChat};
+pub use chat::{Chat, ChatSetup, PreparedChat};
 pub use checkup::{Checkup, ConnectionCheck, FileCheck, FileState, FolderCheck, KeyState};
 pub use comparison::*;
 pub use connections::{Connection, ConnectionDraft};
 pub use conversion::Conversion;
 pub use deletion::Storage;
+pub use drafting::*;
 pub use error::{Error, ErrorCode, Result};
 pub use events::Event;
 pub use examples::Example;
@@ -97,6 +104,7 @@ pub use hunt::*;
 pub use importing::{
     FileSummary, ImportRequest, ImportSample, ImportSummary, LeftOutLine, LeftOutLines,
 };
+pub use jobs::Job;
 pub use judge_tests::JudgeTests;
 pub use judging::{JudgingRequest, PreparedJudging};
 pub use labels::*;
@@ -107,17 +115,20 @@ pub use pipeline::{Challenge, Pipeline, PipelineChallenge, PipelineReply, Pipeli
 pub use preparation::PreparedRun;
 pub use prices::Price;
 pub use realism::*;
+pub use recovery::{
+    AutomaticBackup, DataFile, Diagnosis, FileFault, FileFaultKind, Recovery, Remedy,
+};
 pub use redaction::{Part, Redactable, Redacted, RedactionOptions, Redactor};
 pub use regressions::{AddedCases, CaseDestination, CaseDraft, CaseRequest, CaseTurn};
 pub use rehearsal_connect::{Probe, ProbeField};
 pub use rehearsal_formats::import::{Format, ReadOptions};
 pub use rehearsal_formats::tables::{Mapping, TableShape};
-pub use rehearsal_report::percent;
 pub use rehearsal_report::{
     Agreement, Breakdown, BrokenPrinciple, CheckResult, Conclusion, GridCell, GridRow,
     IntervalMethod, Slice, Summary, counted,
 };
-pub use rehearsal_store::{CacheSize, ConversationRow, Filter, OutcomeFilter, Page};
+pub use rehearsal_report::{kappa_range, kappa_text, percent, percent_range};
+pub use rehearsal_store::{CacheSize, ConversationRow, Filter, OutcomeFilter, Page, Salvage};
 pub use rehearsal_suite::{Choices, Diagnostic, Edit, MAX_CONCURRENCY, MAX_TRIALS, Severity, Step};
 pub use rescoring::{RescorePreview, Rescoring};
 pub use review::{Findings, Report, RunView};
@@ -178,12 +189,14 @@ struct Shared {
     live: Mutex<live::LiveRuns>,
     chats: Mutex<chat::Chats>,
     generating: Mutex<generation::Generating>,
+    /// It stops the drafting from a prompt that is under way.
+    drafting: Mutex<tokio_util::sync::CancellationToken>,
     /// It stops the imports that are under way.
     importing: Mutex<tokio_util::sync::CancellationToken>,
     /// It stops the learning from logs that is under way.
     learning: Mutex<tokio_util::sync::CancellationToken>,
     preparing: Mutex<models::Preparing>,
-    trust: Mutex<comparison::KnownTrust>,
+    calibration: Mutex<comparison::KnownCalibration>,
 }
 
 impl App {
@@ -197,10 +210,11 @@ impl App {
             live: Mutex::default(),
             chats: Mutex::default(),
             generating: Mutex::default(),
+            drafting: Mutex::default(),
             importing: Mutex::default(),
             learning: Mutex::default(),
             preparing: Mutex::default(),
-            trust: Mutex::default(),
+            calibration: Mutex::default(),
         };
         Ok(Self { shared: Arc::new(shared) })
     }

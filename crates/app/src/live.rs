@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rehearsal_core::{ConversationId, Message, Role, RunId, Trial, preview};
+use rehearsal_core::{ConversationId, Message, Role, RunId, Trial, count_replies, preview};
 use rehearsal_eval::Progress;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -15,6 +15,7 @@ pub(crate) type LiveRuns = HashMap<RunId, LiveRun>;
 #[derive(Default)]
 pub(crate) struct LiveRun {
     pub stop: CancellationToken,
+    pub is_hunt: bool,
     /// In the order in which they began.
     pub conversations: Vec<LiveConversation>,
     /// Something was said since the last event.
@@ -94,7 +95,7 @@ impl LiveConversation {
         LiveRow {
             trial: self.trial.clone(),
             stage: self.stage,
-            replies: self.messages.iter().filter(|message| message.is_reply()).count() as u32,
+            replies: count_replies(&self.messages),
             preview: self.messages.last().map(|last| preview(&last.content)).unwrap_or_default(),
         }
     }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use console::{measure_text_width, style, truncate_str};
-use rehearsal_app::{Conclusion, Error, ErrorCode};
+use rehearsal_app::{Conclusion, Error, ErrorCode, percent_range};
 pub use rehearsal_app::{counted, percent};
 use rehearsal_core::preview;
 use serde::Serialize;
@@ -16,6 +16,16 @@ pub enum Exit {
     Failed = 1,
     BadInput = 2,
     NotEvaluated = 3,
+}
+
+impl Exit {
+    /// A result that could not be written outweighs what it says.
+    pub fn concluding(self, conclusion: Conclusion) -> Self {
+        match self {
+            Self::Passed => conclusion.into(),
+            unwritten => unwritten,
+        }
+    }
 }
 
 impl From<Conclusion> for Exit {
@@ -117,7 +127,7 @@ pub fn word(value: &impl Serialize) -> String {
 }
 
 pub fn interval(interval: Option<[f64; 2]>) -> String {
-    interval.map_or("-".to_owned(), |[low, high]| format!("{} to {}", percent(low), percent(high)))
+    interval.map_or("-".to_owned(), percent_range)
 }
 
 /// Anyone's text, made safe and short enough for a table.

@@ -118,6 +118,11 @@ impl Message {
     }
 }
 
+/// How many of the messages are [replies](Message::is_reply).
+pub fn count_replies(messages: &[Message]) -> u32 {
+    messages.iter().filter(|message| message.is_reply()).count() as u32
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct ToolCall {
     #[serde(default)]
@@ -150,13 +155,4 @@ impl Add for Usage {
             output_tokens: self.output_tokens.saturating_add(other.output_tokens),
         }
     }
-}
-
-/// The start of a text on one line, for a list.
-pub fn preview(text: &str) -> String {
-    const CHARACTERS: usize = 140;
-    let spaced = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
-    let mut characters = spaced.flat_map(str::chars);
-    let start: String = characters.by_ref().take(CHARACTERS).collect();
-    if characters.next().is_some() { start + "…" } else { start }
 }

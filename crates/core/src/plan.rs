@@ -44,7 +44,7 @@ impl Plan {
     /// Conversations at once, unless the user says. Our engine gains from batches, while a
     /// provider may limit them.
     pub fn usual_concurrency(all_local: bool) -> u32 {
-        if all_local { 8 } else { 4 }
+        if all_local { crate::worker::FULL_BATCH as u32 } else { 4 }
     }
 
     /// How many conversations the plan holds.

@@ -92,7 +92,7 @@ impl TaughtJudge {
 
     /// How a criterion is written in the file, so that spacing alone is no change to it.
     pub fn key(criterion: &str) -> String {
-        criterion.split_whitespace().collect::<Vec<_>>().join(" ")
+        crate::on_one_line(criterion)
     }
 
     /// The head for a check, or else what to do about a check that it was not taught.

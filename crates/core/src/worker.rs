@@ -25,6 +25,9 @@ pub const NAMES_MODEL: &str = "bert-base-ner";
 /// The catalog's encoder that turns sentences into vectors.
 pub const EMBEDDING_MODEL: &str = "all-minilm-l6-v2";
 
+/// Enough requests at once to fill the engine's batch.
+pub const FULL_BATCH: usize = 8;
+
 /// Splits `NAME@q4_k`. An `@` in a folder above the model, or in a GGUF file's name, is no split.
 pub fn split_quantisation(model: &str) -> (&str, Option<&str>) {
     match model.rsplit_once('@') {

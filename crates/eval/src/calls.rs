@@ -1,8 +1,11 @@
 //! How many calls a plan or a check takes at most, for a forecast.
 
-use rehearsal_core::{Case, Check, JudgeSpec, Message, Metric, ModelSpec, Plan, Provider};
+use rehearsal_core::{
+    Case, Check, JudgeSpec, Message, Metric, ModelSpec, Plan, Provider, count_replies,
+};
 
 use crate::judge::{calls_for, probes};
+use crate::simulator::most_local_calls;
 
 /// Calls to the model in each role.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -19,15 +22,9 @@ pub fn most_calls(plan: &Plan) -> Calls {
     let mut calls = Calls::default();
     let trials = u64::from(plan.trials);
     for case in &plan.cases {
-        let kept = case.kept_turns() as u64;
-        let scripted = kept + case.inputs.len() as u64;
         let exchanges = most_exchanges(case);
-        calls.target += trials * (exchanges - kept);
-        let dictated =
-            case.user.iter().flat_map(|user| &user.script).filter(|it| it.verbatim).count();
-        let written = (exchanges - scripted).saturating_sub(dictated as u64);
-        // A local simulator is first asked whether it has finished.
-        calls.simulator += trials * written * if is_local(plan.simulator.as_ref()) { 2 } else { 1 };
+        calls.target += trials * (exchanges - case.kept_turns() as u64);
+        calls.simulator += trials * simulator_calls(case, is_local(plan.simulator.as_ref()));
         if case.augmenter.as_ref().is_some_and(|augmenter| augmenter.needs_generator()) {
             calls.generator += trials * exchanges;
         }
@@ -46,13 +43,25 @@ pub fn most_judge_calls(plan: &Plan, judge: &ModelSpec) -> u64 {
     u64::from(plan.trials) * cases.sum::<u64>() + tests.sum::<u64>()
 }
 
+fn simulator_calls(case: &Case, is_local: bool) -> u64 {
+    let Some(user) = &case.user else { return 0 };
+    let is_dictated = |turn: u32| user.script.iter().any(|it| it.verbatim && it.turn == turn);
+    let opens_on_reply = case.history.last().is_some_and(Message::is_reply);
+    let calls = |turn: u32| match is_local {
+        true => most_local_calls(user, turn, turn > 1 || opens_on_reply),
+        false => 1,
+    };
+    let first = (case.kept_turns() + case.inputs.len()) as u32 + 1;
+    (first..=user.max_turns).filter(|turn| !is_dictated(*turn)).map(calls).sum()
+}
+
 fn most_exchanges(case: &Case) -> u64 {
     let scripted = (case.kept_turns() + case.inputs.len()) as u64;
     scripted.max(case.user.as_ref().map_or(0, |user| user.max_turns.into()))
 }
 
 pub fn replies(messages: &[Message]) -> u64 {
-    messages.iter().filter(|message| message.is_reply()).count() as u64
+    count_replies(messages).into()
 }
 
 /// The calls that grading a conversation of this many replies takes.

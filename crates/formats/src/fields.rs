@@ -39,15 +39,6 @@ pub(crate) fn list<'a>(object: &'a Value, names: &[&str]) -> &'a [Value] {
     field(object, names).and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
-/// A text as it is, and anything else as JSON.
-pub(crate) fn as_text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
-}
-
 /// A value out of the texts in which tools encode JSON, some of them twice over.
 pub(crate) fn decoded(value: &Value) -> Value {
     let encoded = value.as_str().filter(|text| text.trim_start().starts_with(['{', '[', '"']));

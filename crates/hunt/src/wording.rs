@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
+use rehearsal_core::is_among;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// Words after which a thing is named.
@@ -29,10 +30,6 @@ static COMMON: LazyLock<HashSet<&str>> =
 
 fn words(text: &str) -> impl Iterator<Item = String> {
     text.unicode_words().map(|word| word.to_lowercase().replace('’', "'"))
-}
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
 
 /// The starts of the words that carry meaning. Numbers are left out, as they vary in one reply.

@@ -10,6 +10,7 @@ mod clusters;
 mod conclusion;
 mod confusion;
 mod correction;
+mod figures;
 mod grid;
 mod groups;
 mod interval;
@@ -34,6 +35,7 @@ pub use clusters::{Cluster, blend, cluster, similarity};
 pub use conclusion::{Conclusion, conclude};
 pub use confusion::Confusion;
 pub use correction::{Estimate, PredictionPowered, prediction_powered, rogan_gladen};
+pub use figures::{counted, kappa_range, kappa_text, percent, percent_range};
 pub use grid::{GridCell, GridRow, grid};
 pub use interval::{CONFIDENCE, Clustered, Counts, clustered, quantile, wilson, wilson_at};
 pub use judges::{
@@ -54,14 +56,3 @@ pub use trust::{
     Calibration, Checked, Corrected, CorrectionMethod, CriterionTrust, Standing, Trust, trust,
     trust_by_criterion,
 };
-
-/// A count with its noun, such as `1 error` or `3 errors`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Never rounds to all or nothing what is not.
-pub fn percent(share: f64) -> String {
-    let is_extreme = share <= 0.0 || share >= 1.0;
-    format!("{:.1}%", if is_extreme { share } else { share.clamp(0.001, 0.999) } * 100.0)
-}

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use rehearsal_core::{Conversation, Ending, Judgment, RunId, Trial, preview};
+use rehearsal_core::{Conversation, Ending, Judgment, RunId, Trial, on_one_line, preview};
 use rehearsal_formats::labels::LabelRow;
 use rehearsal_store::Results;
 use serde_json::json;
@@ -127,5 +127,5 @@ fn subjects<'a>(conversation: &'a Conversation, row: &LabelRow) -> Vec<&'a Judgm
 
 /// Without the differences of case and spacing that retyping brings.
 fn folded(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    on_one_line(text).to_lowercase()
 }

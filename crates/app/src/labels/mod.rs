@@ -5,7 +5,9 @@ mod matching;
 mod question;
 mod queues;
 
-use rehearsal_core::{Chosen, Conversation, ConversationId, Judgment, Provenance, preview};
+use rehearsal_core::{
+    Chosen, Conversation, ConversationId, Judgment, Provenance, on_one_line, preview,
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -128,7 +130,7 @@ fn keep_blindness(label: &mut Judgment, standing: &[Judgment]) {
 }
 
 fn reviewer_name(typed: &str) -> Result<String, String> {
-    let name = typed.split_whitespace().collect::<Vec<_>>().join(" ");
+    let name = on_one_line(typed);
     match name.chars().count() {
         0 => Err("the reviewer's name is empty; labels need one to be told apart".to_owned()),
         1..=MAX_NAME_CHARACTERS => Ok(name),

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures::{StreamExt, TryStreamExt, stream};
+use rehearsal_core::worker::FULL_BATCH;
 use rehearsal_core::{
     Assessment, Check, Head, ModelError, ModelSpec, Provider, TaughtJudge, View, Views,
 };
@@ -27,9 +28,6 @@ use crate::{
 use findings::{Mark, findings};
 use material::{Answer, Item, Material, check_enough, with_notes};
 pub(crate) use memory::{Keeps, Remembering};
-
-/// Enough to fill the engine's batch.
-const AT_ONCE: usize = 8;
 
 /// How many unlabelled conversations the new judge looks at, and how many of them it suggests.
 const CANDIDATES: usize = 20;
@@ -180,7 +178,7 @@ impl App {
             self.emit(Event::Teaching { name: name.to_owned(), done, total });
             Ok(views)
         };
-        stream::iter(0..items.len()).map(read).buffered(AT_ONCE).try_collect().await
+        stream::iter(0..items.len()).map(read).buffered(FULL_BATCH).try_collect().await
     }
 }
 

@@ -1,6 +1,8 @@
 //! What went wrong in one conversation, as the few texts that say it.
 
-use rehearsal_core::{Conversation, Detail, Grade, Graded, Judgment, Outcome, Trial, preview};
+use rehearsal_core::{
+    Conversation, Detail, Grade, Graded, Judgment, Outcome, Trial, preview, shortened_line,
+};
 
 use super::ThemeExample;
 
@@ -46,8 +48,11 @@ impl Failure {
             faults.push(Fault {
                 check: verdict.check.clone(),
                 kind: verdict.kind.clone(),
-                reason: shortened(&reason.unwrap_or_default()),
-                reply: shortened(cited.or(replies.last()).map_or("", |it| &it.content)),
+                reason: shortened_line(&reason.unwrap_or_default(), MOST_CHARACTERS),
+                reply: shortened_line(
+                    cited.or(replies.last()).map_or("", |it| &it.content),
+                    MOST_CHARACTERS,
+                ),
             });
         }
         Self { trial: conversation.trial, faults }
@@ -108,11 +113,4 @@ fn cited(verdict: &Judgment) -> Option<usize> {
 fn worst_grade(verdict: &Judgment) -> Option<&Graded> {
     let Some(Detail::Grades { grades, .. }) = &verdict.detail else { return None };
     grades.iter().filter(|it| it.verdict != Grade::Fully).max_by_key(|it| it.verdict as usize)
-}
-
-fn shortened(text: &str) -> String {
-    let spaced = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
-    let mut characters = spaced.flat_map(str::chars);
-    let start: String = characters.by_ref().take(MOST_CHARACTERS).collect();
-    if characters.next().is_some() { start + "…" } else { start }
 }

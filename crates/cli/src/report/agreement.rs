@@ -1,7 +1,7 @@
 //! How judges did against verdicts that are known: a suite's judge tests, and labels.
 
 use console::style;
-use rehearsal_app::{Agreement, JudgeTests, LeftOut};
+use rehearsal_app::{Agreement, JudgeTests, LeftOut, kappa_range, kappa_text};
 use rehearsal_core::{JudgeTestResult, Outcome, preview};
 
 use super::conversation::badge;
@@ -53,7 +53,7 @@ fn figures(heading: &str, agreement: &[Agreement]) -> String {
             [
                 inert(&it.judge),
                 accuracy,
-                kappa(it.kappa, None),
+                kappa_text(it.kappa, None),
                 kept,
                 caught,
                 it.errors.to_string(),
@@ -68,13 +68,4 @@ fn figures(heading: &str, agreement: &[Agreement]) -> String {
 
 pub fn share(rate: Option<f64>, part: u64, whole: u64) -> String {
     rate.map_or("unavailable".to_owned(), |rate| format!("{} ({part}/{whole})", percent(rate)))
-}
-
-pub fn kappa(kappa: Option<f64>, interval: Option<[f64; 2]>) -> String {
-    let range = interval.map(|it| format!(" ({})", kappa_range(it))).unwrap_or_default();
-    kappa.map_or("undefined".to_owned(), |kappa| format!("{kappa:.2}{range}"))
-}
-
-fn kappa_range([low, high]: [f64; 2]) -> String {
-    format!("{low:.2} to {high:.2}")
 }

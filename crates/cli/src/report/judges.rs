@@ -3,11 +3,11 @@
 use console::style;
 use rehearsal_app::{
     Comparison, Concord, Disagreement, Effort, JudgeComparison, JudgePair, PairedTest,
-    ProbabilityCurve, Reviewers,
+    ProbabilityCurve, Reviewers, kappa_text,
 };
 use rehearsal_core::{RunId, preview};
 
-use super::agreement::{self, kappa, share};
+use super::agreement::{self, share};
 use super::conversation::badge;
 use super::joined;
 use crate::output::{cell, counted, dollars, inert, interval, percent, table};
@@ -98,7 +98,7 @@ fn concord(first: &str, second: &str, both: &Concord) -> [String; 5] {
         name(second),
         share(both.agreement, both.agreed, both.n),
         interval(both.agreement_interval),
-        kappa(both.kappa, both.kappa_interval),
+        kappa_text(both.kappa, both.kappa_interval),
     ]
 }
 
@@ -147,7 +147,7 @@ fn tests(pairs: &[JudgePair]) -> Option<String> {
 fn between_reviewers(reviewers: &Reviewers) -> String {
     let Reviewers { shared, alpha, reading, pairs } = reviewers;
     let rows: Vec<_> = pairs.iter().map(|it| concord(&it.first, &it.second, &it.concord)).collect();
-    let (alpha, items) = (kappa(*alpha, None), counted(*shared, "shared item"));
+    let (alpha, items) = (kappa_text(*alpha, None), counted(*shared, "shared item"));
     let body =
         format!("{}Krippendorff's alpha is {alpha} on {items}. {reading}", table(CONCORD, &rows));
     titled("Agreement between reviewers", &body)

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::reading::{Paths, Reading};
 use super::template::Scope;
-use super::{Bot, Channel, rejected, time_limit};
+use super::{Channel, Chatbot, rejected, time_limit};
 use crate::Environment;
 use crate::programs::{Launcher, Process};
 use crate::reasoning::ReasoningFilter;
@@ -34,15 +34,22 @@ pub(super) struct Program {
     variables: Value,
 }
 
-pub(super) fn open(bot: &Bot, target: &CommandTarget, case: &Case) -> Result<Program, ModelError> {
-    Ok(Program { process: bot.launcher.start(&target.command)?, variables: json!(case.variables) })
+pub(super) fn open(
+    chatbot: &Chatbot,
+    target: &CommandTarget,
+    case: &Case,
+) -> Result<Program, ModelError> {
+    Ok(Program {
+        process: chatbot.launcher.start(&target.command)?,
+        variables: json!(case.variables),
+    })
 }
 
 #[async_trait]
 impl Channel for Program {
     async fn exchange(
         &mut self,
-        bot: &Bot,
+        chatbot: &Chatbot,
         scope: &Scope,
         reading: &mut Reading<'_>,
     ) -> Result<(), ModelError> {
@@ -52,7 +59,7 @@ impl Channel for Program {
         let line = json!({ "messages": scope.messages(), "variables": self.variables });
         reading.restart();
         self.process.write(format!("{line}\n"));
-        let answer = read_answer(&mut self.process, bot.timeout, reading).await?;
+        let answer = read_answer(&mut self.process, chatbot.timeout, reading).await?;
         reading.take_whole(answer.to_string().as_bytes())
     }
 }

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::cookies::Cookies;
 use super::reading::Reading;
 use super::template::Scope;
-use super::{Bot, Channel, request, stream};
+use super::{Channel, Chatbot, request, stream};
 use crate::network::{NO_CONNECTION, host};
 use crate::retry::{Failure, Pace, Retries, Setback, wait_hint};
 use crate::sse::without_bom;
@@ -29,7 +29,7 @@ pub(super) enum Repeat {
 }
 
 pub(super) async fn open(
-    bot: &Bot,
+    chatbot: &Chatbot,
     target: &HttpTarget,
     scope: &Scope,
     reading: &mut Reading<'_>,
@@ -38,10 +38,10 @@ pub(super) async fn open(
     if let Some(opening) = &target.open {
         let request = request::build(opening, scope)?;
         let (mut response, _turn) =
-            send(bot, &request, Repeat::Harmless, &mut cookies, reading).await?;
-        let left = time_left(bot, reading);
+            send(chatbot, &request, Repeat::Harmless, &mut cookies, reading).await?;
+        let left = time_left(chatbot, reading);
         let body = timeout(left, stream::read_whole(&mut response, reading)).await;
-        let body = body.unwrap_or_else(|_| Err(unfinished(bot, reading)))?;
+        let body = body.unwrap_or_else(|_| Err(unfinished(chatbot, reading)))?;
         reading.notice(&serde_json::from_slice(without_bom(&body)).unwrap_or_default());
         if let (Some(path), None) = (&target.paths.session_id, &reading.session_id) {
             return Err(reading.malformed(&format!(
@@ -57,45 +57,46 @@ impl Channel for Http {
     /// Once a chatbot has accepted a message, a failure is final: it would hear the message twice.
     async fn exchange(
         &mut self,
-        bot: &Bot,
+        chatbot: &Chatbot,
         scope: &Scope,
         reading: &mut Reading<'_>,
     ) -> Result<(), ModelError> {
         let request = request::build(&self.target.request, scope)?;
-        let has_id = bot.uses.has("conversation_id") || bot.uses.has("session_id");
+        let has_id = chatbot.uses.has("conversation_id") || chatbot.uses.has("session_id");
         let remembers = has_id || !self.cookies.is_empty();
         let repeat = if remembers { Repeat::Remembered } else { Repeat::Harmless };
-        let (response, _turn) = send(bot, &request, repeat, &mut self.cookies, reading).await?;
-        let left = time_left(bot, reading);
+        let (response, _turn) = send(chatbot, &request, repeat, &mut self.cookies, reading).await?;
+        let left = time_left(chatbot, reading);
         let read = timeout(left, stream::read_answer(response, self.target.stream, reading)).await;
-        read.unwrap_or_else(|_| Err(unfinished(bot, reading)))
+        read.unwrap_or_else(|_| Err(unfinished(chatbot, reading)))
     }
 }
 
 /// Tries until the request is accepted. The place in the host's queue comes with the response, to
 /// be held while its body is read.
 pub(super) async fn send(
-    bot: &Bot,
+    chatbot: &Chatbot,
     request: &Request,
     repeat: Repeat,
     cookies: &mut Cookies,
     reading: &mut Reading<'_>,
 ) -> Result<(Response, impl Send + use<>), ModelError> {
     let host = host(request.url());
-    let mut retries = Retries::new(&bot.network, host.clone());
+    let mut retries = Retries::new(&chatbot.network, host.clone());
     loop {
         let mut request = request.try_clone().expect("a body of text can be copied");
         cookies.add_to(&mut request);
-        let turn = bot.network.turn(&host).await;
+        let turn = chatbot.network.turn(&host).await;
         reading.restart();
-        let failure = match timeout(bot.timeout, attempt(bot, request, cookies, reading)).await {
-            Ok(Ok(response)) => return Ok((response, turn)),
-            Ok(Err(failure)) => failure,
-            Err(_) => reworded(Failure::timed_out(&host, bot.timeout)),
-        };
+        let failure =
+            match timeout(chatbot.timeout, attempt(chatbot, request, cookies, reading)).await {
+                Ok(Ok(response)) => return Ok((response, turn)),
+                Ok(Err(failure)) => failure,
+                Err(_) => reworded(Failure::timed_out(&host, chatbot.timeout)),
+            };
         drop(turn);
         match failure {
-            Failure::Passing(setback) if !bot.retries => return Err(setback.error),
+            Failure::Passing(setback) if !chatbot.retries => return Err(setback.error),
             Failure::Passing(Setback { mut error, reason, .. })
                 if repeat == Repeat::Remembered
                     && reading.status.is_none()
@@ -110,12 +111,12 @@ pub(super) async fn send(
 }
 
 async fn attempt(
-    bot: &Bot,
+    chatbot: &Chatbot,
     request: Request,
     cookies: &mut Cookies,
     reading: &mut Reading<'_>,
 ) -> Result<Response, Failure> {
-    let mut response = bot.network.send(request).await?;
+    let mut response = chatbot.network.send(request).await?;
     let status = response.status();
     reading.status = Some(status.as_u16());
     cookies.keep(&response);
@@ -161,15 +162,15 @@ fn reworded(mut failure: Failure) -> Failure {
     failure
 }
 
-pub(super) fn time_left(bot: &Bot, reading: &Reading<'_>) -> Duration {
-    bot.timeout.saturating_sub(Duration::from_millis(reading.elapsed_ms()))
+pub(super) fn time_left(chatbot: &Chatbot, reading: &Reading<'_>) -> Duration {
+    chatbot.timeout.saturating_sub(Duration::from_millis(reading.elapsed_ms()))
 }
 
-pub(super) fn unfinished(bot: &Bot, reading: &Reading<'_>) -> ModelError {
+pub(super) fn unfinished(chatbot: &Chatbot, reading: &Reading<'_>) -> ModelError {
     let problem = format!(
         "the answer timed out after {} s; raise the target's timeout, or check that `done` \
          matches the answer's last piece",
-        bot.timeout.as_secs_f64()
+        chatbot.timeout.as_secs_f64()
     );
     reading.fault(ModelErrorKind::Transport, &problem)
 }

@@ -42,7 +42,7 @@ pub fn remote_target(
     env: &Environment,
     network: &Network,
 ) -> Result<Box<dyn Target>, ModelError> {
-    Ok(Box::new(Remote(Arc::new(Bot::new(spec, folder, env, network)?))))
+    Ok(Box::new(Remote(Arc::new(Chatbot::new(spec, folder, env, network)?))))
 }
 
 /// The servers that a target's cases reach, each with the variables whose values it is sent.
@@ -88,7 +88,7 @@ fn requests(spec: &TargetSpec) -> Vec<RequestTemplate> {
 }
 
 /// What all conversations with a chatbot share.
-struct Bot {
+struct Chatbot {
     spec: TargetSpec,
     paths: Paths,
     uses: Uses,
@@ -107,13 +107,13 @@ struct Bot {
 trait Channel: Send {
     async fn exchange(
         &mut self,
-        bot: &Bot,
+        chatbot: &Chatbot,
         scope: &Scope,
         reading: &mut Reading<'_>,
     ) -> Result<(), ModelError>;
 }
 
-impl Bot {
+impl Chatbot {
     fn new(
         spec: &TargetSpec,
         folder: &Path,
@@ -180,14 +180,14 @@ impl Bot {
                 Box::new(websocket::open(self, socket, &scope, reading).await?)
             }
             TargetSpec::Command(command) => Box::new(command::open(self, command, case)?),
-            _ => unreachable!("a bot is made of no other target"),
+            _ => unreachable!("a chatbot is made of no other target"),
         };
         scope.keep_session(reading.session_id.take());
         Ok((channel, scope))
     }
 }
 
-struct Remote(Arc<Bot>);
+struct Remote(Arc<Chatbot>);
 
 #[async_trait]
 impl Target for Remote {
@@ -195,12 +195,12 @@ impl Target for Remote {
         let mut reading = Reading::new(&self.0.paths, &self.0.secrets, &|_| {});
         let connected = self.0.connect(case, &mut reading).await;
         let (channel, scope) = connected.map_err(|error| reading.explain(error))?;
-        Ok(Box::new(Conversation { bot: self.0.clone(), channel, scope }))
+        Ok(Box::new(Conversation { chatbot: self.0.clone(), channel, scope }))
     }
 }
 
 struct Conversation {
-    bot: Arc<Bot>,
+    chatbot: Arc<Chatbot>,
     channel: Box<dyn Channel>,
     scope: Scope,
 }
@@ -213,8 +213,8 @@ impl Session for Conversation {
         on_text: TextSink<'_>,
     ) -> Result<(), ModelError> {
         self.scope.follow(transcript);
-        let mut reading = Reading::new(&self.bot.paths, &self.bot.secrets, on_text);
-        let exchanged = self.channel.exchange(&self.bot, &self.scope, &mut reading).await;
+        let mut reading = Reading::new(&self.chatbot.paths, &self.chatbot.secrets, on_text);
+        let exchanged = self.channel.exchange(&self.chatbot, &self.scope, &mut reading).await;
         let said = exchanged.and_then(|()| reading.finish(transcript.len()));
         transcript.extend(said.map_err(|error| reading.explain(error))?);
         self.scope.keep_session(reading.session_id);

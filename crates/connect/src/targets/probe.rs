@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::Bot;
+use super::Chatbot;
 use super::reading::Reading;
 use crate::programs::Secrets;
 use crate::{Environment, Network};
@@ -42,12 +42,12 @@ pub async fn try_target(
     env: &Environment,
     network: &Network,
 ) -> Probe {
-    let bot = match Bot::new(spec, folder, env, network) {
-        Ok(bot) => Bot { retries: false, ..bot },
+    let chatbot = match Chatbot::new(spec, folder, env, network) {
+        Ok(chatbot) => Chatbot { retries: false, ..chatbot },
         Err(error) => return Probe { error: Some(error.message), ..Probe::default() },
     };
-    let mut reading = Reading::new(&bot.paths, &bot.secrets, &|_| {});
-    let (reply, error) = match ask(&bot, case, message, &mut reading).await {
+    let mut reading = Reading::new(&chatbot.paths, &chatbot.secrets, &|_| {});
+    let (reply, error) = match ask(&chatbot, case, message, &mut reading).await {
         Ok(said) => (said.into_iter().rfind(Message::is_reply).map(|said| said.content), None),
         Err(error) => (None, Some(reading.explain(error).message)),
     };
@@ -56,15 +56,15 @@ pub async fn try_target(
 }
 
 async fn ask(
-    bot: &Bot,
+    chatbot: &Chatbot,
     case: &Case,
     message: &str,
     reading: &mut Reading<'_>,
 ) -> Result<Vec<Message>, ModelError> {
-    let (mut channel, mut scope) = bot.connect(case, reading).await?;
+    let (mut channel, mut scope) = chatbot.connect(case, reading).await?;
     let transcript = [case.history.as_slice(), &[Message::user(message)]].concat();
     scope.follow(&transcript);
-    channel.exchange(bot, &scope, reading).await?;
+    channel.exchange(chatbot, &scope, reading).await?;
     reading.finish(transcript.len())
 }
 

@@ -1,12 +1,12 @@
 //! Turns a request's templates into what is sent.
 
-use rehearsal_core::{ModelError, RequestTemplate};
+use rehearsal_core::{ModelError, RequestTemplate, as_text, sole_expression};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Request};
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::template::{Escape, Scope, as_text, percent_encode, sole_expression};
+use super::template::{Escape, Scope, percent_encode};
 use super::{address, rejected};
 
 const JSON: &str = "application/json";

@@ -7,7 +7,10 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{AutoEscape, Error, ErrorKind, UndefinedBehavior};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rehearsal_core::{Case, Message, ModelError, ModelErrorKind, RequestTemplate, Role, preview};
+use rehearsal_core::{
+    Case, Message, ModelError, ModelErrorKind, RequestTemplate, Role, as_text, preview,
+    sole_expression,
+};
 use serde_json::{Map, Value, json};
 
 use super::rejected;
@@ -111,7 +114,7 @@ impl Uses {
                 ModelErrorKind::Unavailable,
                 format!(
                     "the target uses env.{name}, which is not set; set {name} in the environment \
-                     or in a .env file beside the suite"
+                     or in a .env file beside the suite, or choose Save a secret in the app"
                 ),
             )),
         };
@@ -186,21 +189,6 @@ impl Scope {
 
     fn evaluate(&self, expression: &str) -> Result<Value, Error> {
         to_json(&Escape::Plain.engine().compile_expression(expression)?.eval(Serde(&self.values))?)
-    }
-}
-
-pub(super) fn sole_expression(text: &str) -> Option<&str> {
-    let inside = text.strip_prefix("{{")?.strip_suffix("}}")?;
-    let trims_space = inside.starts_with(['-', '+']) || inside.ends_with(['-', '+']);
-    (!inside.contains("{{") && !inside.contains("}}") && !trims_space).then_some(inside)
-}
-
-/// A text as it is, nothing for null, and anything else as JSON.
-pub(super) fn as_text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        _ => value.to_string(),
     }
 }
 

@@ -1,9 +1,8 @@
 //! The tools that a chatbot says it called.
 
-use rehearsal_core::{Message, Role, ToolCall};
+use rehearsal_core::{Message, Role, ToolCall, as_text};
 use serde_json::{Value, json};
 
-use super::template::as_text;
 use crate::programs::Secrets;
 
 const MAX_CALLS: usize = 1000;

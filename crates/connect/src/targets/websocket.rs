@@ -21,7 +21,7 @@ use super::cookies::Cookies;
 use super::http::Repeat;
 use super::reading::Reading;
 use super::template::Scope;
-use super::{Bot, Channel, http, request};
+use super::{Channel, Chatbot, http, request};
 use crate::network::{MAX_REPLY_BYTES, host};
 
 /// A greeting, or a reply whose end is not marked, is over after this much silence.
@@ -43,15 +43,15 @@ pub(super) fn handshake(target: &WebSocketTarget) -> RequestTemplate {
 }
 
 pub(super) async fn open(
-    bot: &Bot,
+    chatbot: &Chatbot,
     target: &WebSocketTarget,
     scope: &Scope,
     reading: &mut Reading<'_>,
 ) -> Result<Socket, ModelError> {
-    let mut socket = connect(bot, target, scope, reading).await?;
-    let introduced = timeout(bot.timeout, async {
+    let mut socket = connect(chatbot, target, scope, reading).await?;
+    let introduced = timeout(chatbot.timeout, async {
         let Some(opening) = &target.open else { return Ok(()) };
-        socket.send(bot, opening, scope).await?;
+        socket.send(chatbot, opening, scope).await?;
         while target.paths.session_id.is_some() && reading.session_id.is_none() {
             socket.overhear(reading).await?;
         }
@@ -71,7 +71,7 @@ pub(super) async fn open(
 }
 
 async fn connect(
-    bot: &Bot,
+    chatbot: &Chatbot,
     target: &WebSocketTarget,
     scope: &Scope,
     reading: &mut Reading<'_>,
@@ -88,7 +88,8 @@ async fn connect(
         request.headers_mut().insert(name, HeaderValue::from_str(value).expect("it is ASCII"));
     }
     let cookies = &mut Cookies::default();
-    let (response, _turn) = http::send(bot, &request, Repeat::Harmless, cookies, reading).await?;
+    let (response, _turn) =
+        http::send(chatbot, &request, Repeat::Harmless, cookies, reading).await?;
     let (url, status) = (request.url().clone(), response.status().as_u16());
     let accept = response.headers().get(header::SEC_WEBSOCKET_ACCEPT);
     let accepted = accept.is_some_and(|accept| *accept == derive_accept_key(key.as_bytes()));
@@ -109,19 +110,19 @@ async fn connect(
 impl Channel for Socket {
     async fn exchange(
         &mut self,
-        bot: &Bot,
+        chatbot: &Chatbot,
         scope: &Scope,
         reading: &mut Reading<'_>,
     ) -> Result<(), ModelError> {
-        let _turn = bot.network.turn(&host(&self.url)).await;
+        let _turn = chatbot.network.turn(&host(&self.url)).await;
         // What came before a message is no answer to it.
         while let Some(heard) = self.overhear(reading).now_or_never() {
             heard?;
         }
         reading.restart();
-        let marks_end = bot.paths.written.done.is_some();
-        let answered = timeout(bot.timeout, async {
-            self.send(bot, &self.body.clone(), scope).await?;
+        let marks_end = chatbot.paths.written.done.is_some();
+        let answered = timeout(chatbot.timeout, async {
+            self.send(chatbot, &self.body.clone(), scope).await?;
             while !reading.is_done && (marks_end || !reading.has_text()) {
                 let frame = self.receive(reading).await?;
                 reading.take_piece(&frame)?;
@@ -129,15 +130,15 @@ impl Channel for Socket {
             Ok(())
         });
         answered.await.unwrap_or_else(|_| {
-            let path_missed = bot.paths.written.reply.is_some() && !reading.has_text();
+            let path_missed = chatbot.paths.written.reply.is_some() && !reading.has_text();
             Err(if path_missed && !reading.raw().is_empty() {
                 reading.no_reply("found nothing before the answer timed out")
             } else {
-                http::unfinished(bot, reading)
+                http::unfinished(chatbot, reading)
             })
         })?;
-        let rest = timeout(http::time_left(bot, reading) + QUIET, self.hear_out(reading)).await;
-        rest.unwrap_or_else(|_| Err(http::unfinished(bot, reading)))
+        let rest = timeout(http::time_left(chatbot, reading) + QUIET, self.hear_out(reading)).await;
+        rest.unwrap_or_else(|_| Err(http::unfinished(chatbot, reading)))
     }
 }
 
@@ -162,9 +163,14 @@ impl Socket {
         Ok(())
     }
 
-    async fn send(&mut self, bot: &Bot, template: &Value, scope: &Scope) -> Result<(), ModelError> {
+    async fn send(
+        &mut self,
+        chatbot: &Chatbot,
+        template: &Value,
+        scope: &Scope,
+    ) -> Result<(), ModelError> {
         let (text, _) = request::body(template, None, scope)?;
-        bot.network.record(&self.url, text.len());
+        chatbot.network.record(&self.url, text.len());
         let sent = self.frames.send(Frame::text(text)).await;
         sent.map_err(|error| ModelError::new(ModelErrorKind::Transport, self.closed(error)))
     }

@@ -1,7 +1,7 @@
 //! Words a case's brief from what some real users asked.
 
 use minijinja::context;
-use rehearsal_core::{Finish, Message, ModelError, ModelErrorKind, Request};
+use rehearsal_core::{Finish, Message, ModelError, ModelErrorKind, Request, on_one_line};
 use serde_json::json;
 
 use crate::Actor;
@@ -36,10 +36,8 @@ pub async fn word_scenario(
     let reply = generator.ask(&request).await?;
     let wording = lenient_json::pieces(&reply.content).into_iter().find_map(|piece| {
         let Piece::Object(object, _) = piece else { return None };
-        let field = |key: &str| {
-            let words = Vec::from_iter(object.get(key)?.as_str()?.split_whitespace());
-            (!words.is_empty()).then(|| words.join(" "))
-        };
+        let field =
+            |key: &str| Some(on_one_line(object.get(key)?.as_str()?)).filter(|it| !it.is_empty());
         Some(ScenarioWording { name: field("topic")?.to_lowercase(), brief: field("brief")? })
     });
     wording.filter(|_| reply.finish == Finish::Complete).ok_or_else(|| {

@@ -1,7 +1,9 @@
 //! A judge that writes its verdict as JSON.
 
 use minijinja::context;
-use rehearsal_core::{Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage};
+use rehearsal_core::{
+    Finish, Message, ModelError, ModelErrorKind, Reply, Request, Usage, count_replies,
+};
 use serde_json::Value;
 
 use super::Effort;
@@ -73,7 +75,7 @@ impl Hosted<'_> {
     }
 
     pub fn replies(&self) -> u32 {
-        crate::calls::replies(self.messages) as u32
+        count_replies(self.messages)
     }
 }
 

@@ -9,6 +9,7 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use rehearsal_core::on_one_line;
 
 use super::comparing;
 
@@ -127,7 +128,7 @@ pub fn probes(criterion: &str) -> Vec<Probe> {
 
 /// The same, with `otherwise` for each sentence that the rules do not recognise.
 pub(super) fn probes_or(criterion: &str, otherwise: impl Fn(&str) -> Probe) -> Vec<Probe> {
-    let text = criterion.split_whitespace().collect::<Vec<_>>().join(" ").replace('’', "'");
+    let text = on_one_line(criterion).replace('’', "'");
     let sentences =
         if text.contains(['"', '“']) { vec![&*text] } else { split(&text, &SENTENCE_BREAK) };
     sentences

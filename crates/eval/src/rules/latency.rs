@@ -1,6 +1,6 @@
 //! The check on how long the user waited.
 
-use rehearsal_core::{Check, Judgment, Message, Role};
+use rehearsal_core::{Check, Judgment, Message, Role, count_replies};
 
 use super::cite;
 
@@ -34,7 +34,7 @@ fn waits(messages: &[Message]) -> Vec<Wait> {
     let mut turn = 0;
     let mut waits = Vec::new();
     for work in messages.split(|message| message.role == Role::User || message.history) {
-        let replies = work.iter().filter(|message| message.is_reply()).count() as u32;
+        let replies = count_replies(work);
         turn += replies;
         if replies > 0 {
             let times = work.iter().filter_map(|message| message.latency_ms);

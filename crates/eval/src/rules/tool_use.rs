@@ -1,6 +1,6 @@
 //! Checks on what the chatbot did with its tools, whatever it says that it did.
 
-use rehearsal_core::{Check, Judgment, Message, Role, ToolCall, ToolMatch, preview};
+use rehearsal_core::{Check, Judgment, Message, Role, ToolCall, ToolMatch, count_replies, preview};
 use serde_json::{Map, Value};
 
 use crate::tools::{has_all, is_refusal};
@@ -131,7 +131,7 @@ fn longest_common_subsequence(expected: &[String], called: &[&str]) -> usize {
 }
 
 fn attempts(messages: &[Message]) -> Vec<Attempt<'_>> {
-    let all_replies = messages.iter().filter(|message| message.is_reply()).count() as u32;
+    let all_replies = count_replies(messages);
     let mut replies = 0;
     let mut attempts = Vec::new();
     for step in messages.chunk_by(|_, next| next.role == Role::Tool) {

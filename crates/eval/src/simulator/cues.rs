@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rehearsal_core::{Message, Role, is_closing_mark};
+use rehearsal_core::{Message, Role, is_among, is_closing_mark};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::wording::{is_among, words};
+use super::wording::words;
 
 /// The marker, with any emphasis that a model wraps it in.
 static END_MARKER: LazyLock<Regex> =

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use rehearsal_core::{
     LENGTH_BANDS, Occasion, Persona, Role, Trait, Typing, begins_in_lower_case, count_words,
-    is_closing_mark, is_unpunctuated, length_band,
+    is_among, is_closing_mark, is_unpunctuated, length_band,
 };
 
-use super::wording::{is_among, words};
+use super::wording::words;
 use super::{Moment, Simulator, cues};
 
 /// Fewer samples than this say little about lengths.

@@ -6,7 +6,7 @@
 //! engine finds the rest in its cache.
 
 use minijinja::context;
-use rehearsal_core::{Message, Persona, Question, Request, Role, count_words};
+use rehearsal_core::{Message, Persona, Question, Request, Role, count_words, on_one_line};
 
 use super::intent::qualities;
 use super::{Moment, Simulator};
@@ -96,8 +96,4 @@ fn user_line(text: &str) -> String {
 fn label(words: u32, notes: &[String]) -> String {
     let notes: String = notes.iter().map(|note| format!(", {}", on_one_line(note))).collect();
     format!("User ({words} word{}{notes}):", if words == 1 { "" } else { "s" })
-}
-
-fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

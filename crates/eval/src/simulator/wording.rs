@@ -2,28 +2,24 @@
 
 use std::collections::HashSet;
 
+use rehearsal_core::{is_among, plain_words};
+
 const FILLERS: &str = "a about an and any are as at be can could did do does for from get give has \
      have her his how i in is it its like may me my need of on or our please s tell that the their \
      them there they this to us want was we what when where which who will with would you your";
 
-/// A text's words in lower case, without punctuation.
 pub(super) fn words(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
+    plain_words(text).collect()
 }
 
 /// The starts of the words that carry meaning, so that "ordered" meets "order".
 pub(super) fn stems(text: &str) -> HashSet<String> {
-    let meaningful = words(text).into_iter().filter(|word| !is_among(FILLERS, word));
+    let meaningful = plain_words(text).filter(|word| !is_among(FILLERS, word));
     let stem = |word: String| match word.chars().all(char::is_alphabetic) {
         true => word.strip_suffix('s').unwrap_or(&word).chars().take(5).collect(),
         false => word,
     };
     meaningful.map(stem).collect()
-}
-
-pub(super) fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
 
 /// Whether `text` has all the words of `part` in a row, and they are at least `shortest`.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior};
-use rehearsal_core::{ModelError, ModelErrorKind, preview};
+use rehearsal_core::{ModelError, ModelErrorKind, preview, sole_expression};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -101,12 +101,6 @@ impl Scope {
         });
         filled.map_err(|error| explain(template, &error))
     }
-}
-
-fn sole_expression(text: &str) -> Option<&str> {
-    let inside = text.strip_prefix("{{")?.strip_suffix("}}")?;
-    let trims_space = inside.starts_with(['-', '+']) || inside.ends_with(['-', '+']);
-    (!inside.contains("{{") && !inside.contains("}}") && !trims_space).then_some(inside)
 }
 
 fn evaluate(expression: &str, values: &Map<String, Value>) -> Result<Value, Error> {

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use rehearsal_core::{Conversation, Outcome, preview};
-use rehearsal_report::{Summary, counted, percent};
+use rehearsal_core::{Conversation, Outcome, preview, shortened_line};
+use rehearsal_report::{Summary, counted, kappa_text, percent};
 
-use super::overview::{Split, cast, counts, kappa, range, share};
+use super::overview::{Split, cast, counts, range, share};
 use super::{Conversations, Overview, printable, review};
 
 /// GitHub refuses a comment of over 65,536 characters. The rest is left for what a job adds.
@@ -127,7 +127,7 @@ fn agreement(overview: &Overview) -> String {
             cell(&it.judge),
             counted(it.n, against),
             format!("{} ({})", share(it.accuracy), range(it.accuracy_interval)),
-            kappa(it),
+            kappa_text(it.kappa, it.kappa_interval),
             it.errors.to_string(),
         ]
     });
@@ -169,7 +169,10 @@ fn problem(overview: &Overview, conversation: &Conversation) -> String {
 }
 
 /// Nothing if there are no rows.
-fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+pub(super) fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
     let body: String = rows.map(|row| format!("| {} |\n", row.join(" | "))).collect();
     if body.is_empty() {
         return body;
@@ -178,7 +181,7 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
 }
 
 /// A pipe ends a cell even inside code, and readers disagree on what a backslash before it escapes.
-fn cell(raw: &str) -> String {
+pub(super) fn cell(raw: &str) -> String {
     text(&preview(raw).replace("\\|", "\\ |")).replace('|', "\\|")
 }
 
@@ -201,17 +204,10 @@ pub fn text(raw: &str) -> String {
 }
 
 fn one_line(raw: &str) -> String {
-    let words = raw.split_whitespace().flat_map(|word| [" ", word]).skip(1);
-    let mut characters = words.flat_map(str::chars);
-    let start: String = characters.by_ref().take(MOST_CHARACTERS).collect();
     // These would turn the rest of the line around.
     let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let start = printable(&start).replace(is_override, "\u{fffd}");
-    match characters.next() {
-        Some(_) => start + "…",
-        None if start.is_empty() => "(empty)".to_owned(),
-        None => start,
-    }
+    let line = printable(&shortened_line(raw, MOST_CHARACTERS)).replace(is_override, "\u{fffd}");
+    if line.is_empty() { "(empty)".to_owned() } else { line }
 }
 
 /// A word or a number, with the punctuation of a sentence around it.

@@ -2,7 +2,8 @@
 
 use rehearsal_core::{Conversation, JudgeSpec, Judgment, Outcome, Run, RunStatus, SuiteSetup};
 use rehearsal_report::{
-    Agreement, Breakdown, Conclusion, Corrected, CorrectionMethod, Slice, Summary, counted, percent,
+    Agreement, Breakdown, Conclusion, Corrected, CorrectionMethod, Slice, Summary, counted,
+    percent, percent_range,
 };
 
 #[derive(Debug, Clone)]
@@ -276,14 +277,7 @@ pub(super) fn share(rate: Option<f64>) -> String {
 }
 
 pub(super) fn range(interval: Option<[f64; 2]>) -> String {
-    interval
-        .map_or("–".to_owned(), |[low, high]| format!("{} to {}", percent(low), percent(high)))
-}
-
-pub(super) fn kappa(agreement: &Agreement) -> String {
-    let range = agreement.kappa_interval.map(|[low, high]| format!(" ({low:.2} to {high:.2})"));
-    let known = |kappa| format!("{kappa:.2}{}", range.unwrap_or_default());
-    agreement.kappa.map_or("undefined".to_owned(), known)
+    interval.map_or("–".to_owned(), percent_range)
 }
 
 /// The counts behind a pass rate, with the errors always among them.

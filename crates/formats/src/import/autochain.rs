@@ -1,10 +1,10 @@
 //! A line of AutoChain's workflow evaluation. [`crate::autochain`] writes them.
 
-use rehearsal_core::{Message, Role, preview};
+use rehearsal_core::{Message, Role, as_text, preview};
 use serde_json::Value;
 
 use super::{chat, details};
-use crate::fields::{as_text, field, list, word};
+use crate::fields::{field, list, word};
 use crate::{OutsideVerdict, Recording, messages};
 
 pub(super) fn read(entry: &Value) -> Result<Recording, String> {

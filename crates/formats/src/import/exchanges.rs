@@ -1,10 +1,10 @@
 //! An object that holds one question and its answer, under any of their usual names.
 
-use rehearsal_core::Message;
+use rehearsal_core::{Message, as_text};
 use serde_json::Value;
 
 use super::payload;
-use crate::fields::{as_text, field, is_same_name, list, word};
+use crate::fields::{field, is_same_name, list, word};
 use crate::messages;
 
 pub(super) const QUESTION: &[&str] = &[

@@ -1,10 +1,10 @@
 //! A sample of an Inspect log, in one of its epochs.
 
-use rehearsal_core::Outcome;
+use rehearsal_core::{Outcome, as_text};
 use serde_json::Value;
 
 use super::details;
-use crate::fields::{as_text, at, field, word};
+use crate::fields::{at, field, word};
 use crate::{MAX_FILE_BYTES, OutsideVerdict, Recording, messages};
 
 const SOURCE: &str = "inspect";

@@ -1,10 +1,10 @@
 //! The messages in whatever a program logged as a call's input or output.
 
-use rehearsal_core::{Message, Role};
+use rehearsal_core::{Message, Role, as_text};
 use serde_json::Value;
 
 use super::exchanges::{ANSWER, QUESTION};
-use crate::fields::{as_text, at, decoded, field};
+use crate::fields::{at, decoded, field};
 use crate::messages;
 
 /// Where providers and frameworks keep messages, the outermost first.

@@ -1,11 +1,11 @@
 //! One of promptfoo's results: a test's variables in a prompt, and one provider's output.
 
-use rehearsal_core::{Message, Outcome, Role, preview};
+use rehearsal_core::{Message, Outcome, Role, as_text, preview};
 use serde_json::Value;
 
 use super::details::{self, number};
 use super::payload;
-use crate::fields::{as_text, at, decoded, field, list, word};
+use crate::fields::{at, decoded, field, list, word};
 use crate::{OutsideVerdict, Recording, messages};
 
 const SOURCE: &str = "promptfoo";

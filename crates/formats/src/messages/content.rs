@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use rehearsal_core::{Message, Role, ToolCall};
+use rehearsal_core::{Message, Role, ToolCall, as_text};
 use serde_json::Value;
 
 use super::tools::{self, tool_call};
-use crate::fields::{as_text, at, decoded, field, word};
+use crate::fields::{at, decoded, field, word};
 
 #[derive(Default)]
 pub(super) struct Content {

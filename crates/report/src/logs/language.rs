@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use super::{UserTurns, all_texts, words};
+use rehearsal_core::plain_words;
+
+use super::{UserTurns, all_texts};
 
 /// Common in English chat, and rare in other languages.
 static COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| {
@@ -26,7 +28,9 @@ pub enum Language {
 impl Language {
     pub fn of(users: &[UserTurns]) -> Self {
         let (mut all, mut common) = (0, 0);
-        for word in all_texts(users).flat_map(words).filter(|it| !it.contains(char::is_numeric)) {
+        for word in
+            all_texts(users).flat_map(plain_words).filter(|it| !it.contains(char::is_numeric))
+        {
             // Scripts without spaces give long runs, each of which is several words.
             all += rehearsal_core::count_words(&word) as usize;
             common += usize::from(COMMON.contains(word.as_str()));

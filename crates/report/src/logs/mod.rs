@@ -30,11 +30,6 @@ pub(crate) fn all_texts(users: &[UserTurns]) -> impl Iterator<Item = &str> + Clo
     users.iter().flat_map(UserTurns::texts)
 }
 
-/// In lower case, without punctuation.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(str::to_lowercase)
-}
-
 /// Whether redaction left something like `[EMAIL_1]` in it, which nobody typed.
 pub(crate) fn has_placeholder(text: &str) -> bool {
     let mut bracketed = text.split('[').skip(1).filter_map(|rest| rest.split_once(']'));

@@ -1,6 +1,6 @@
 //! What a user came for, and which requests belong together.
 
-use rehearsal_core::count_words;
+use rehearsal_core::{count_words, on_one_line};
 
 use super::UserTurns;
 
@@ -17,7 +17,7 @@ pub fn request_of(user: &UserTurns) -> String {
     let says_more = user.texts().any(|text| count_words(text) >= TELLING_WORDS);
     let (mut pieces, mut words) = (Vec::new(), 0);
     for text in user.texts().filter(|text| !says_more || count_words(text) >= TELLING_WORDS) {
-        pieces.push(Vec::from_iter(text.split_whitespace()).join(" "));
+        pieces.push(on_one_line(text));
         words += count_words(text);
         if words >= ENOUGH_WORDS {
             break;

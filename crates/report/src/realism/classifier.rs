@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fastrand::Rng;
+use rehearsal_core::plain_words;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::logs::{has_placeholder, words};
+use crate::logs::has_placeholder;
 use crate::{CONFIDENCE, UserTurns};
 
 const FOLDS: usize = 5;
@@ -137,7 +138,7 @@ struct Uses {
 impl Grams {
     fn count(&mut self, text: &str, user: (bool, usize)) -> Vec<(usize, f32)> {
         let letters = Vec::from_iter(text.chars().take(MOST_CHARACTERS));
-        let words = Vec::from_iter(words(&String::from_iter(&letters)));
+        let words = Vec::from_iter(plain_words(&String::from_iter(&letters)));
         let marked = [&['\u{2}'][..], &letters, &['\u{3}']].concat();
         let runs = (2..=4).flat_map(|length| marked.windows(length));
         let keys = (words.iter().map(|word| format!("w{word}")))

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use rehearsal_core::{
-    Occasion, Typing, begins_in_lower_case, count_words, is_unpunctuated, length_band,
+    Occasion, Typing, begins_in_lower_case, count_words, is_among, is_unpunctuated, length_band,
+    plain_words,
 };
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::logs::{all_texts, words};
+use crate::logs::all_texts;
 use crate::{Language, UserTurns, percent};
 
 const SHORT_WORDS: u32 = 3;
@@ -137,7 +138,7 @@ fn median(mut lengths: Vec<(u32, f64)>) -> Option<f64> {
 }
 
 fn is_polite(text: &str) -> bool {
-    words(text).any(|word| POLITE.split_whitespace().any(|polite| polite == word))
+    plain_words(text).any(|word| is_among(POLITE, &word))
 }
 
 /// The mean segmental type-token ratio. Turns are shuffled, so that a stretch holds many users.
@@ -145,7 +146,7 @@ fn variety(users: &[UserTurns]) -> Option<f64> {
     let mut turns = Vec::from_iter(all_texts(users));
     turns.sort_unstable();
     fastrand::Rng::with_seed(1).shuffle(&mut turns);
-    let all = Vec::from_iter(turns.into_iter().flat_map(words));
+    let all = Vec::from_iter(turns.into_iter().flat_map(plain_words));
     let distinct = all.chunks_exact(STRETCH).map(|it| HashSet::<&String>::from_iter(it).len());
     let measured = all.len() - all.len() % STRETCH;
     (measured > 0).then(|| distinct.sum::<usize>() as f64 / measured as f64)

@@ -9,11 +9,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
-use rehearsal_report::{Agreement, counted, percent};
+use rehearsal_report::{Agreement, counted, kappa_text, percent};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::overview::{cast, kappa, range, share};
+use super::overview::{cast, range, share};
 use super::{Conversations, Overview, printable};
 
 /// So many conversations are listed at a time. The others wait in the file as inert text, since a
@@ -111,7 +111,7 @@ fn agreement((against, it): (&str, &Agreement)) -> serde_json::Value {
             figure(it.sensitivity, it.sensitivity_interval),
             figure(it.specificity, it.specificity_interval),
         ],
-        "kappa": kappa(it),
+        "kappa": kappa_text(it.kappa, it.kappa_interval),
         "errors": it.errors,
     })
 }

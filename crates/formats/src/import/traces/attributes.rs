@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use rehearsal_core::as_text;
 use serde_json::{Map, Value};
 
-use crate::fields::{as_text, field, list};
+use crate::fields::{field, list};
 
 /// Deeper than any convention's names go.
 const MAX_SEGMENTS: usize = 12;

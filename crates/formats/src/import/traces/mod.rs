@@ -9,10 +9,11 @@ mod thread;
 
 use std::collections::HashMap;
 
+use rehearsal_core::as_text;
 use serde_json::Value;
 
 use crate::Recording;
-use crate::fields::{as_text, field};
+use crate::fields::field;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 enum Kind {

@@ -1,11 +1,12 @@
 //! OpenTelemetry's spans, in the conventions of GenAI, OpenLLMetry, OpenInference and the AI SDK.
 
+use rehearsal_core::as_text;
 use serde_json::{Value, json};
 
 use super::attributes::Attributes;
 use super::{Kind, Span, Start, Traces};
 use crate::OutsideVerdict;
-use crate::fields::{as_text, decoded, field, list, word};
+use crate::fields::{decoded, field, list, word};
 use crate::import::details;
 use crate::messages::text_of;
 
