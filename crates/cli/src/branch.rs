@@ -7,7 +7,7 @@ use console::style;
 use rehearsal_app::{App, Branch, BranchRequest, Result};
 use rehearsal_core::ConversationId;
 
-use crate::arguments::CapOptions;
+use crate::flags::CapOptions;
 use crate::output::{Exit, Output, inert, note};
 use crate::report::conversation;
 use crate::{forecast, runs};
@@ -48,10 +48,9 @@ pub async fn branch(app: &App, output: Output, options: Options) -> Result<Exit>
     let events = app.subscribe();
     let view = runs::follow(app, output, events, app.start_branch(prepared)?).await?.view;
     let branch = app.branch(&view.run.id.0)?;
-    Ok(match output.print(&branch, || text(&branch, view.run.pause_reason.as_deref())) {
-        Exit::Passed => view.conclusion.into(),
-        unwritten => unwritten,
-    })
+    Ok(output
+        .print(&branch, || text(&branch, view.run.pause_reason.as_deref()))
+        .concluding(view.conclusion))
 }
 
 fn text(branch: &Branch, pause_reason: Option<&str>) -> String {

@@ -8,7 +8,7 @@ use rehearsal_app::{App, Error, ExportFormat, ExportTo, Exported, Result};
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::arguments::one_of;
+use crate::flags::one_of;
 use crate::output::{Exit, Output, inert, note};
 use crate::progress;
 use crate::redaction::{RedactionArguments, redacted_text};
@@ -37,16 +37,7 @@ pub async fn export(app: &App, output: Output, options: &ExportOptions) -> Resul
     let format = options.format()?;
     if let Some(path) = &options.output {
         let exported = options.send(app, format, ExportTo::Path(path)).await?;
-        let files: Vec<_> = exported.files.iter().map(|path| path.to_string_lossy()).collect();
-        let text = || files.iter().map(|path| inert(&format!("Wrote {path}\n"))).collect();
-        let mut result = json!({ "files": files });
-        if !exported.notes.is_empty() {
-            result["notes"] = json!(exported.notes);
-        }
-        if let Some(redacted) = &exported.redacted {
-            result["redacted"] = json!(redacted);
-        }
-        return Ok(output.print(&result, text));
+        return Ok(print_written(output, &exported));
     }
 
     if format == ExportFormat::Xlsx && (output.json || io::stdout().is_terminal()) {
@@ -65,6 +56,19 @@ pub async fn export(app: &App, output: Output, options: &ExportOptions) -> Resul
         return Ok(output.print(&lines, String::new));
     }
     Ok(output.print(&json!({ "format": format, "text": text }), String::new))
+}
+
+pub fn print_written(output: Output, exported: &Exported) -> Exit {
+    let files: Vec<_> = exported.files.iter().map(|path| path.to_string_lossy()).collect();
+    let text = || files.iter().map(|path| inert(&format!("Wrote {path}\n"))).collect();
+    let mut result = json!({ "files": files });
+    if !exported.notes.is_empty() {
+        result["notes"] = json!(exported.notes);
+    }
+    if let Some(redacted) = &exported.redacted {
+        result["redacted"] = json!(redacted);
+    }
+    output.print(&result, text)
 }
 
 impl ExportOptions {

@@ -1,22 +1,62 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use console::style;
-use rehearsal_app::{App, Error, Generation, Result, Shortfall};
+use rehearsal_app::{
+    App, Error, Generation, GenerationRequest, GenerationStage, Result, Shortfall,
+};
+use rehearsal_core::ModelSpec;
 use serde_json::json;
 
-use crate::arguments::GenerateOptions;
+use crate::flags::one_of;
 use crate::output::{Exit, Output, counted, inert, note, word};
 use crate::{forecast, progress};
+
+#[derive(Args)]
+pub struct GenerateOptions {
+    suite: PathBuf,
+    /// Two personas for each archetype, and three challenges for each persona
+    #[arg(long)]
+    preview: bool,
+    /// This stage alone
+    #[arg(long, ignore_case = true, value_parser = one_of::<GenerationStage>(&["personas", "challenges"]))]
+    stage: Option<GenerationStage>,
+    /// For this archetype alone
+    #[arg(long, value_name = "NAME")]
+    archetype: Option<String>,
+    /// This persona's challenges alone
+    #[arg(long, value_name = "ID")]
+    persona: Option<String>,
+    /// The model that writes them
+    #[arg(long, value_name = "MODEL")]
+    generator: Option<ModelSpec>,
+    /// Write the suite to this new file, and leave SUITE as it is
+    #[arg(long, value_name = "PATH", conflicts_with = "dry_run")]
+    output: Option<PathBuf>,
+    /// Print what the generator writes, and save nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl GenerateOptions {
+    fn request(&self) -> GenerationRequest {
+        GenerationRequest {
+            stage: self.stage,
+            archetype: self.archetype.clone(),
+            persona: self.persona.clone(),
+            preview: self.preview,
+            generator: self.generator.clone(),
+        }
+    }
+}
 
 pub async fn generate(app: &App, output: Output, options: &GenerateOptions) -> Result<Exit> {
     let file = app.read_suite(&options.suite)?;
     options.output.iter().try_for_each(|path| app.check_new_suite_path(path))?;
     let prepared = app.prepare_generation(&file.path, &file.text, &options.request()).await?;
     note(&forecast::describe_calls(&prepared.forecast));
-    let (stopper, path) = (app.clone(), file.path.clone());
-    tokio::spawn(async move {
-        tokio::signal::ctrl_c().await.map(|()| stopper.cancel_generation(&path))
-    });
+    let path = file.path.clone();
+    progress::on_ctrl_c(app, move |app| app.cancel_generation(&path));
     let made = progress::follow(app.subscribe(), app.generate(prepared)).await?;
     made.shortfalls.iter().for_each(|it| note(&inert(&shortfall(it))));
 

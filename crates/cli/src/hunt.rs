@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand, value_parser};
+use clap::{Args, Subcommand};
 use rehearsal_app::{
     AddedCases, App, CaseDestination, Choices, Conclusion, HuntBudget, HuntConversation,
     HuntRequest, HuntRow, HuntView, MAX_CONCURRENCY, Result,
@@ -11,8 +11,7 @@ use rehearsal_core::ModelSpec;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::arguments::CapOptions;
-use crate::judges::JudgeFlags;
+use crate::flags::{CapOptions, RoleFlags, up_to};
 use crate::output::{Exit, Output, counted, inert, note, table, word};
 use crate::{forecast, progress, report};
 
@@ -48,19 +47,13 @@ pub struct HuntOptions {
     /// Add the confirmed finds as regression cases to SUITE, or to the suite at PATH
     #[arg(long, value_name = "PATH", num_args = 0..=1)]
     save: Option<Option<PathBuf>>,
-    /// The chatbot's model, as PROVIDER:NAME
-    #[arg(long, value_name = "MODEL")]
-    target: Option<ModelSpec>,
-    /// The model that plays the users
-    #[arg(long, value_name = "MODEL")]
-    simulator: Option<ModelSpec>,
     #[command(flatten)]
-    judge: JudgeFlags,
+    roles: RoleFlags,
     /// The model that proposes topics. By default, the simulator
     #[arg(long, value_name = "MODEL")]
     generator: Option<ModelSpec>,
     /// How many conversations to have in progress at once
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_CONCURRENCY)))]
+    #[arg(long, value_name = "N", value_parser = up_to(MAX_CONCURRENCY))]
     concurrency: Option<u32>,
     #[command(flatten)]
     caps: CapOptions,
@@ -131,21 +124,16 @@ async fn hunt(app: &App, output: Output, options: HuntOptions) -> Result<Exit> {
     let HuntOptions { conversations, minutes, turns, seed, unguided, concurrency, .. } = options;
     let request =
         HuntRequest { budget: HuntBudget { conversations, minutes }, turns, seed, unguided };
-    let HuntOptions { suite, save, target, simulator, judge, generator, caps, .. } = options;
-    let judge = judge.at_most_one()?;
-    let choices =
-        Choices { target, simulator, judge, generator, concurrency, ..Choices::default() };
+    let HuntOptions { suite, save, roles, generator, caps, .. } = options;
+    let choices = Choices { generator, concurrency, ..roles.choices()? };
     let mut prepared = app.prepare_hunt(&suite, &request, &choices).await?;
     prepared.caps = caps.into();
     note(&forecast::describe_calls(&prepared.forecast));
 
     let events = app.subscribe();
     let handle = app.start_hunt(prepared)?;
-    let id = handle.id.clone();
-    tokio::spawn({
-        let (stopper, id) = (app.clone(), id.clone());
-        async move { tokio::signal::ctrl_c().await.map(|()| stopper.stop_hunt(&id)) }
-    });
+    let (id, stopped) = (handle.id.clone(), handle.id.clone());
+    progress::on_ctrl_c(app, move |app| app.stop_hunt(&stopped));
     progress::follow(events, handle.ended()).await?;
 
     let view = app.hunt(&id.0)?;
@@ -156,10 +144,7 @@ async fn hunt(app: &App, output: Output, options: HuntOptions) -> Result<Exit> {
         note(&inert(&format!("The finds were not saved: {refusal}. {cure}.")));
         None
     });
-    match show(app, output, &view, false, added.as_ref())? {
-        Exit::Passed => Ok(view.conclusion.into()),
-        unwritten => Ok(unwritten),
-    }
+    Ok(show(app, output, &view, false, added.as_ref())?.concluding(view.conclusion))
 }
 
 fn show(

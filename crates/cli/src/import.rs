@@ -91,11 +91,7 @@ async fn import(app: &App, output: Output, options: Options) -> Result<Exit> {
     let Options { files, dry_run, skip_broken, reading, redaction } = options;
     let (reading, redaction) = (reading.options()?, redaction.options());
     let request = ImportRequest { paths: files, reading, skip_broken, redaction };
-    let stopper = app.clone();
-    let interruption =
-        tokio::spawn(
-            async move { tokio::signal::ctrl_c().await.map(|()| stopper.cancel_imports()) },
-        );
+    let interruption = progress::on_ctrl_c(app, App::cancel_imports);
     let summary = match dry_run {
         true => progress::follow(app.subscribe(), app.preview_import(request)).await,
         false => progress::follow(app.subscribe(), app.import(request)).await,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, value_parser};
+use clap::Args;
 use console::style;
 use rehearsal_app::{
     App, CaseDestination, Error, LearningRequest, Learnt, MAX_SCENARIOS, Proposals,
@@ -11,6 +11,7 @@ use rehearsal_app::{
 use rehearsal_core::{ModelSpec, Typing};
 use serde_json::json;
 
+use crate::flags::up_to;
 use crate::import::ReadingFlags;
 use crate::output::{Exit, Output, counted, inert, note, percent, table};
 use crate::redaction::{RedactionArguments, redacted_text};
@@ -31,7 +32,7 @@ pub struct Options {
     #[arg(long, value_name = "MODEL")]
     generator: Option<ModelSpec>,
     /// Propose at most this many scenarios, if not 12
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SCENARIOS)))]
+    #[arg(long, value_name = "N", value_parser = up_to(MAX_SCENARIOS))]
     scenarios: Option<u32>,
     /// The language that the personas write in, by its English name
     #[arg(long, value_name = "NAME")]

@@ -8,19 +8,23 @@ mod chat;
 mod comparison;
 mod completions;
 mod doctor;
+mod draft;
 mod export;
+mod flags;
 mod forecast;
 mod generate;
 mod housekeeping;
 mod hunt;
 mod import;
 mod judges;
+mod judging;
 mod labels;
 mod learn;
 mod models;
 mod output;
 mod progress;
 mod realism;
+mod recover;
 mod redaction;
 mod report;
 mod runs;
@@ -66,6 +70,7 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
     // These must work when the database does not open.
     match &arguments.command {
         Command::Restore(options) => return housekeeping::restore(&config, output, options),
+        Command::Recover(options) => return recover::recover(&config, output, options),
         Command::Doctor(options) => return Ok(doctor::doctor(&config, output, options).await),
         Command::Completions(options) => return Ok(completions::completions(output, options)),
         _ => {}
@@ -85,16 +90,17 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         Command::Show { run, transcripts, explain } => {
             runs::show(app, output, &run, transcripts, explain).await
         }
+        Command::Draft(options) => draft::draft(app, output, options).await,
         Command::Generate(options) => generate::generate(app, output, &options).await,
         Command::Hunt(command) => hunt::dispatch(app, output, command).await,
-        Command::Judge(options) => runs::judge(app, output, &options.request()?).await,
+        Command::Judge(options) => judging::judge(app, output, &options.request()?).await,
         Command::Import(command) => import::dispatch(app, output, command).await,
         Command::Cases(command) => cases::dispatch(app, output, command),
         Command::Labels(command) => labels::dispatch(app, output, command).await,
         Command::Comparison(command) => comparison::dispatch(app, output, command).await,
         Command::Changes(command) => changes::dispatch(app, output, command),
         Command::Teaching(command) => teaching::dispatch(app, output, command).await,
-        Command::Rescore { run, settings } => runs::rescore(app, output, &run, settings.into()),
+        Command::Rescore { run, settings } => judging::rescore(app, output, &run, settings.into()),
         Command::Chat { suite, case, target } => {
             let choices = Choices { target, ..Choices::default() };
             chat::chat(app, output, &suite, case.as_deref(), &choices).await
@@ -110,7 +116,7 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         Command::Search(options) => search::search(app, output, options),
         Command::Delete(options) => housekeeping::delete(app, output, &options),
         Command::Backup(options) => housekeeping::back_up(app, output, &options),
-        Command::Restore(_) | Command::Doctor(_) | Command::Completions(_) => {
+        Command::Restore(_) | Command::Recover(_) | Command::Doctor(_) | Command::Completions(_) => {
             unreachable!("they are handled before the database is opened")
         }
         Command::Models(command) => models::dispatch(app, output, command).await,

@@ -1,10 +1,77 @@
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
 use indicatif::DecimalBytes;
-use rehearsal_app::{App, Result};
+use rehearsal_app::{App, ConnectionDraft, Result};
+use rehearsal_core::Provider;
 use rehearsal_core::worker::{Bench, FoundModel, LocalModel, Machine, ModelStore, Speeds};
 
-use crate::arguments::{ModelsCommand, ServerOptions};
+use crate::flags::one_of;
 use crate::output::{Exit, Output, inert, table};
 use crate::progress;
+
+#[derive(Subcommand)]
+pub enum ModelsCommand {
+    /// List the catalog and the models that you added, or those that a server offers
+    List(ServerOptions),
+    /// List the models in the Hugging Face cache and in Ollama's store
+    Found,
+    /// Show this computer's device and memory, and the models that suit it
+    Machine,
+    /// Download a model and prepare it
+    Pull {
+        /// A catalog name or a Hugging Face repository; NAME@q4_k chooses a quantisation
+        model: String,
+    },
+    /// Add a model that is on this computer
+    Add {
+        /// A folder of safetensors files, a GGUF file, or a name from `models found`
+        #[arg(value_name = "SOURCE")]
+        folder: PathBuf,
+        /// What to call it, if not by its own name
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Have a local model simulate and judge for the suites that name none
+    Default {
+        /// A name from `models list`
+        model: String,
+    },
+    /// Delete a model's prepared files, and any unfinished download
+    Remove { model: String },
+    /// Measure how fast a model reads and writes on this computer
+    Bench {
+        model: String,
+        /// How many threads to use, if not the usual number
+        #[arg(long, value_name = "N")]
+        threads: Option<u32>,
+        /// The length of the prompt whose reading is timed, if not 256
+        #[arg(long, value_name = "N")]
+        prompt_tokens: Option<u32>,
+        /// Also score how well the model predicts this text
+        #[arg(long, value_name = "TEXT_FILE")]
+        perplexity: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct ServerOptions {
+    /// Ask this provider for its models
+    #[arg(long, ignore_case = true, value_parser = one_of::<Provider>(&["openai", "azure", "anthropic", "google", "ollama"]))]
+    provider: Option<Provider>,
+    /// The server's address, if not the provider's usual one
+    #[arg(long, value_name = "URL", requires = "provider")]
+    base_url: Option<String>,
+    /// The variable that holds the key, if not the provider's usual one
+    #[arg(long, value_name = "NAME", requires = "provider")]
+    api_key_env: Option<String>,
+}
+
+impl From<ServerOptions> for ConnectionDraft {
+    fn from(ServerOptions { provider, base_url, api_key_env }: ServerOptions) -> Self {
+        Self { provider, base_url: base_url.unwrap_or_default(), api_key_env, ..Self::default() }
+    }
+}
 
 pub async fn dispatch(app: &App, output: Output, command: ModelsCommand) -> Result<Exit> {
     let ready = |model: LocalModel| {
@@ -44,6 +111,10 @@ pub async fn dispatch(app: &App, output: Output, command: ModelsCommand) -> Resu
         }
         ModelsCommand::Add { folder, name } => {
             ready(progress::follow(app.subscribe(), app.add_model(&folder, name.as_deref())).await?)
+        }
+        ModelsCommand::Default { model } => {
+            let chosen = app.set_default_model(&model).await?;
+            output.print(&chosen, || format!("{} is the default.", inert(&chosen.name)))
         }
         ModelsCommand::Remove { model } => {
             let removed = app.remove_model(&model).await?;

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rehearsal_app::{Event, HuntStage};
+use rehearsal_app::{App, Event, HuntStage};
 use rehearsal_core::worker::PreparationStage;
 use tokio::sync::broadcast::Receiver;
+use tokio::task::JoinHandle;
 
 use crate::output::{counted, inert, note, word};
 
@@ -33,6 +34,16 @@ pub async fn follow<T>(mut events: Receiver<Event>, work: impl Future<Output = T
     };
     display.bar.finish_and_clear();
     outcome
+}
+
+/// Has Ctrl-C stop the work in hand, and leave the program to report on it.
+pub fn on_ctrl_c<T>(app: &App, stop: impl FnOnce(&App) -> T + Send + 'static) -> JoinHandle<()> {
+    let app = app.clone();
+    tokio::spawn(async move {
+        if tokio::signal::ctrl_c().await.is_ok() {
+            stop(&app);
+        }
+    })
 }
 
 struct Display {
@@ -63,6 +74,9 @@ impl Display {
             Event::Waiting { host, seconds, reason } => self.tell_of_wait(host, seconds, reason),
             Event::Generating { stage, made, wanted, .. } => {
                 self.advance(format!("Writing {}", word(&stage)), ITEMS, made, wanted);
+            }
+            Event::Drafting { done, total } => {
+                self.advance("Drafting".to_owned(), ITEMS, done, total);
             }
             Event::Learning { done, total } => {
                 self.advance("Writing scenarios".to_owned(), ITEMS, done, total);

@@ -1,12 +1,9 @@
-use rehearsal_app::{
-    App, Event, JudgeComparison, JudgingRequest, Report, Rescoring, Result, Resumption, RunHandle,
-    RunView,
-};
+use rehearsal_app::{App, Event, JudgeComparison, Report, Result, Resumption, RunHandle, RunView};
 use rehearsal_core::Caps;
 use tokio::sync::broadcast::Receiver;
 
-use crate::arguments::SuiteOptions;
 use crate::output::{Exit, Output, counted, inert, note, table, word};
+use crate::suites::SuiteOptions;
 use crate::{forecast, progress, report, suites};
 
 pub async fn run(
@@ -41,26 +38,6 @@ pub fn merge(app: &App, output: Output, shards: &[String]) -> Result<Exit> {
     Ok(conclude(output, &app.merge(shards)?, None))
 }
 
-pub async fn judge(app: &App, output: Output, request: &JudgingRequest) -> Result<Exit> {
-    let prepared = app.prepare_judging(request).await?;
-    note(&format!("Judging {}", counted(prepared.forecast.conversations, "conversation")));
-    note(&forecast::describe_calls(&prepared.forecast));
-    let events = app.subscribe();
-    let report = follow(app, output, events, app.start_judging(prepared)?).await?;
-    let comparison = (!output.json).then(|| app.compare_judges(&report.run.0, 0)).transpose()?;
-    let is_telling =
-        |it: &JudgeComparison| it.overall.judges.len() > 1 || report.findings.agreement.is_some();
-    Ok(conclude(output, &report, comparison.filter(is_telling).as_ref()))
-}
-
-pub fn rescore(app: &App, output: Output, run: &str, rescoring: Rescoring) -> Result<Exit> {
-    let id = app.run(run)?.run.id;
-    let rescored = app.rescore(&id.0, rescoring)?;
-    let graded = counted(rescored.graded, "conversation");
-    note(&format!("Scored {graded} again; the outcome changed for {}.", rescored.changed));
-    Ok(conclude(output, &app.report(&id.0)?, None))
-}
-
 /// Follows a run to its end, pausing it on Ctrl-C, and prints its report.
 pub async fn see_through(
     app: &App,
@@ -78,11 +55,8 @@ pub async fn follow(
     handle: RunHandle,
 ) -> Result<Report> {
     handle.notes.iter().for_each(|line| note(&inert(line)));
-    let (id, stopper) = (handle.id.clone(), app.clone());
-    tokio::spawn({
-        let id = id.clone();
-        async move { tokio::signal::ctrl_c().await.map(|()| stopper.stop_run(&id)) }
-    });
+    let (id, stopped) = (handle.id.clone(), handle.id.clone());
+    progress::on_ctrl_c(app, move |app| app.stop_run(&stopped));
     progress::follow(events, handle.ended()).await?;
 
     let report = app.report(&id.0)?;
@@ -92,11 +66,10 @@ pub async fn follow(
     Ok(report)
 }
 
-fn conclude(output: Output, report: &Report, comparison: Option<&JudgeComparison>) -> Exit {
-    match output.print(report, || report::text(report, false, comparison)) {
-        Exit::Passed => report.view.conclusion.into(),
-        unwritten => unwritten,
-    }
+pub fn conclude(output: Output, report: &Report, comparison: Option<&JudgeComparison>) -> Exit {
+    output
+        .print(report, || report::text(report, false, comparison))
+        .concluding(report.view.conclusion)
 }
 
 pub async fn show(

@@ -7,7 +7,7 @@ use rehearsal_core::{Conversation, RunId};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::arguments::one_of;
+use crate::flags::one_of;
 use crate::output::{Exit, Output, cell, counted, inert, note, word};
 use crate::report;
 

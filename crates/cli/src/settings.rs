@@ -1,11 +1,40 @@
 //! What holds for every run: the cache, the prices and offline mode.
 
+use clap::{Subcommand, ValueEnum};
 use indicatif::DecimalBytes;
 use rehearsal_app::{App, CacheSize, Price, Result};
 use serde_json::json;
 
-use crate::arguments::{CacheCommand, PricesCommand, Switch};
+use crate::flags::dollars;
 use crate::output::{Exit, Output, counted, inert, table};
+
+#[derive(Subcommand)]
+pub enum CacheCommand {
+    /// Empty the cache
+    Clear,
+}
+
+#[derive(Subcommand)]
+pub enum PricesCommand {
+    /// Set a model's prices, in US dollars for a million tokens
+    #[command(allow_negative_numbers = true)]
+    Set {
+        /// As PROVIDER:NAME
+        model: String,
+        #[arg(value_parser = dollars)]
+        input: f64,
+        #[arg(value_parser = dollars)]
+        output: f64,
+    },
+    /// Remove a price that you set
+    Remove { model: String },
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
 
 pub fn cache(app: &App, output: Output, command: Option<CacheCommand>) -> Result<Exit> {
     let (size, opening) = match command {

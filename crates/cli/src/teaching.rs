@@ -101,10 +101,7 @@ async fn teach(app: &App, output: Output, options: Options) -> Result<Exit> {
         note("The judge that has this name will be replaced. Ctrl-C keeps it.");
     }
     note(forecast::describe_reach(&prepared.forecast).trim_end());
-    let stopper = app.clone();
-    tokio::spawn(async move {
-        tokio::signal::ctrl_c().await.map(|()| stopper.cancel_teaching(&request.name))
-    });
+    progress::on_ctrl_c(app, move |app| app.cancel_teaching(&request.name));
     let teaching = progress::follow(app.subscribe(), app.teach(prepared)).await?;
     Ok(output.print(&teaching, || describe(&teaching)))
 }
