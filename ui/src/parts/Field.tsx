@@ -1,7 +1,7 @@
 import { type ReactNode, type TextareaHTMLAttributes, useId, useLayoutEffect, useRef } from "react";
 import type { Diagnostic } from "../backend/types";
 
-export type Problem = Pick<Diagnostic, "severity" | "message">;
+type Problem = Pick<Diagnostic, "severity" | "message">;
 
 /** What ties a control to its label, hint and problems. */
 export interface Control {

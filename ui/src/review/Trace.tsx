@@ -2,7 +2,7 @@ import { Wrench } from "lucide-react";
 import type { JsonValue, Message, ToolCall, Usage } from "../backend/types";
 import { LongText } from "../parts/LongText";
 
-export interface ToolStep {
+interface ToolStep {
   call: ToolCall;
   result: Message | undefined;
 }

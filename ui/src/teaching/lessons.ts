@@ -9,7 +9,7 @@ type Stage =
   | { kind: "over"; failure?: Failure };
 
 /** A run's latest teaching. Its request is kept, since people label more and teach again. */
-export interface Lesson {
+interface Lesson {
   request: TeachingRequest;
   stage: Stage;
 }
