@@ -1,14 +1,16 @@
 import { Plus, Workflow } from "lucide-react";
 import { Button } from "../../parts/Button";
 import { Problems } from "../../parts/Field";
+import { Fold } from "../../parts/Fold";
 import { append, at, type Change, freshName, isMap, items, type Path, remove, removeItem, set, text } from "../document";
 import { MessagesField } from "./CaseFields";
-import { ChoiceField } from "./ChoiceField";
+import { ChoiceField, TickField } from "./ChoiceField";
 import { holds, problemsAt, problemsWithin, useForm } from "./context";
 import { CriteriaField, ListField, TextsField } from "./ListField";
 import { TextField } from "./TextField";
 
 const ARCHETYPES = ["brand", "archetypes"];
+const PERSONAS = ["brand", "personas"];
 
 export function BrandFields({ onPipeline }: { onPipeline: () => void }) {
   const form = useForm();
@@ -22,7 +24,8 @@ export function BrandFields({ onPipeline }: { onPipeline: () => void }) {
         <>
           <ArchetypesField />
           <SizeFields />
-          <Problems problems={[...problemsAt(form, ["brand"]), ...problemsWithin(form, ["brand", "personas"])]} />
+          <BrandPersonasField />
+          <Problems problems={problemsAt(form, ["brand"])} />
           <div className="row">
             <Button icon={Workflow} onClick={onPipeline}>Open the pipeline</Button>
             {!holds(form, ["brand"], "personas") && <Button kind="quiet" onClick={() => void form.change(remove(["brand"]))}>Remove the brand</Button>}
@@ -30,6 +33,29 @@ export function BrandFields({ onPipeline }: { onPipeline: () => void }) {
         </>
       )}
     </>
+  );
+}
+
+/** The pipeline is the usual place for these, so they unfold only for a problem. */
+function BrandPersonasField() {
+  const form = useForm();
+  const blank = () => ({ id: "", archetype: "", description: "", pinned: true });
+  return (
+    <Fold title="The brand’s personas" about="Generated in the pipeline, or written here" used={problemsWithin(form, PERSONAS).length > 0}>
+      <ListField path={PERSONAS} label="" noun="brand persona" blank={blank}>
+        {(item) => (
+          <div className="card compact stack tight">
+            <div className="columns">
+              <TextField path={[...item, "id"]} label="Id" shape="line" required example="SKEPTIC_0" hint="Its challenges name it by this." />
+              <TextField path={[...item, "archetype"]} label="Archetype" shape="line" required example="skeptic" />
+            </div>
+            <TextField path={[...item, "description"]} label="Who they are" required />
+            <TickField path={[...item, "pinned"]} label="Keep it when generating again" />
+            <Problems problems={problemsAt(form, item)} />
+          </div>
+        )}
+      </ListField>
+    </Fold>
   );
 }
 
@@ -99,6 +125,10 @@ export function JudgeTestsField() {
 function JudgeTest({ path }: { path: Path }) {
   const form = useForm();
   const key = (name: string) => [...path, name];
+  const lengthen: Change = (document) => {
+    const said = (role: string, name: string) => ({ role, content: text(at(document, key(name))) });
+    return [set(key("messages"), [said("user", "input"), said("assistant", "reply")]), remove(key("input"), key("reply"))].flatMap((change) => change(document));
+  };
   return (
     <div className="card compact stack">
       <div className="columns">
@@ -109,6 +139,7 @@ function JudgeTest({ path }: { path: Path }) {
         <>
           <TextField path={key("input")} label="The user says" required />
           <TextField path={key("reply")} label="The chatbot replies" required />
+          <div><Button kind="quiet" icon={Plus} onClick={() => void form.change(lengthen)}>Make it a longer conversation</Button></div>
         </>
       )}
       <CriteriaField path={key("criteria")} label="Its own criteria" hint="With none, it is judged by the suite’s." />

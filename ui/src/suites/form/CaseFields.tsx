@@ -2,9 +2,11 @@ import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "../../parts/Button";
 import { Problems } from "../../parts/Field";
+import { Fold } from "../../parts/Fold";
 import { at, type Change, items, type Path, remove, set, text } from "../document";
 import { ChecksField, RoleField } from "./ChecksField";
-import { problemsAt, problemsWithin, useForm } from "./context";
+import { TickField } from "./ChoiceField";
+import { holds, problemsAt, problemsWithin, useForm } from "./context";
 import { CriteriaField, ListField } from "./ListField";
 import { PersonaChoice } from "./PersonasField";
 import { TextField } from "./TextField";
@@ -67,8 +69,23 @@ export function CaseFields({ path }: { path: Path }) {
       <TextField path={key("expected_outcome")} label="Expected outcome" example="The assistant explains how to return the helmet." hint="What the conversation should achieve, if anything." />
       <CriteriaField path={key("criteria")} label="Criteria" whenEmpty="Nothing is checked yet. Add an expected outcome, a criterion or a check." hint="Statements that the judge must find true." />
       <ChecksField path={key("checks")} label="Checks" />
-      <RoleField path={path} />
+      <div>
+        <RoleField path={path} />
+        <OriginField path={path} />
+      </div>
     </div>
+  );
+}
+
+/** What ties a case to the brand's pipeline. */
+function OriginField({ path }: { path: Path }) {
+  const form = useForm();
+  const used = holds(form, path, "from", "pinned");
+  return (used || holds(form, ["brand"], "personas")) && (
+    <Fold title="Origin" about="The brand’s persona that it came from" used={used}>
+      <TextField path={[...path, "from"]} label="From the persona" shape="line" example="SKEPTIC_0" hint="Its results count towards that persona and its archetype." />
+      <TickField path={[...path, "pinned"]} label="Keep it when generating again" />
+    </Fold>
   );
 }
 
@@ -96,7 +113,7 @@ function InputsField({ path }: { path: Path }) {
   );
 }
 
-const SPEAKERS = { user: "The user said", assistant: "The chatbot said" };
+const SPEAKERS = { user: "The user said", assistant: "The chatbot said", system: "The system said" };
 
 export function MessagesField(list: { path: Path; label: string; hint?: string }) {
   const form = useForm();

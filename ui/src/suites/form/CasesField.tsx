@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, Play, Plus, Trash2 } from "lucide-react";
+import { ChevronDown, ChevronRight, Play, Plus, Sparkles, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button, IconButton } from "../../parts/Button";
 import { FormDialog } from "../../parts/Dialog";
@@ -12,7 +12,7 @@ import { holds, problemsAt, problemsWithin, reworded, useForm } from "./context"
 const CASES = ["cases"];
 
 /** The cases, of which one is open at a time so that a long suite stays quick and easy to scan. */
-export function CasesField() {
+export function CasesField({ onDraft }: { onDraft: () => void }) {
   const form = useForm();
   const cases = items(at(form.document, CASES));
   const [open, setOpen] = useState(cases.length === 1 ? 0 : undefined);
@@ -68,7 +68,10 @@ export function CasesField() {
         <Button kind="quiet" onClick={() => setWithChallenges(!withChallenges)}>{withChallenges ? "Hide" : "Show"} {count(challenges, "generated challenge")}</Button>
       )}
       <Problems problems={cases.length === 0 ? reworded(problemsAt(form, CASES), holds(form, [], "brand") ? "Generate challenges in the pipeline, or add a case." : "A suite needs at least one case.") : problemsAt(form, CASES)} />
-      <Button icon={Plus} onClick={() => void add()}>Add a case</Button>
+      <div className="row wrap">
+        <Button icon={Plus} onClick={() => void add()}>Add a case</Button>
+        <Button icon={Sparkles} onClick={onDraft}>Draft from a prompt</Button>
+      </div>
       {removing !== undefined && (
         <FormDialog title="Remove this case?" verb="Remove" destructive onSubmit={() => removeCase(removing)} onClose={() => setRemoving(undefined)}>
           <p>“<bdi>{nameOf(cases[removing], removing)}</bdi>” is taken out of the suite. Earlier runs keep their conversations.</p>

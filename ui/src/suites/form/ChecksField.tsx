@@ -2,7 +2,7 @@ import type { JsonValue } from "../../backend/types";
 import { CHECK_GROUPS, CHECK_KINDS, type CheckKind, type Setting } from "../../checks";
 import { Problems } from "../../parts/Field";
 import { Fold } from "../../parts/Fold";
-import { at, type Path, startsWith, text } from "../document";
+import { at, isMap, type Path, startsWith, text } from "../document";
 import { ChoiceField, TickField } from "./ChoiceField";
 import { holds, problemsWithin, useForm } from "./context";
 import { CommandField, ListField, TextsField } from "./ListField";
@@ -46,24 +46,33 @@ function NewCheck({ add }: { add: (check: JsonValue) => void }) {
 
 function Check({ path, number }: { path: Path; number: number }) {
   const form = useForm();
-  const kind = CHECK_KINDS.find(({ key }) => holds(form, path, key));
-  if (!kind) return <><pre className="raw">{text(at(form.document, path))}</pre><Problems problems={problemsWithin(form, path)} /></>;
-  const settings = <Settings key={kind.key} check={path} kind={kind} number={number} />;
-  return (
-    <div className="card compact stack tight" role="group" aria-label={kind.label}>
-      <h4>{kind.label}</h4>
-      {kind.main ? <Shorthand path={[...path, kind.key]} main={kind.main}>{settings}</Shorthand> : settings}
-    </div>
-  );
+  const kinds = CHECK_KINDS.filter(({ key }) => holds(form, path, key));
+  if (kinds.length === 0) return <><pre className="raw">{text(at(form.document, path))}</pre><Problems problems={problemsWithin(form, path)} /></>;
+  const strays = problemsWithin(form, path).filter((problem) => !kinds.some(({ key }) => startsWith(problem.path, [...path, key])));
+  return kinds.map((kind, index) => {
+    const value = [...path, kind.key];
+    const settings = (value: Path) => {
+      const fields = <Settings value={value} kind={kind} number={number} />;
+      return kind.main ? <Shorthand path={value} main={kind.main}>{fields}</Shorthand> : fields;
+    };
+    const node = at(form.document, value);
+    const isSeveral = kind.main !== undefined && Array.isArray(node) && node.some(isMap);
+    return (
+      <div key={kind.key} className="card compact stack tight" role="group" aria-label={kind.label}>
+        <h4>{kind.label}</h4>
+        {isSeveral ? <ListField path={value} label="" noun="condition">{settings}</ListField> : settings(value)}
+        {index === 0 && <Problems problems={strays} />}
+      </div>
+    );
+  });
 }
 
-function Settings({ check, kind, number }: { check: Path; kind: CheckKind; number: number }) {
+function Settings({ value, kind, number }: { value: Path; kind: CheckKind; number: number }) {
   const form = useForm();
-  const value = [...check, kind.key];
   const pathOf = ({ key }: Setting) => (key ? [...value, key] : value);
   const field = (setting: Setting) => <SettingField key={setting.label} path={pathOf(setting)} setting={setting} number={number} />;
   const folded = kind.settings.filter((setting) => setting.folded);
-  const unclaimed = problemsWithin(form, check).filter(({ path }) => !kind.settings.some((setting) => startsWith(path, pathOf(setting))));
+  const unclaimed = problemsWithin(form, value).filter(({ path }) => !kind.settings.some((setting) => startsWith(path, pathOf(setting))));
   return (
     <>
       <div className="settings">{kind.settings.filter((setting) => !setting.folded).map(field)}</div>

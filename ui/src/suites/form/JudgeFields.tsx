@@ -2,13 +2,15 @@ import type { JsonValue } from "../../backend/types";
 import { TEAMS, type Team } from "../../models/judges";
 import { Field } from "../../parts/Field";
 import { at, type Change, isMap, items, type Node, remove, set, unquoted } from "../document";
-import { useForm } from "./context";
+import { holds, useForm } from "./context";
 import { ListField } from "./ListField";
 import { providerOf, readModel } from "./model";
 import { ModelField } from "./ModelField";
+import { ModelSettings } from "./ModelSettings";
 import { TextField } from "./TextField";
 
 const JUDGE = ["judge"];
+const SECOND = [...JUDGE, "then"];
 const CASCADE_KEYS = ["then", "uncertain_from", "uncertain_to"];
 const PERSON = { value: "person", label: "A person" };
 
@@ -28,19 +30,30 @@ export function JudgeFields() {
       </Field>
       {team === "panel" ? (
         <ListField path={[...JUDGE, "panel"]} label="The panel" noun="judge" whenEmpty="Add at least two judges.">
-          {(item, number) => <ModelField role="judge" label={`Judge ${number}`} path={item} required />}
+          {(item, number) => (
+            <>
+              <ModelField role="judge" label={`Judge ${number}`} path={item} required />
+              <ModelSettings owner={item} />
+            </>
+          )}
         </ListField>
       ) : (
-        <ModelField role="judge" label={team === "cascade" ? "First judge" : "Judge model"} required={team === "cascade"} />
+        <div>
+          <ModelField role="judge" label={team === "cascade" ? "First judge" : "Judge model"} required={team === "cascade"} />
+          <ModelSettings owner={JUDGE} />
+        </div>
       )}
       {team === "cascade" && (
-        <>
-          <ModelField role="judge" label="Hands on to" path={[...JUDGE, "then"]} word={PERSON} required />
-          <div className="columns">
-            <TextField path={[...JUDGE, "uncertain_from"]} label="Unsure from" shape="number" fallback="0.1" hint="A probability of a pass, from 0 to 0.5." />
-            <TextField path={[...JUDGE, "uncertain_to"]} label="Unsure up to" shape="number" fallback="0.9" hint="From 0.5 to 1. A wider band hands on more." />
-          </div>
-        </>
+        <div>
+          <ModelField role="judge" label="Hands on to" path={SECOND} word={PERSON} required />
+          {readModel(form.document, SECOND).model.toLowerCase() !== PERSON.value && <ModelSettings owner={SECOND} />}
+        </div>
+      )}
+      {holds(form, JUDGE, ...CASCADE_KEYS) && (
+        <div className="columns">
+          <TextField path={[...JUDGE, "uncertain_from"]} label="Unsure from" shape="number" fallback="0.1" hint="A probability of a pass, from 0 to 0.5." />
+          <TextField path={[...JUDGE, "uncertain_to"]} label="Unsure up to" shape="number" fallback="0.9" hint="From 0.5 to 1. A wider band hands on more." />
+        </div>
       )}
     </>
   );

@@ -1,14 +1,11 @@
 import type { Connection, LocalModel, ModelRole, TaughtJudgeView } from "../../backend/types";
 import { modelLabel, ModelSize, WeakJudge, Whereabouts } from "../../models/ModelTags";
 import { Field } from "../../parts/Field";
-import { Fold } from "../../parts/Fold";
 import { type Path, remove, set } from "../document";
 import { type Form, holds, problemsWithin, useForm } from "./context";
-import { chooseModel, forgetModel, isSameModel, isVariant, type ModelAddress, modelPath, providerOf, readModel } from "./model";
-import { Shorthand } from "./Shorthand";
-import { TextField } from "./TextField";
+import { chooseModel, chooseProgram, forgetModel, isSameModel, isVariant, type ModelAddress, modelPath, providerOf, readModel, SERVER_KEYS, SETTING_KEYS } from "./model";
 
-const HAVE_FIELDS = ["name", "variables", "system", "tools", "state", "max_tool_steps", "temperature", "max_tokens", "then", "uncertain_from", "uncertain_to"];
+const HAVE_FIELDS = ["name", "variables", "system", "tools", "state", "max_tool_steps", "then", "uncertain_from", "uncertain_to", ...SERVER_KEYS, ...SETTING_KEYS];
 
 interface Choice {
   address: ModelAddress;
@@ -43,11 +40,13 @@ export function ModelField({ role, label, path = [role], borrows, required, word
   const isWord = written.model.toLowerCase() === word?.value;
   const playing = written.model === "" && !required ? standIn(form, role) : written;
   const index = choices.findIndex((choice) => isSameModel(choice.address, playing));
-  const value = written.model === "" ? "none" : isWord ? "word" : String(index);
+  const isProgram = holds(form, modelPath(form.document, path), "command");
+  const value = written.model === "" ? "none" : isWord ? "word" : isProgram ? "program" : String(index);
   const pick = (value: string) => {
     const choice = choices[Number(value)];
     if (choice) void form.change(chooseModel(path, choice.address));
     else if (word && value === "word") void form.change(set(path, word.value));
+    else if (value === "program") void form.change(chooseProgram(path));
     else if (value === "none") void form.change(isVariant(path) ? forgetModel(path) : remove(path));
   };
   const options = (kind: "local" | "taught" | "connection") =>
@@ -67,6 +66,7 @@ export function ModelField({ role, label, path = [role], borrows, required, word
             {options("connection")}
             {form.connections.length === 0 && <option disabled>Set one up on the Models screen</option>}
           </optgroup>
+          {(role !== "target" || isProgram) && <option value="program">My own program</option>}
         </select>
       )}
     </Field>
@@ -79,23 +79,6 @@ function standIn({ document, defaultModels }: Form, role: ModelRole): ModelAddre
   const like = role === "judge" ? role : "simulator";
   const [written, usual] = [readModel(document, [like]), defaultModels[like]];
   return written.model === "" ? { ...usual, model: `${usual.provider}:${usual.name}` } : written;
-}
-
-/** A role that plays the default model has nowhere to write settings. */
-export function ModelSettings({ role }: { role: ModelRole }) {
-  const form = useForm();
-  if (readModel(form.document, [role]).model === "") return null;
-  const path = modelPath(form.document, [role]);
-  return (
-    <Fold title="Model settings" about="Temperature and length of replies" used={holds(form, path, "temperature", "max_tokens")}>
-      <Shorthand path={path} main="model">
-        <div className="columns">
-          <TextField path={[...path, "temperature"]} label="Temperature" shape="number" hint="From 0 to 2. Higher is more varied." />
-          <TextField path={[...path, "max_tokens"]} label="Longest reply" shape="number" hint="In tokens." />
-        </div>
-      </Shorthand>
-    </Fold>
-  );
 }
 
 function About({ role, address, choice }: { role: ModelRole; address: ModelAddress; choice: Choice | undefined }) {

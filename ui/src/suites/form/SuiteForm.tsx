@@ -5,10 +5,11 @@ import { CaseFilesField } from "./CaseFilesField";
 import { CasesField } from "./CasesField";
 import { ChecksField, RoleField } from "./ChecksField";
 import { ChoiceField } from "./ChoiceField";
-import { holds, useForm } from "./context";
+import { holds, problemsWithin, useForm } from "./context";
 import { JudgeFields } from "./JudgeFields";
 import { CriteriaField } from "./ListField";
-import { ModelField, ModelSettings } from "./ModelField";
+import { ModelField } from "./ModelField";
+import { ModelSettings } from "./ModelSettings";
 import { PersonasField } from "./PersonasField";
 import { Shorthand } from "./Shorthand";
 import { TargetFields, targetKind } from "./TargetFields";
@@ -20,7 +21,7 @@ import { VariantsField } from "./VariantsField";
 
 const CACHING = { testers: "The simulator, the judge and the generator", all: "Those, and the chatbot’s model", off: "Nobody" };
 
-export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
+export function SuiteForm({ onPipeline, onDraft }: { onPipeline: () => void; onDraft: () => void }) {
   const form = useForm();
   const has = (...keys: string[]) => holds(form, [], ...keys);
   const isModel = targetKind(form.document) === "model";
@@ -45,15 +46,20 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
         </TargetFields>
         <VariablesField path={["variables"]} hint={`Values that the ${isModel ? "system prompt" : "chatbot’s fields and the cases"} can use, by name in double braces.`} />
         <div>
-          <ModelSettings role="target" />
+          {isModel && <ModelSettings owner={["target"]} />}
           {isModel && <Shorthand path={["target"]} main="model"><ToolsField /></Shorthand>}
+          {!isModel && (
+            <Fold title="System prompt" about="For a chatbot that is sent the whole conversation" used={holds(form, ["target"], "system")}>
+              <TextField path={["target", "system"]} label="System prompt to send" hideLabel hint="A program gets it as the first message, and a server in {{ messages }}." />
+            </Fold>
+          )}
           <VariantsField isModel={isModel} />
           <Fold title="Brand" about="Generate hard customers from your company’s principles" used={has("brand")}><BrandFields onPipeline={onPipeline} /></Fold>
         </div>
       </Section>
 
       <Section title="Cases" about="Each case is one situation to put the chatbot in.">
-        <CasesField />
+        <CasesField onDraft={onDraft} />
         <Fold title="Cases from a file" about="A case for each row of a spreadsheet" used={has("cases_from")}><CaseFilesField /></Fold>
         <Fold title="Variations" about="Play every case with other values, typos, tones or languages" used={has("matrix", "augment")}><VariationFields path={[]} /></Fold>
       </Section>
@@ -64,7 +70,6 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
         <ChecksField path={["checks"]} label="Checks for every case" />
         <TextField path={["trials"]} label="Trials" shape="number" fallback="1" hint="How often each case is played. More trials show how reliable the chatbot is." />
         <div>
-          <ModelSettings role="judge" />
           <RoleField path={[]} />
           <Fold title="Judge tests" about="Check the judge on replies whose verdict you know" used={has("judge_tests")}><JudgeTestsField /></Fold>
           <Fold title="Pass rate and reasons" about="What a run must reach, and what the judge explains" used={has("min_pass_rate", "explain")}>
@@ -74,6 +79,13 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
           <Fold title="Cache" about="Which calls are replayed from earlier runs" used={has("cache")}>
             <ChoiceField path={["cache"]} label="Replay the calls of" options={CACHING} hint="A chatbot that is not a model is always asked afresh." />
           </Fold>
+          <Fold title="Speed and seed" about="How much runs at once, and how to repeat a run" used={has("concurrency", "seed") || problemsWithin(form, ["version"]).length > 0}>
+            <div className="columns">
+              <TextField path={["concurrency"]} label="Conversations at once" shape="number" hint="Left empty, 8 if every model is local, and else 4." />
+              <TextField path={["seed"]} label="Seed" shape="number" hint="A whole number that fixes local models’ random choices." />
+              <TextField path={["version"]} label="Version of the file format" shape="number" fallback="1" />
+            </div>
+          </Fold>
         </div>
       </Section>
 
@@ -81,11 +93,11 @@ export function SuiteForm({ onPipeline }: { onPipeline: () => void }) {
         <ModelField role="simulator" label="Simulator model" />
         <PersonasField />
         <div>
-          <ModelSettings role="simulator" />
+          <ModelSettings owner={["simulator"]} />
           <Fold title="How your users type" about="Lengths, habits and samples, usually learnt from your logs" used={has("typing")}><TypingFields /></Fold>
           <Fold title="Generator" about="Writes a brand’s personas and challenges, and rewrites messages" used={has("generator", "brand")}>
             <ModelField role="generator" label="Generator model" borrows="the simulator" />
-            <ModelSettings role="generator" />
+            <ModelSettings owner={["generator"]} />
           </Fold>
         </div>
       </Section>

@@ -16,14 +16,16 @@ import { TryIt } from "./TryIt";
 import { ValueField } from "./ValueField";
 
 const KINDS = [["model", "A model"], ["http", "An HTTP API"], ["websocket", "A WebSocket"], ["command", "A program"]] as const;
-type Kind = (typeof KINDS)[number][0];
+export type Kind = (typeof KINDS)[number][0];
+export const BLANK_REMOTES = { http: { url: "" }, websocket: { url: "" }, command: [""] };
 
 const METHODS = { "": "POST with a body, else GET", get: "GET", post: "POST", put: "PUT", patch: "PATCH", delete: "DELETE" };
 const STREAMS = { "": "Tell from the response", sse: "Server-sent events", ndjson: "Lines of JSON" };
 const TEMPLATES = "{{ message }} is the user’s message, {{ messages }} the conversation so far, and {{ session_id }} the chatbot’s session.";
 
-export function targetKind(document: Node): Kind {
-  return KINDS.map(([kind]) => kind).find((kind) => kind !== "model" && at(document, ["target", kind]) !== undefined) ?? "model";
+/** The kind of the target, or of one of its variants. */
+export function targetKind(document: Node, owner: Path = ["target"]): Kind {
+  return KINDS.map(([kind]) => kind).find((kind) => kind !== "model" && at(document, [...owner, kind]) !== undefined) ?? "model";
 }
 
 /** How the chatbot is reached. The children are the fields of one that is a model. */
@@ -33,7 +35,7 @@ export function TargetFields({ children }: { children: ReactNode }) {
   const [wanted, setWanted] = useState<Kind>();
   const become = (kind: Kind) => {
     const { provider, name } = form.defaultModels.simulator;
-    const blanks: Record<Kind, JsonValue> = { model: `${provider}:${name}`, http: { url: "" }, websocket: { url: "" }, command: [""] };
+    const blanks: Record<Kind, JsonValue> = { model: `${provider}:${name}`, ...BLANK_REMOTES };
     return form.change(set(["target"], { [kind]: blanks[kind] }));
   };
   const written: Path[] = [["system"], ["tools"], [kind, "url"], [kind, "body"], [kind, "headers"], ["command", 0]];
@@ -46,19 +48,26 @@ export function TargetFields({ children }: { children: ReactNode }) {
           <p>{kind === "model" ? "Its system prompt and tools leave the suite." : "What you filled in for it leaves the suite."} Cases and judging stay as they are.</p>
         </FormDialog>
       )}
-      {kind === "model" && children}
-      {kind === "http" && <Shorthand path={["target", kind]} main="url"><HttpFields path={["target", kind]} /></Shorthand>}
-      {kind === "websocket" && <Shorthand path={["target", kind]} main="url"><SocketFields path={["target", kind]} /></Shorthand>}
-      {kind === "command" && (
-        <>
-          <CommandField path={["target", kind]} hint="It starts in the suite’s folder for each conversation, and reads and writes a line of JSON for each turn." />
-          <TryIt />
-          <Timeout path={["target"]} />
-        </>
-      )}
-      {kind !== "model" && <Problems problems={problemsAt(form, ["target"])} />}
+      {kind === "model" ? children : <><RemoteFields owner={["target"]} kind={kind} /><Problems problems={problemsAt(form, ["target"])} /></>}
     </>
   );
+}
+
+/** The user's own server or program. Pasting a curl command and trying a message are for the target, and not its variants. */
+export function RemoteFields({ owner, kind }: { owner: Path; kind: Exclude<Kind, "model"> }) {
+  const path = [...owner, kind];
+  if (kind !== "command") return <Shorthand path={path} main="url">{kind === "http" ? <HttpFields path={path} /> : <SocketFields path={path} />}</Shorthand>;
+  return (
+    <>
+      <CommandField path={path} hint="It starts in the suite’s folder for each conversation, and reads and writes a line of JSON for each turn." />
+      {isOfTarget(path) && <TryIt />}
+      <Timeout path={owner} />
+    </>
+  );
+}
+
+function isOfTarget(path: Path): boolean {
+  return path[0] === "target";
 }
 
 function HttpFields({ path }: { path: Path }) {
@@ -66,7 +75,7 @@ function HttpFields({ path }: { path: Path }) {
   const open = [...path, "open"];
   return (
     <>
-      <CurlImport />
+      {isOfTarget(path) && <CurlImport />}
       <TextField path={[...path, "url"]} label="Address" shape="line" required example="https://example.com/chat" whenEmpty="Give the address that messages go to." />
       <Headers path={path} />
       <ValueField path={[...path, "body"]} label="Request body" optional example='{"text": "{{ message }}"}' hint={TEMPLATES} />
@@ -122,7 +131,7 @@ function Reply({ path }: { path: Path }) {
   const form = useForm();
   return (
     <>
-      <TryIt path={path} />
+      {isOfTarget(path) && <TryIt path={path} />}
       <div className="columns">
         <TextField path={[...path, "reply"]} label="Where the reply is" shape="line" example="$.answer" hint="A JSONPath. Left empty, the whole response is the reply." />
         <TextField path={[...path, "session_id"]} label="Where the session id is" shape="line" example="$.session" hint="If the chatbot gives one." />

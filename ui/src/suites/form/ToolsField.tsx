@@ -9,6 +9,7 @@ import { holds, problemsAt, problemsWithin, useForm } from "./context";
 import { CommandField, ListField } from "./ListField";
 import { MapField } from "./MapField";
 import { ModelField } from "./ModelField";
+import { ModelSettings } from "./ModelSettings";
 import { Shorthand } from "./Shorthand";
 import { TextField } from "./TextField";
 import { ValueField } from "./ValueField";
@@ -48,7 +49,7 @@ export function ToolsField({ owner = ["target"], about = "For a chatbot that loo
 function Tool({ path, number }: { path: Path; number: number }) {
   const form = useForm();
   const key = (name: string) => [...path, name];
-  const backing = holds(form, path, "mcp") ? "MCP server" : holds(form, path, "prompt") ? "Played by a model" : "Mock";
+  const backing = holds(form, path, "mcp") ? "MCP server" : holds(form, path, "prompt") || (holds(form, path, "model") && !holds(form, path, "mock")) ? "Played by a model" : "Mock";
   const name = text(at(form.document, key("name")));
   return (
     <div className="card compact">
@@ -67,6 +68,7 @@ function Tool({ path, number }: { path: Path; number: number }) {
           <>
             <TextField path={key("prompt")} label="What the model is asked" required example="Explain {{ word }} as JSON." hint="It can use the arguments by name, in double braces." />
             <ModelField role="tool" path={key("model")} label="Tool model" borrows="the chatbot" />
+            <ModelSettings owner={key("model")} />
           </>
         )}
         {backing === "Mock" && (

@@ -1,33 +1,18 @@
-import { render, screen, within } from "@testing-library/react";
+import { screen, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import type { Diagnostic, Edit, JsonValue } from "../../backend/types";
 import { answerWith } from "../../testing/backend";
-import { taughtJudge } from "../../testing/records";
+import { showForm } from "../../testing/form";
 import { remove, set } from "../document";
-import { type Form, FormContext } from "./context";
 import { chooseModel } from "./model";
 import { throughShorthand } from "./Shorthand";
-import { SuiteForm } from "./SuiteForm";
 import { readValue } from "./ValueField";
 
-/** Shows the form of a document that never changes, and collects the edits that it asks for. */
+/** Collects the edits that the form asks for. */
 function show(document: JsonValue, diagnostics: Diagnostic[] = []): Edit[] {
   const edits: Edit[] = [];
-  const model = { provider: "local", name: "small" } as const;
-  const form: Form = {
-    document, diagnostics, localModels: [], taughtJudges: [taughtJudge()], connections: [], builtInPersonas: [],
-    defaultModels: { simulator: model, judge: model },
-    builtInArchetypes: [{ name: "skeptic", description: "Doubts." }, { name: "critic", description: "Attacks." }],
-    save: () => Promise.resolve("/suite.yaml"),
-    replacements: 0,
-    tryCase: () => undefined,
-    change: (change) => {
-      edits.push(...change(document));
-      return Promise.resolve(true);
-    },
-  };
-  render(<FormContext value={form}><SuiteForm onPipeline={() => undefined} /></FormContext>);
+  showForm(document, diagnostics, (change) => edits.push(...change));
   return edits;
 }
 
@@ -159,4 +144,33 @@ test("a nested model that moves to another server keeps its new address", () => 
   const document = { judge: { panel: [{ model: "openai:a", base_url: "http://old.test" }] } };
   const edits = chooseModel(["judge", "panel", 0], { model: "openai:b", base_url: "http://new.test" })(document);
   expect(edits.map(({ op }) => op)).toEqual(["set", "set"]);
+});
+
+test("a model is offered the settings of its provider, and any other that is written", async () => {
+  show({ simulator: { model: "local:small", timeout: "5" }, judge: "ollama:far" });
+  const [judge, simulator] = screen.getAllByRole("group", { name: "Model settings" }).map((fold) => within(fold));
+  await userEvent.click(judge!.getByRole("button", { expanded: false }));
+  const offered = (fold: typeof judge) => ["Longest wait", "Server address", "Context length", "API version"].filter((label) => fold?.queryByLabelText(label));
+  expect(offered(simulator)).toEqual(["Longest wait"]);
+  expect(offered(judge)).toEqual(["Longest wait", "Server address", "Context length"]);
+});
+
+test("a program can take a hosted judge's place, and is not shown as the default model", async () => {
+  const edits = show({ judge: { model: "openai:far", base_url: "http://far.test", temperature: "0" }, simulator: { command: ["python3", "user.py"] } });
+  expect(screen.getByLabelText<HTMLSelectElement>("Simulator model").value).toBe("program");
+  await userEvent.selectOptions(screen.getByLabelText("Judge model"), "My own program");
+  expect(edits).toEqual([
+    { op: "set", path: ["judge", "command"], value: [""] },
+    { op: "remove", path: ["judge", "model"] },
+    { op: "remove", path: ["judge", "base_url"] },
+  ]);
+});
+
+test("a variant's own server starts as a copy of the original's", async () => {
+  const edits = show({ target: { http: { url: "https://bot.example" } }, variants: [{ name: "next", model: "local:small" }] });
+  await userEvent.selectOptions(screen.getByLabelText("It talks to"), "Its own HTTP API");
+  expect(edits).toEqual([
+    { op: "set", path: ["variants", 0, "http"], value: { url: "https://bot.example" } },
+    { op: "remove", path: ["variants", 0, "model"] },
+  ]);
 });

@@ -1,5 +1,5 @@
 import type { JsonValue } from "../../backend/types";
-import { at, type Change, isMap, type Node, type Path, remove, set, text } from "../document";
+import { at, type Change, isMap, items, type Node, type Path, remove, set, text } from "../document";
 
 /** The keys that say which model plays. Other keys beside them, such as `temperature`, are settings. */
 export interface ModelAddress {
@@ -8,9 +8,10 @@ export interface ModelAddress {
   api_key_env?: string | null;
 }
 
-const SERVER_KEYS = ["base_url", "api_key_env"] as const;
+export const SERVER_KEYS = ["base_url", "api_key_env"] as const;
 /** Settings that only some providers have. */
 const PROVIDER_KEYS = ["api", "api_version", "context_length", "command"];
+export const SETTING_KEYS = ["temperature", "top_p", "max_tokens", "reasoning_effort", "timeout", ...PROVIDER_KEYS];
 
 export function providerOf({ model }: ModelAddress): string {
   return model.slice(0, model.indexOf(":")).trim().toLowerCase();
@@ -24,6 +25,7 @@ export function modelPath(document: Node, owner: Path): Path {
 export function readModel(document: Node, owner: Path): ModelAddress {
   const node = at(document, modelPath(document, owner));
   if (!isMap(node)) return { model: text(node) };
+  if (node.model === undefined && node.command !== undefined) return { model: `command:${items(node.command).map(text).join(" ")}` };
   const inherited = sharedServer(document, owner, { model: text(node.model) });
   const key = (name: keyof ModelAddress) => text(node[name] ?? at(document, [...owner, name]) ?? (node.base_url === undefined ? inherited?.[name] : undefined));
   return { model: key("model"), base_url: key("base_url"), api_key_env: key("api_key_env") };
@@ -64,5 +66,14 @@ export function chooseModel(owner: Path, choice: ModelAddress): Change {
     const foreign = providerOf(readModel(document, owner)) === providerOf(choice) ? [] : PROVIDER_KEYS.map((key) => [...path, key]);
     const changes = [set([...path, "model"], choice.model), ...server.map(([key, value]) => set([...path, key], value)), remove(...unused, ...shadowed, ...foreign)];
     return changes.flatMap((change) => change(document));
+  };
+}
+
+/** Puts the user's own program in a model's place. A cascade's other keys stay. */
+export function chooseProgram(owner: Path): Change {
+  return (document) => {
+    if (!isMap(at(document, owner))) return set(owner, { command: [""] })(document);
+    const foreign = ["model", "reasoning_effort", ...SERVER_KEYS, ...PROVIDER_KEYS].filter((key) => key !== "command");
+    return [set([...owner, "command"], [""]), remove(...foreign.map((key) => [...owner, key]))].flatMap((change) => change(document));
   };
 }
