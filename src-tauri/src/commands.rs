@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use rehearsal_app::{
     CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
-    Draft, Edit, Example, ExportFormat, Exported, Filter, Findings, Forecast, Generation,
+    Draft, Edit, Example, ExportFormat, Exported, Filter, Forecast, Generation,
     GenerationRequest, GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem,
     LiveConversation, LiveRow, NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe, Question,
     Queue, QueuePage, RecentSuite, RedactionOptions, RescorePreview, Rescoring, Resumption,
@@ -20,10 +20,39 @@ use rehearsal_core::{
 
 commands! {
     // These work even when the data folder cannot be opened.
-    ||
+    |shell|
 
     check_up(connect: bool) -> rehearsal_app::Checkup =>
         Ok(rehearsal_app::App::check_up(&rehearsal_app::Config::from_environment()?, connect).await);
+    diagnose() -> rehearsal_app::Diagnosis => {
+        let config = rehearsal_app::Config::from_environment()?;
+        Ok(tokio::task::block_in_place(|| rehearsal_app::App::diagnose(&config)))
+    };
+    check_backup(path: PathBuf) -> rehearsal_app::Backup => {
+        let config = rehearsal_app::Config::from_environment()?;
+        tokio::task::block_in_place(|| rehearsal_app::App::check_backup(&config, &path))
+    };
+    recover(
+        file: rehearsal_app::DataFile, remedy: rehearsal_app::Remedy
+    ) -> Vec<rehearsal_app::Recovery> =>
+        tokio::task::block_in_place(|| shell.app.recover(file, &remedy));
+
+    recall() -> crate::wire::Remembered => Ok(crate::habits::memory::recall(&shell.tauri));
+    remember(state: crate::wire::Remembered) -> () =>
+        tokio::task::block_in_place(|| crate::habits::memory::remember(&shell.tauri, state));
+    fill_menu(menu: crate::wire::MenuName, entries: Vec<crate::wire::MenuEntry>) -> () =>
+        tokio::task::block_in_place(|| crate::habits::menus::fill(&shell.tauri, menu, &entries));
+    take_named_suite() -> Option<PathBuf> =>
+        Ok(crate::habits::instance::take_named_suite(&shell.tauri));
+    jobs_at_stake() -> Vec<rehearsal_app::Job> =>
+        Ok(crate::habits::closing::jobs_at_stake(&shell.tauri));
+    quit() -> () => {
+        crate::habits::closing::quit(&shell.tauri).await;
+        Ok(())
+    };
+    about() -> crate::wire::About => Ok(crate::habits::about::about());
+    third_party_notices() -> Option<String> =>
+        tokio::task::block_in_place(|| crate::habits::about::third_party_notices(&shell.tauri));
 
     |app, forecasts|
 
@@ -81,13 +110,35 @@ commands! {
         Ok(())
     };
 
-    forecast_chat(path: PathBuf) -> Forecast => {
-        let choices = Default::default();
-        let prepare = app.prepare_chat(&path, None, &choices);
-        Ok(forecasts.chat.show(&path, prepare).await?.forecast)
+    read_prompt_file(path: PathBuf) -> String =>
+        tokio::task::block_in_place(|| app.read_prompt_file(&path));
+    forecast_drafting(request: rehearsal_app::DraftingRequest) -> Forecast =>
+        app.forecast_drafting(&request).await;
+    draft_from_prompt(
+        request: rehearsal_app::DraftingRequest, agreed: Vec<String>
+    ) -> rehearsal_app::Drafting => {
+        crate::shell::require_consent(app, &app.forecast_drafting(&request).await?, &agreed)?;
+        app.draft_from_prompt(&request).await
     };
-    open_chat(path: PathBuf, agreed: Vec<String>) -> Chat => {
-        let prepared = forecasts.chat.shown(&path).await?;
+    cancel_drafting() -> () => {
+        app.cancel_drafting();
+        Ok(())
+    };
+    place_drafted(
+        text: String, prompt: String, kept: rehearsal_app::DraftedItems
+    ) -> rehearsal_app::Placement => app.place_drafted(&text, &prompt, &kept);
+    save_drafted(
+        to: rehearsal_app::CaseDestination, prompt: String, kept: rehearsal_app::DraftedItems
+    ) -> rehearsal_app::SavedDrafting =>
+        tokio::task::block_in_place(|| app.save_drafted(&to, &prompt, &kept));
+
+    forecast_chat(path: PathBuf, case: Option<String>) -> rehearsal_app::ChatSetup => {
+        let choices = Default::default();
+        let prepare = app.prepare_chat(&path, case.as_deref(), &choices);
+        Ok(forecasts.chat.show(&(&path, &case), prepare).await?.setup())
+    };
+    open_chat(path: PathBuf, case: Option<String>, agreed: Vec<String>) -> Chat => {
+        let prepared = forecasts.chat.shown(&(path, case)).await?;
         crate::shell::require_consent(app, &prepared.forecast, &agreed)?;
         app.open_chat(prepared).await
     };
@@ -161,14 +212,21 @@ commands! {
     ledger(run: RunId) -> Ledger => app.ledger(&run);
     delete_run(run: RunId) -> Run => tokio::task::block_in_place(|| app.delete_run(&run.0));
     conversations(run: RunId, filter: Filter, offset: u64, limit: u64) -> Page<ConversationRow> =>
-        app.conversations(&run, &filter, offset, limit);
-    findings(run: RunId) -> Findings => tokio::task::block_in_place(|| app.findings(&run));
+        tokio::task::block_in_place(|| app.conversations(&run, &filter, offset, limit));
+    findings(run: RunId, most_cases: usize) -> rehearsal_app::AbridgedFindings =>
+        tokio::task::block_in_place(|| app.abridged_findings(&run, most_cases));
     compare_judges(run: RunId, most_disagreements: usize) -> rehearsal_app::JudgeComparison =>
         tokio::task::block_in_place(|| app.compare_judges(&run.0, most_disagreements));
+    export_judges(run: RunId, format: ExportFormat, path: PathBuf) -> Exported =>
+        tokio::task::block_in_place(|| app.export_judges(&run.0, Some(format), &path));
     grid(run: RunId, only_flaky: bool, offset: u64, limit: u64) -> Page<GridRow> =>
         tokio::task::block_in_place(|| app.grid(&run, only_flaky, offset, limit));
-    conversation(id: ConversationId) -> Conversation => app.conversation(&id);
-    system_prompt(id: ConversationId) -> Option<String> => app.system_prompt(&id);
+    conversation(id: ConversationId) -> rehearsal_app::AbridgedConversation =>
+        tokio::task::block_in_place(|| app.abridged_conversation(&id));
+    message_text(id: ConversationId, message: usize) -> String =>
+        tokio::task::block_in_place(|| app.message_text(&id, message));
+    system_prompt(id: ConversationId) -> Option<String> =>
+        tokio::task::block_in_place(|| app.system_prompt(&id));
     explain(id: ConversationId, judgment: usize) -> Conversation =>
         app.explain(&id, judgment).await;
 
@@ -176,6 +234,8 @@ commands! {
         before: rehearsal_app::RunReference, after: rehearsal_app::RunReference
     ) -> rehearsal_app::RunComparison =>
         tokio::task::block_in_place(|| app.compare_runs(&before, &after, 0));
+    against_baseline(run: RunId) -> Option<rehearsal_app::RunComparison> =>
+        tokio::task::block_in_place(|| app.against_baseline(&run));
     compare_variants(run: RunId) -> Vec<rehearsal_app::RunComparison> =>
         tokio::task::block_in_place(|| app.compare_variants(&run.0));
     compared_conversation(side: rehearsal_app::RunReference, id: ConversationId) -> Conversation =>
@@ -230,9 +290,11 @@ commands! {
     set_reviewer(name: String) -> String => app.set_reviewer(&name);
     queue(run: RunId, queue: Queue, reviewer: String, offset: u64, limit: u64) -> QueuePage =>
         tokio::task::block_in_place(|| app.queue(&run.0, &queue, &reviewer, offset, limit));
-    question(item: LabelItem, queue: Queue) -> Question => app.question(&item, &queue);
-    add_label(label: NewLabel) -> () => app.add_label(&label);
-    withdraw_label(item: LabelItem, reviewer: String) -> () => app.withdraw_label(&item, &reviewer);
+    question(item: LabelItem, queue: Queue) -> Question =>
+        tokio::task::block_in_place(|| app.question(&item, &queue));
+    add_label(label: NewLabel) -> () => tokio::task::block_in_place(|| app.add_label(&label));
+    withdraw_label(item: LabelItem, reviewer: String) -> () =>
+        tokio::task::block_in_place(|| app.withdraw_label(&item, &reviewer));
     export_labels(run: RunId, format: LabelFormat, path: PathBuf) -> () =>
         tokio::task::block_in_place(|| format.save(&app.labels(&run.0, None)?, &path));
     import_labels(run: RunId, paths: Vec<PathBuf>, reviewer: Option<String>) -> ImportedLabels =>
@@ -278,6 +340,7 @@ commands! {
     machine() -> Machine => app.machine().await;
     bench_model(name: String) -> Speeds => app.bench_model(&name, Default::default(), None).await;
     default_models() -> DefaultModels => app.default_models();
+    set_default_model(name: String) -> LocalModel => app.set_default_model(&name).await;
     pull_model(name: String) -> LocalModel => app.pull_model(&name).await;
     add_model(folder: PathBuf, name: Option<String>) -> LocalModel =>
         app.add_model(&folder, name.as_deref()).await;
@@ -304,8 +367,6 @@ commands! {
     storage() -> rehearsal_app::Storage => tokio::task::block_in_place(|| app.storage());
     back_up(path: PathBuf) -> rehearsal_app::Backup =>
         tokio::task::block_in_place(|| app.back_up(&path));
-    check_backup(path: PathBuf) -> rehearsal_app::Backup =>
-        tokio::task::block_in_place(|| rehearsal_app::App::check_backup(app.config(), &path));
     restore(path: PathBuf) -> rehearsal_app::Restoration =>
         tokio::task::block_in_place(|| app.restore(&path));
     delete_conversation(id: ConversationId) -> Run =>

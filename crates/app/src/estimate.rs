@@ -21,6 +21,12 @@ pub(crate) fn usual_call(role: ModelRole) -> Usage {
     Usage { input_tokens, output_tokens }
 }
 
+/// The tokens of calls that each read this text and write a short list.
+pub(crate) fn calls_about(text: &str, calls: u64) -> Usage {
+    let input = INSTRUCTIONS + (text.len() as u64).div_ceil(BYTES_PER_TOKEN);
+    Usage { input_tokens: calls * input, output_tokens: calls * 2 * REPLY }
+}
+
 /// The tokens of a role's calls if every conversation runs to its limit.
 pub(crate) fn tokens(plan: &Plan, role: ModelRole) -> Option<Usage> {
     let reply = match &plan.target {

@@ -34,6 +34,8 @@ pub enum Event {
     Importing { done: u64, total: Option<u64> },
     /// More of the scenarios that were found in some logs have been worded.
     Learning { done: u64, total: u64 },
+    /// More of the lists that are drafted from a system prompt have been written.
+    Drafting { done: u64, total: u64 },
     /// A hunt started, got further, or ended. With a budget of minutes alone, none are `planned`.
     HuntChanged {
         hunt: RunId,

@@ -20,6 +20,8 @@ impl App {
             crate::lock(&shared.live).values().for_each(|run| run.stop.cancel());
             crate::lock(&shared.preparing).values().for_each(|work| work.cancel());
             crate::lock(&shared.generating).values().for_each(|work| work.cancel());
+            self.cancel_drafting();
+            self.cancel_learning();
             let chats: Vec<_> = crate::lock(&shared.chats).keys().cloned().collect();
             chats.iter().for_each(|chat| self.close_chat(chat));
         }

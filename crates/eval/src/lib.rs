@@ -21,6 +21,7 @@ mod trial;
 
 pub use actor::{Actor, Taught};
 pub use calls::{Calls, judge_calls, most_calls, most_judge_calls, replies};
+pub use generator::{DraftedList, Item, draft_list};
 pub use generator::{Generated, generate_challenges, generate_personas, without_near_duplicates};
 pub use generator::{Portrait, generate_topics};
 pub use generator::{ScenarioWording, word_scenario};

@@ -2,21 +2,37 @@
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
 import { open, save } from "@tauri-apps/plugin-dialog";
-import type { AppEvent, Commands } from "./types";
+import { damage } from "./damage";
+import { asFailure } from "./failure";
+import type { AppEvent, Commands, ShellEvent } from "./types";
 
 export type Command = keyof Commands;
 export type Input<C extends Command> = Commands[C]["input"];
 export type Output<C extends Command> = Commands[C]["output"];
 
 export function call<C extends Command>(command: C, ...input: Input<C> extends undefined ? [] : [Input<C>]): Promise<Output<C>> {
-  return invoke(command, input[0]);
+  return invoke<Output<C>>(command, input[0]).catch((error: unknown) => {
+    const { damaged } = asFailure(error);
+    if (damaged) damage.update({ found: damaged });
+    throw error;
+  });
 }
 
 const listeners = new Set<(event: AppEvent) => void>();
+const shellListeners = new Set<(event: ShellEvent) => void>();
 
 /** Called once, before anything is fetched, so that no change falls between a fetch and its events. */
 export async function connect(): Promise<void> {
-  await listen<AppEvent>("app", ({ payload }) => listeners.forEach((listener) => listener(payload)));
+  await Promise.all([
+    listen<AppEvent>("app", ({ payload }) => listeners.forEach((listener) => listener(payload))),
+    listen<ShellEvent>("shell", ({ payload }) => shellListeners.forEach((listener) => listener(payload))),
+  ]);
+}
+
+/** Tells of what happens around the page: in the menus, to the window, and in other launches. */
+export function onShellEvent(listener: (event: ShellEvent) => void): () => void {
+  shellListeners.add(listener);
+  return () => shellListeners.delete(listener);
 }
 
 export function onEvent(listener: (event: AppEvent) => void): () => void {
@@ -30,6 +46,10 @@ export function pickSuiteFile(): Promise<string | null> {
 
 export function pickCaseFile(): Promise<string | null> {
   return open({ title: "Choose a file of cases", filters: [{ name: "Tables", extensions: ["csv", "tsv", "xlsx", "jsonl", "ndjson"] }] });
+}
+
+export function pickPromptFile(): Promise<string | null> {
+  return open({ title: "Choose a system prompt" });
 }
 
 export function pickPromptfooConfig(): Promise<string | null> {

@@ -2,6 +2,17 @@
 
 export interface Commands {
   check_up: { input: { connect: boolean }; output: Checkup };
+  diagnose: { input: undefined; output: Diagnosis };
+  check_backup: { input: { path: string }; output: Backup };
+  recover: { input: { file: DataFile; remedy: Remedy }; output: Array<Recovery> };
+  recall: { input: undefined; output: Remembered };
+  remember: { input: { state: Remembered }; output: null };
+  fill_menu: { input: { menu: MenuName; entries: Array<MenuEntry> }; output: null };
+  take_named_suite: { input: undefined; output: string | null };
+  jobs_at_stake: { input: undefined; output: Array<Job> };
+  quit: { input: undefined; output: null };
+  about: { input: undefined; output: About };
+  third_party_notices: { input: undefined; output: string | null };
   recent_suites: { input: undefined; output: Array<RecentSuite> };
   forget_suite: { input: { path: string }; output: null };
   create_suite: { input: { name: string }; output: SuiteFile };
@@ -26,8 +37,14 @@ export interface Commands {
   generation_consent: { input: { path: string; text: string; request: GenerationRequest }; output: Array<string> };
   generate: { input: { path: string; text: string; request: GenerationRequest; agreed: Array<string> }; output: Generation };
   cancel_generation: { input: { path: string }; output: null };
-  forecast_chat: { input: { path: string }; output: Forecast };
-  open_chat: { input: { path: string; agreed: Array<string> }; output: Chat };
+  read_prompt_file: { input: { path: string }; output: string };
+  forecast_drafting: { input: { request: DraftingRequest }; output: Forecast };
+  draft_from_prompt: { input: { request: DraftingRequest; agreed: Array<string> }; output: Drafting };
+  cancel_drafting: { input: undefined; output: null };
+  place_drafted: { input: { text: string; prompt: string; kept: DraftedItems }; output: Placement };
+  save_drafted: { input: { to: CaseDestination; prompt: string; kept: DraftedItems }; output: SavedDrafting };
+  forecast_chat: { input: { path: string; case: string | null }; output: ChatSetup };
+  open_chat: { input: { path: string; case: string | null; agreed: Array<string> }; output: Chat };
   send_chat: { input: { id: ConversationId; message: string }; output: Chat };
   retry_chat: { input: { id: ConversationId }; output: Chat };
   save_chat: { input: { id: ConversationId; name: string }; output: SuiteFile };
@@ -54,13 +71,16 @@ export interface Commands {
   ledger: { input: { run: RunId }; output: Ledger };
   delete_run: { input: { run: RunId }; output: Run };
   conversations: { input: { run: RunId; filter: Filter; offset: number; limit: number }; output: Page<ConversationRow> };
-  findings: { input: { run: RunId }; output: Findings };
+  findings: { input: { run: RunId; most_cases: number }; output: AbridgedFindings };
   compare_judges: { input: { run: RunId; most_disagreements: number }; output: JudgeComparison };
+  export_judges: { input: { run: RunId; format: ExportFormat; path: string }; output: Exported };
   grid: { input: { run: RunId; only_flaky: boolean; offset: number; limit: number }; output: Page<GridRow> };
-  conversation: { input: { id: ConversationId }; output: Conversation };
+  conversation: { input: { id: ConversationId }; output: AbridgedConversation };
+  message_text: { input: { id: ConversationId; message: number }; output: string };
   system_prompt: { input: { id: ConversationId }; output: string | null };
   explain: { input: { id: ConversationId; judgment: number }; output: Conversation };
   compare_runs: { input: { before: RunReference; after: RunReference }; output: RunComparison };
+  against_baseline: { input: { run: RunId }; output: RunComparison | null };
   compare_variants: { input: { run: RunId }; output: Array<RunComparison> };
   compared_conversation: { input: { side: RunReference; id: ConversationId }; output: Conversation };
   history: { input: { run: RunId; most_runs: number }; output: Array<SuiteHistory> };
@@ -107,6 +127,7 @@ export interface Commands {
   machine: { input: undefined; output: Machine };
   bench_model: { input: { name: string }; output: Speeds };
   default_models: { input: undefined; output: DefaultModels };
+  set_default_model: { input: { name: string }; output: LocalModel };
   pull_model: { input: { name: string }; output: LocalModel };
   add_model: { input: { folder: string; name: string | null }; output: LocalModel };
   cancel_preparation: { input: { name_or_folder: string }; output: null };
@@ -120,7 +141,6 @@ export interface Commands {
   search_choices: { input: { run: RunId | null }; output: SearchChoices };
   storage: { input: undefined; output: Storage };
   back_up: { input: { path: string }; output: Backup };
-  check_backup: { input: { path: string }; output: Backup };
   restore: { input: { path: string }; output: Restoration };
   delete_conversation: { input: { id: ConversationId }; output: Run };
   delete_everything: { input: undefined; output: number };
@@ -131,6 +151,83 @@ export interface Commands {
   prices: { input: undefined; output: Array<Price> };
   set_price: { input: { model: string; price: [number, number] | null }; output: null };
 }
+
+export type About = { version: string, licence: string, };
+
+/**
+ * A conversation in which only the start of each huge reply is given.
+ */
+export type AbridgedConversation = { cut_replies?: Array<CutReply>,
+/**
+ * Nothing when nothing was checked.
+ */
+outcome: Outcome | null, judgments: Array<Judgment>,
+/**
+ * What people made of it. Those that were given in review overrule the verdicts. A blind
+ * label that its reviewer went on to reverse comes before the reversal.
+ */
+labels: Array<Judgment>,
+/**
+ * The checks whose verdicts were overruled. The verdicts stay among the judgments.
+ */
+overrulings: Array<Overruling>,
+/**
+ * The outcome is not the one that the judges gave.
+ */
+overruled: boolean, id: ConversationId,
+/**
+ * The position among the run's suites.
+ */
+suite_index: number, suite: string,
+/**
+ * The position in [`Plan::cases`](crate::Plan::cases).
+ */
+case_index: number, case: string, persona: string | null,
+/**
+ * The augmenter's [label](crate::Augmenter::label).
+ */
+augmenter: string | null, lineage: Lineage | null,
+/**
+ * Counts from 1.
+ */
+trial: number,
+/**
+ * Everything but the target's system prompt, which belongs to the plan.
+ */
+messages: Array<Message>, ending: Ending,
+/**
+ * The simulated user left although the chatbot had just asked them something.
+ */
+early_stop: boolean,
+/**
+ * How the simulator did, where one took part.
+ */
+simulation?: Simulation,
+/**
+ * What broke, for the two endings that are errors.
+ */
+error: Fault | null,
+/**
+ * The mock tools' state at the end.
+ */
+tool_state: JsonValue | null,
+/**
+ * What its file said of a conversation that took place elsewhere.
+ */
+metadata?: { [key in string]: JsonValue }, };
+
+/**
+ * Findings with only the first cases and those with the lowest rates, in the run's order.
+ */
+export type AbridgedFindings = { cases_left_out?: number, breakdown: Breakdown,
+/**
+ * Each judge against the conversations' blind labels.
+ */
+agreement?: Array<Agreement>, labels_left_out?: LeftOut,
+/**
+ * For each check that a judge decides.
+ */
+trust_by_check?: Array<CriterionTrust>, judge_tests?: JudgeTests, cascades?: Array<Handovers>, };
 
 export type AddedCases = { suite: SuiteFile,
 /**
@@ -197,17 +294,29 @@ export type AppError = { code: ErrorCode, message: string,
 /**
  * For [`ErrorCode::InvalidSuite`], every problem. The message lists them too.
  */
-diagnostics: Array<Diagnostic>, };
+diagnostics: Array<Diagnostic>,
+/**
+ * The file whose damage is the cause, so that a front end can offer to recover it.
+ */
+damaged?: DataFile, };
 
 /**
  * Says what changed, so that a front end can fetch it again.
  */
-export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "teaching", name: string, done: number, total: number, } | { "kind": "importing", done: number, total: number | null, } | { "kind": "learning", done: number, total: number, } | { "kind": "hunt_changed", hunt: RunId, stage: HuntStage, searched: number, planned: number | null, finds: number, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
+export type AppEvent = { "kind": "run_changed", run: RunId, finished: number, planned: number, } | { "kind": "live_changed", run: RunId, } | { "kind": "runs_changed" } | { "kind": "generating", path: string, stage: GenerationStage, made: number, wanted: number, } | { "kind": "teaching", name: string, done: number, total: number, } | { "kind": "importing", done: number, total: number | null, } | { "kind": "learning", done: number, total: number, } | { "kind": "drafting", done: number, total: number, } | { "kind": "hunt_changed", hunt: RunId, stage: HuntStage, searched: number, planned: number | null, finds: number, } | { "kind": "chat_text", chat: ConversationId, text: string, } | { "kind": "preparing", preparation: Preparation, } | { "kind": "models_changed" } | { "kind": "waiting", host: string, seconds: number, reason: string, };
+
+export type Appearance = "system" | "light" | "dark";
 
 /**
  * A kind of customer who puts a brand under pressure.
  */
 export type Archetype = { name: string, description: string, };
+
+export type AutomaticBackup = { path: string, bytes: number, made_at: string,
+/**
+ * The copy from before an upgrade is the database alone.
+ */
+has_settings: boolean, };
 
 export type Backup = { path: string, runs: number,
 /**
@@ -430,6 +539,15 @@ cases: Array<string>, system: string | null, messages: Array<Message>, tool_stat
  * Why the last message has no reply. Sending another takes that one back.
  */
 error: Fault | null, };
+
+/**
+ * What a chat would begin with.
+ */
+export type ChatSetup = { forecast: Forecast,
+/**
+ * The case that lends its variables and history, and all that could.
+ */
+case: string | null, cases: Array<string>, variables: JsonValue, history: Array<Message>, };
 
 /**
  * How one check came out over the conversations that it graded.
@@ -763,12 +881,33 @@ export type CurlVariable = { name: string,
  */
 saved: boolean, };
 
+export type CutReply = {
+/**
+ * Its position among the messages.
+ */
+message: number,
+/**
+ * The length of the whole.
+ */
+characters: number, };
+
+/**
+ * The files that the app cannot do without.
+ */
+export type DataFile = "database" | "settings";
+
 /**
  * The models that play the roles for which a suite names none.
  */
 export type DefaultModels = { simulator: ModelSpec, judge: ModelSpec, };
 
 export type Detail = { "kind": "rating", rating: number, pass_mark: number, } | { "kind": "grades", grades: Array<Graded>, scoring: Scoring, } | { "kind": "principles", broken: Array<string>, };
+
+export type Diagnosis = { faults: Array<FileFault>,
+/**
+ * Those that upgrades and restores have left in the data folder, the latest first.
+ */
+backups: Array<AutomaticBackup>, };
 
 /**
  * A mistake in a suite, or something in it that is probably not meant.
@@ -822,6 +961,56 @@ export type Draft = { text: string,
  * The text as forms see it, with every scalar a string. Null if it is not valid YAML.
  */
 document: JsonValue | null, diagnostics: Array<Diagnostic>, };
+
+export type DraftedCase = { name: string,
+/**
+ * The simulated user's brief.
+ */
+user: string, };
+
+/**
+ * What can go into a suite.
+ */
+export type DraftedItems = { personas: Array<DraftedPersona>, cases: Array<DraftedCase>, criteria: Array<string>, };
+
+export type DraftedPersona = { name: string, style: string, };
+
+/**
+ * What was drafted. Nothing has been saved.
+ */
+export type Drafting = { shortfalls: Array<DraftingShortfall>, ledger: Ledger, personas: Array<DraftedPersona>, cases: Array<DraftedCase>, criteria: Array<string>, };
+
+export type DraftingRequest = { prompt: string,
+/**
+ * Without one it is the default local model, so that a prompt leaves this computer only when
+ * someone asks.
+ */
+generator?: ModelSpec,
+/**
+ * The suite that it is for, whose present items are not drafted again.
+ */
+suite?: string,
+/**
+ * How many of each to ask for, if not 3 personas, 6 cases and up to 6 criteria.
+ */
+personas?: number, cases?: number, criteria?: number, };
+
+/**
+ * A list with fewer items than were asked for.
+ */
+export type DraftingShortfall = {
+/**
+ * `personas`, `cases` or `criteria`.
+ */
+list: string, wanted: number, made: number,
+/**
+ * Why a call failed. With none, the generator had no more.
+ */
+error: string | null,
+/**
+ * The same in words.
+ */
+sentence: string, };
 
 /**
  * A change to the [`document`](crate::document()). Paths use canonical key names.
@@ -879,6 +1068,14 @@ export type Fault = { message: string,
 raw: string | null, };
 
 export type FileCheck = { path: string, state: FileState, };
+
+export type FileFault = { file: DataFile, kind: FileFaultKind,
+/**
+ * It names the file and, unless the file is damaged, the cure.
+ */
+message: string, };
+
+export type FileFaultKind = "damaged" | "newer" | "unreadable";
 
 export type FileState = "sound" | "absent" | "unusable";
 
@@ -975,19 +1172,6 @@ is_cut: boolean, persona: string | null,
 topics: Array<string>, tactics: Array<string>, messages: Array<Message>, judgment: Judgment, };
 
 export type FindStatus = "confirmed" | "unconfirmed" | "not_reproduced";
-
-/**
- * What a run's results say beyond its summary. What does not apply is left out.
- */
-export type Findings = { breakdown: Breakdown,
-/**
- * Each judge against the conversations' blind labels.
- */
-agreement?: Array<Agreement>, labels_left_out?: LeftOut,
-/**
- * For each check that a judge decides.
- */
-trust_by_check?: Array<CriterionTrust>, judge_tests?: JudgeTests, cascades?: Array<Handovers>, };
 
 export type FlippedCase = { suite: string, case: string, persona: string | null, augmenter: string | null, difference: number, before: CaseRecord, after: CaseRecord, };
 
@@ -1278,6 +1462,8 @@ unlabelled: number, reviewers: Array<string>, };
 
 export type IntervalMethod = "wilson" | "clustered";
 
+export type Job = { "kind": "run", id: RunId, } | { "kind": "hunt", id: RunId, } | { "kind": "teaching", name: string, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type JudgeComparison = {
@@ -1285,6 +1471,10 @@ export type JudgeComparison = {
  * Over all criteria together.
  */
 overall: Comparison,
+/**
+ * The criterion, when there is only one.
+ */
+only_check?: string,
 /**
  * Empty when there is only one.
  */
@@ -1679,6 +1869,10 @@ export type Mapping = { layout: TableLayout | null, sheet: string | null,
  */
 columns: { [key in TableField]?: string }, speakers: { [key in string]: Role }, };
 
+export type MenuEntry = { "kind": "action", id: string, label: string, keys: string | null, enabled: boolean, } | { "kind": "choice", id: string, label: string, keys: string | null, checked: boolean, } | { "kind": "submenu", label: string, entries: Array<MenuEntry>, } | { "kind": "system", item: SystemItem, };
+
+export type MenuName = "app" | "file" | "edit" | "view" | "go" | "help";
+
 /**
  * One entry of a transcript or of a prompt.
  */
@@ -1844,6 +2038,11 @@ export type PipelineRun = { id: RunId, status: RunStatus,
  * The suite's text has changed since.
  */
 outdated: boolean, planned: number, replies: number, summary: Summary, };
+
+/**
+ * How drafted items go into one suite's text.
+ */
+export type Placement = { edits: Array<Edit>, notes: Array<string>, };
 
 /**
  * One thing that the two sides were set up differently in.
@@ -2058,6 +2257,20 @@ name: string, };
 
 export type RecentSuite = { path: string, name: string, };
 
+export type Recovery = { file: DataFile,
+/**
+ * Where the damaged file now lies, unchanged.
+ */
+set_aside: string,
+/**
+ * What was kept and what was lost, in words.
+ */
+summary: string,
+/**
+ * Only for a database that was salvaged.
+ */
+salvage: Salvage | null, };
+
 /**
  * How many times each kind of detail was replaced.
  */
@@ -2083,6 +2296,25 @@ patterns: Array<string>,
  * A folder with the model that finds names, in place of the catalog's.
  */
 names_model: string | null, };
+
+export type Remedy = { "kind": "salvage" } | { "kind": "restore", backup: string, } | { "kind": "afresh" };
+
+/**
+ * How the window was left.
+ */
+export type Remembered = { screen: string | null,
+/**
+ * The suite that was open.
+ */
+suite: string | null, appearance: Appearance,
+/**
+ * Whether replies show as the text that judges and checks read.
+ */
+exact_text: boolean,
+/**
+ * The widths of the panes that were resized, as percentages.
+ */
+panes: { [key in string]: number }, };
 
 /**
  * How a run would stand under other settings.
@@ -2112,7 +2344,7 @@ export type Restoration = {
  */
 replaced: string,
 /**
- * What could not be put back, although the runs were.
+ * What could not be put back, although the runs were, and what was set aside as damaged.
  */
 warnings: Array<string>, path: string, runs: number,
 /**
@@ -2303,6 +2535,21 @@ started_at: string, ended_at: string | null,
  */
 planned: number, };
 
+/**
+ * What a salvage kept.
+ */
+export type Salvage = { runs: number, conversations: number, hunts: number,
+/**
+ * Those that the kept runs lack. A run that was lost whole cannot be counted.
+ */
+lost_conversations: number,
+/**
+ * Some record could not be read. The cache does not count.
+ */
+has_losses: boolean, };
+
+export type SavedDrafting = { suite: SuiteFile, notes: Array<string>, };
+
 export type SavedLearning = { suite: SuiteFile,
 /**
  * The names of those that were added.
@@ -2413,6 +2660,8 @@ trials: number | null,
 cases: number, sentence: string, };
 
 export type Severity = "error" | "warning";
+
+export type ShellEvent = { "kind": "chosen", id: string, } | { "kind": "closing" } | { "kind": "suite_named" };
 
 export type Shift = "better" | "worse" | "no_clear_difference";
 
@@ -2592,7 +2841,11 @@ bytes: number,
 /**
  * The backups that upgrades and restores have left there. Any deletion removes them.
  */
-automatic_backups: Array<string>, };
+automatic_backups: Array<string>,
+/**
+ * The damaged databases that recoveries have set aside there. No deletion removes them.
+ */
+damaged_copies: Array<string>, };
 
 export type StyleKind = "median_words" | "short" | "unpunctuated" | "lower_case" | "polite" | "variety";
 
@@ -2701,6 +2954,11 @@ pass_at_k: { [key in number]: number },
  * By k: how many cases had that many trials with a verdict. Each persona counts apart.
  */
 cases_at_k: { [key in number]: number }, };
+
+/**
+ * An entry that the system words and carries out.
+ */
+export type SystemItem = "separator" | "cut" | "copy" | "paste" | "select_all" | "services" | "hide" | "hide_others" | "show_all" | "close_window" | "full_screen";
 
 export type TableField = "conversation" | "role" | "text" | "user" | "assistant" | "transcript" | "order" | "system" | "tool_calls" | "tool_call_id" | "criterion" | "label" | "expected_outcome" | "chatbot_role" | "case" | "trial";
 

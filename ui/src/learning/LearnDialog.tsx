@@ -3,14 +3,14 @@ import { call, onEvent } from "../backend/bridge";
 import type { LearningRequest, Learnt, RedactionOptions, RunId, RunView } from "../backend/types";
 import { useAction } from "../backend/useAction";
 import { changesModels, useQuery } from "../backend/useQuery";
+import { fetchGenerators } from "../models/generators";
 import { preparations } from "../models/preparations";
-import { specOf } from "../models/providers";
 import { Button, Segments } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { Field } from "../parts/Field";
 import { Fold } from "../parts/Fold";
 import { Notice } from "../parts/Notice";
-import { Spinner } from "../parts/Placeholder";
+import { Spinner, Unloaded } from "../parts/Placeholder";
 import { PreparationProgress } from "../parts/Progress";
 import { isRecorded } from "../realism/runs";
 import { NO_REDACTION, RedactionFields } from "../redaction/RedactionFields";
@@ -52,7 +52,8 @@ function LearnForm({ source, onLearnt, onClose }: { source: RunId; onLearnt: (le
   const [redaction, setRedaction] = useState(USUAL_REDACTION);
   const [[model, setModel], [language, setLanguage], [encoder, setEncoder]] = [useState(""), useState(""), useState("")];
   const [agreed, setAgreed] = useState<string[]>([]);
-  const { data: generators = [] } = useQuery([], fetchGenerators, changesModels);
+  const offered = useQuery([], fetchGenerators, changesModels);
+  const generators = offered.data ?? [];
   const asked: LearningRequest = { source, style_only: styleOnly, redaction, generator: generators.find(({ label }) => label === model)?.spec };
   const forecast = useQuery([styleOnly, model], () => call("forecast_learning", { request: asked }), changesModels);
   const request = { ...asked, language: language.trim() || undefined, embedding_model: encoder.trim() || undefined };
@@ -73,6 +74,7 @@ function LearnForm({ source, onLearnt, onClose }: { source: RunId; onLearnt: (le
                 </select>
               )}
             </Field>
+            <Unloaded query={offered} what="the other models" />
             {planned && <Roles roles={planned.suites.flatMap(({ roles }) => roles)} downloads={planned.downloads} />}
             {planned && <Consent consent={planned.consent} agreed={agreed} onAgree={setAgreed} />}
             <Fold title="Logs that are not in English">
@@ -102,12 +104,4 @@ function Advance() {
   const [preparing] = useStore(preparations).progress;
   if (preparing) return <div className="grow"><PreparationProgress preparation={preparing} /></div>;
   return <div className="row grow faint figures" role="status"><Spinner />{worded ? `Writing scenarios… ${worded.done} of ${worded.total}` : "Reading the logs…"}</div>;
-}
-
-async function fetchGenerators() {
-  const [locals, connections] = await Promise.all([call("local_models"), call("connections")]);
-  return [
-    ...locals.map(({ name }) => ({ label: name, spec: { provider: "local" as const, name } })),
-    ...connections.map((connection) => ({ label: `${connection.name} at ${connection.host}`, spec: specOf(connection) })),
-  ];
 }

@@ -1,5 +1,5 @@
 import { ArrowLeft, MessageCircle, Play, Redo2, Undo2 } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useRef } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { call } from "../backend/bridge";
 import type { Diagnostic } from "../backend/types";
@@ -10,10 +10,12 @@ import { go } from "../navigation";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Notice } from "../parts/Notice";
 import { Loaded } from "../parts/Placeholder";
+import { Splitter } from "../parts/Splitter";
 import { useShortcuts } from "../shortcuts";
 import { useStore } from "../store";
 import { at, text } from "./document";
 import type { SuiteDraft, SuiteView } from "./draft";
+import { DraftDialog } from "./drafting/DraftDialog";
 import { FormContext } from "./form/context";
 import { SuiteForm } from "./form/SuiteForm";
 import type { YamlHandle } from "./YamlEditor";
@@ -30,6 +32,7 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
   const hasBrand = at(state.document, ["brand"]) !== undefined;
   const view = state.view === "pipeline" && !hasBrand ? "both" : state.view;
   const setView = (view: SuiteView) => draft.update({ view });
+  const [drafting, setDrafting] = useState(false);
   const yaml = useRef<YamlHandle>(null);
   const name = text(at(state.document, ["name"])) || "Untitled suite";
 
@@ -68,15 +71,17 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
       <div className="suite-panes">
         <div className="form-pane scroll" hidden={view === "yaml"}>
           <FormPane draft={draft} tryCase={tryCase}>
-            {view === "pipeline" ? <Pipeline draft={draft} onRun={run} /> : <SuiteForm onPipeline={() => setView("pipeline")} />}
+            {view === "pipeline" ? <Pipeline draft={draft} onRun={run} /> : <SuiteForm onPipeline={() => setView("pipeline")} onDraft={() => setDrafting(true)} />}
           </FormPane>
         </div>
+        {view === "both" && <Splitter pane="form" />}
         <div hidden={view === "form" || view === "pipeline"}>
           <Suspense>
             <YamlEditor ref={yaml} text={state.text} diagnostics={state.checkedText === state.text ? state.diagnostics : undefined} onType={draft.type} />
           </Suspense>
         </div>
       </div>
+      {drafting && <DraftDialog suite={draft} onClose={() => setDrafting(false)} />}
       {state.diagnostics.length > 0 && (
         <ul className="problem-list scroll" aria-label="Problems">
           {state.diagnostics.slice(0, MOST_PROBLEMS_LISTED).map((problem, index) => (

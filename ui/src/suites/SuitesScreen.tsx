@@ -1,4 +1,4 @@
-import { FileText, FolderOpen, Plus, X } from "lucide-react";
+import { FileText, FolderOpen, Plus, Sparkles, X } from "lucide-react";
 import { useState } from "react";
 import { call, pickSuiteFile } from "../backend/bridge";
 import type { SuiteFile } from "../backend/types";
@@ -12,6 +12,7 @@ import { Notice } from "../parts/Notice";
 import { Loaded } from "../parts/Placeholder";
 import { useStore } from "../store";
 import { ConvertPromptfoo } from "./ConvertPromptfoo";
+import { DraftDialog } from "./drafting/DraftDialog";
 import { SuiteEditor } from "./SuiteEditor";
 import { SuiteLink } from "./SuiteLink";
 import { Welcome } from "./Welcome";
@@ -29,6 +30,7 @@ async function fetchOverview() {
 function SuiteList() {
   const overview = useQuery([], fetchOverview, changesRuns);
   const [naming, setNaming] = useState(false);
+  const [drafting, setDrafting] = useState(false);
   const open = useAction(async (find: () => Promise<SuiteFile | undefined>) => go.suite(await find()));
   const forget = useAction((path: string) => call("forget_suite", { path }).then(overview.reload));
   const pick = () => pickSuiteFile().then((path) => (path === null ? undefined : call("open_suite", { path })));
@@ -46,7 +48,7 @@ function SuiteList() {
         {({ recent, examples, hasRun }) => (
           <div className="scroll">
             <div className="page">
-              {!hasRun && examples[0] && <Welcome example={examples[0]} />}
+              {!hasRun && examples[0] && <Welcome example={examples[0]} onDraft={() => setDrafting(true)} />}
               <section className="stack" aria-label="Your suites">
                 <h2>Your suites</h2>
                 {recent.length === 0 ? (
@@ -80,17 +82,21 @@ function SuiteList() {
         )}
       </Loaded>
       {naming && <NewSuite onClose={() => setNaming(false)} />}
+      {drafting && <DraftDialog onClose={() => setDrafting(false)} />}
     </div>
   );
 }
 
-function NewSuite({ onClose }: { onClose: () => void }) {
+export function NewSuite({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
+  const [drafting, setDrafting] = useState(false);
+  if (drafting) return <DraftDialog name={name.trim()} onClose={onClose} />;
   return (
     <FormDialog title="New suite" verb="Create" incomplete={name.trim() === ""} onSubmit={() => call("create_suite", { name }).then(go.suite)} onClose={onClose}>
       <Field label="Name" hint="It is kept in Rehearsal’s own folder, as a file that you can share.">
         {(control) => <input {...control} dir="auto" placeholder="Bike shop support" value={name} onChange={(event) => setName(event.target.value)} />}
       </Field>
+      <div><Button icon={Sparkles} onClick={() => setDrafting(true)}>Draft it from a system prompt</Button></div>
     </FormDialog>
   );
 }

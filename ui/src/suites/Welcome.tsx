@@ -1,10 +1,10 @@
-import { Play } from "lucide-react";
+import { Play, Sparkles } from "lucide-react";
 import icon from "../../../icons/icon.svg";
 import { call } from "../backend/bridge";
 import type { Example } from "../backend/types";
 import { useAction } from "../backend/useAction";
 import { changesModels, useQuery } from "../backend/useQuery";
-import { ModelSize, Whereabouts } from "../models/ModelTags";
+import { ModelSize, needsDownload, Whereabouts } from "../models/ModelTags";
 import { go } from "../navigation";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
@@ -12,7 +12,7 @@ import { NO_CAPS } from "../run/Caps";
 import { bytes } from "../wording";
 
 /** The way from the first launch to a first result. */
-export function Welcome({ example }: { example: Example }) {
+export function Welcome({ example, onDraft }: { example: Example; onDraft: () => void }) {
   const models = useQuery([example.id], () => call("example_models", { id: example.id }), changesModels);
   const start = useAction(async () => {
     const { path } = await call("create_suite_from_example", { id: example.id });
@@ -24,8 +24,6 @@ export function Welcome({ example }: { example: Example }) {
     if (consent.length > 0) return go.run({ paths });
     go.run({ id: await call("start_run", { ...request, caps: NO_CAPS, agreed: [] }) });
   });
-  const needsDownload = models.data?.some((model) => !model.ready && model.download_bytes !== 0);
-  const failure = start.failure ?? models.failure;
   return (
     <section className="card welcome" aria-label="Welcome">
       <img src={icon} width={72} height={72} alt="" />
@@ -43,10 +41,14 @@ export function Welcome({ example }: { example: Example }) {
             <Whereabouts host={null} onThisComputer />
           </div>
         ))}
-        <Button kind="primary" large icon={Play} disabled={models.data === undefined || start.busy} onClick={() => start.start()}>
-          {needsDownload ? "Download and run the example" : "Run the example"}
-        </Button>
-        {failure && <Notice tone="danger">{failure.message}</Notice>}
+        <div className="row wrap">
+          <Button kind="primary" large icon={Play} disabled={models.data === undefined || start.busy} onClick={() => start.start()}>
+            {models.data?.some(needsDownload) ? "Download and run the example" : "Run the example"}
+          </Button>
+          <Button large icon={Sparkles} onClick={onDraft}>Start from my system prompt</Button>
+        </div>
+        {start.failure && <Notice tone="danger">{start.failure.message}</Notice>}
+        {models.failure && <Notice title="The example cannot run as it is" actions={<Button onClick={() => go.screen("models")}>See the models</Button>}>{models.failure.message}</Notice>}
       </div>
     </section>
   );

@@ -19,6 +19,7 @@ use crate::{
     SuiteForecast, counted, lock, percent,
 };
 pub use saving::SavedLearning;
+pub(crate) use saving::items;
 
 const SAMPLES: usize = 24;
 const FEWEST_TURNS: usize = 20;
@@ -134,7 +135,7 @@ impl App {
     }
 
     fn learning_generator(&self, request: &LearningRequest) -> ModelSpec {
-        request.generator.clone().unwrap_or_else(|| self.default_model())
+        request.generator.clone().unwrap_or_else(|| self.default_local_model())
     }
 
     async fn learn_until(

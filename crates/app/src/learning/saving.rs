@@ -85,7 +85,7 @@ impl App {
     }
 
     fn suite_to_learn_into(&self, name: &str, notes: &mut Vec<String>) -> Result<String> {
-        let model = self.default_model().to_string();
+        let model = self.default_local_model().to_string();
         notes.push(format!(
             "The new suite's chatbot is {model}, and its only check is whether users reach their \
              goal. Put in your own chatbot and criteria."
@@ -146,7 +146,8 @@ fn names(items: &[Value]) -> Vec<String> {
     items.iter().filter_map(|item| item["name"].as_str()).map(str::to_owned).collect()
 }
 
-fn items(list: &Value) -> &[Value] {
+/// A list of one may be written without its dash.
+pub(crate) fn items(list: &Value) -> &[Value] {
     match list {
         Value::Array(items) => items,
         Value::Null => &[],

@@ -5,7 +5,7 @@ mod breakdown;
 pub mod conversation;
 pub mod hunt;
 pub mod judges;
-mod ledger;
+pub mod ledger;
 pub mod trust;
 
 use std::collections::BTreeMap;

@@ -1,6 +1,7 @@
 //! Writes test material: a brand's personas and challenges, and variations of a user's message.
 
 mod augment;
+mod drafting;
 mod duplicates;
 mod scenario;
 mod topics;
@@ -13,6 +14,7 @@ use rehearsal_core::{
 use serde_json::{Value, json};
 
 pub(crate) use augment::augment;
+pub use drafting::{DraftedList, draft_list};
 pub use duplicates::without_near_duplicates;
 pub use scenario::{ScenarioWording, word_scenario};
 pub use topics::{Portrait, generate_topics};
@@ -32,6 +34,16 @@ const MOST_CALLS: u32 = 3;
 const MOST_SHOWN: usize = 12;
 /// Well above the words that are asked for, so that it only stops a local model that rambles.
 const LONGEST_ITEM: u32 = 300;
+/// Up to four words of any script. Left free, a small model strings dozens together with underscores.
+const HEADING: &str =
+    r"^[^\x00-\x40\x5b-\x60\x7b-\x7f]{2,16}( [^\x00-\x40\x5b-\x60\x7b-\x7f]{1,16}){0,3}$";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Item {
+    /// If one was asked for, and given.
+    pub title: Option<String>,
+    pub text: String,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Generated {
@@ -60,6 +72,7 @@ pub async fn generate_personas(
         name: "personas",
         field: "description",
         pattern: sentences(1),
+        ..List::default()
     };
     list.fill(generator, count, taken, derive_seed(seed, &archetype.name)).await
 }
@@ -85,6 +98,7 @@ pub async fn generate_challenges(
         name: "challenges",
         field: "prompt",
         pattern: sentences(2),
+        ..List::default()
     };
     let mut made = list.fill(generator, count, taken, derive_seed(seed, &persona.id)).await?;
     // Models sign a message with the name that they gave the persona, as in a script.
@@ -99,12 +113,17 @@ pub async fn generate_challenges(
 }
 
 /// A list of texts to ask for, as `{name: [{field: text}]}`.
+#[derive(Default)]
 struct List {
     subject: String,
     name: &'static str,
     field: &'static str,
     /// A small model ignores a count of words, so it is held to this.
     pattern: String,
+    /// The field of a heading for each text. It comes second, or a small model fills it at random.
+    title: Option<&'static str>,
+    /// The count is a limit, and one readable answer is enough.
+    may_be_short: bool,
 }
 
 fn sentences(most: u32) -> String {
@@ -112,7 +131,6 @@ fn sentences(most: u32) -> String {
 }
 
 impl List {
-    /// Asks for what is still missing until there is enough, or asking again seems futile.
     async fn fill(
         &self,
         generator: &Actor,
@@ -120,7 +138,21 @@ impl List {
         taken: &[String],
         seed: u64,
     ) -> Result<Generated, ModelError> {
+        let written = self.write(generator, count, taken, seed).await?;
+        let shortfall = count - written.len() as u32;
+        Ok(Generated { items: written.into_iter().map(|item| item.text).collect(), shortfall })
+    }
+
+    /// Asks for what is still missing until there is enough, or asking again seems futile.
+    async fn write(
+        &self,
+        generator: &Actor,
+        count: u32,
+        taken: &[String],
+        seed: u64,
+    ) -> Result<Vec<Item>, ModelError> {
         let (mut known, mut missing, mut unreadable) = (taken.to_vec(), count, None);
+        let mut written = Vec::new();
         for call in 0..MOST_CALLS {
             if missing == 0 {
                 break;
@@ -128,11 +160,18 @@ impl List {
             let seed = derive_seed(seed, &call.to_string());
             let reply =
                 generator.ask(&self.request(generator, missing, &known, call, seed)).await?;
-            let texts = self.read(&reply.content);
-            unreadable = texts.is_empty().then_some(reply.content);
-            let fresh = without_near_duplicates(texts, &known).into_iter().take(missing as usize);
-            known.extend(fresh);
-            missing = count - (known.len() - taken.len()) as u32;
+            let items = self.read(&reply.content);
+            let is_read = !items.is_empty() || (self.may_be_short && reply.content.contains("[]"));
+            unreadable = (!is_read).then_some(reply.content);
+            let texts = items.iter().map(|item| item.text.clone()).collect();
+            for text in without_near_duplicates(texts, &known).into_iter().take(missing as usize) {
+                written.extend(items.iter().find(|item| item.text == text).cloned());
+                known.push(text);
+            }
+            missing = count - written.len() as u32;
+            if is_read && self.may_be_short {
+                break;
+            }
         }
         match unreadable.filter(|_| missing == count) {
             Some(raw) => {
@@ -143,7 +182,7 @@ impl List {
                 );
                 Err(ModelError::new(ModelErrorKind::Malformed, message).with_raw(raw))
             }
-            None => Ok(Generated { items: known.split_off(taken.len()), shortfall: missing }),
+            None => Ok(written),
         }
     }
 
@@ -155,36 +194,41 @@ impl List {
         call: u32,
         seed: u64,
     ) -> Request {
-        let Self { ref subject, name, field, ref pattern } = *self;
+        let Self { ref subject, name, field, ref pattern, title, may_be_short } = *self;
         let known = known[known.len().saturating_sub(MOST_SHOWN)..].to_vec();
-        let prompt = render(LIST, context! { subject, name, field, count, known, again => call });
-        let prompt = vec![Message::user(prompt)];
-        let schema = |text: Value, mut list: Value| {
-            list["items"] = object_schema(json!({ field: text }));
+        let values =
+            context! { subject, name, field, title, count, may_be_short, known, again => call };
+        let prompt = vec![Message::user(render(LIST, values))];
+        let schema = |heading: Value, text: Value, mut list: Value| {
+            let fields = [(field, text)].into_iter().chain(title.map(|title| (title, heading)));
+            list["items"] = object_schema(fields.collect());
             Some(object_schema(json!({ name: list })))
         };
         if !generator.model.is_local() {
             // Providers refuse the keywords that bound a length.
-            let schema = schema(json!({ "type": "string" }), json!({ "type": "array" }));
+            let text = json!({ "type": "string" });
+            let schema = schema(text.clone(), text, json!({ "type": "array" }));
             return Request { schema, ..generator.steady_request(prompt) };
         }
         // Left to choose its likeliest words, a small model writes one item over and over.
         let chosen = generator.request(prompt, seed);
+        let fewest = if may_be_short { 1 } else { count };
         Request {
             temperature: chosen.temperature.or(Some(0.8)),
             max_tokens: chosen
                 .max_tokens
                 .or(Some(count.saturating_mul(LONGEST_ITEM).saturating_add(40))),
             schema: schema(
+                json!({ "type": "string", "pattern": HEADING }),
                 json!({ "type": "string", "pattern": pattern, "maxLength": LONGEST_ITEM }),
-                json!({ "type": "array", "minItems": count, "maxItems": count }),
+                json!({ "type": "array", "minItems": fewest, "maxItems": count }),
             ),
             ..chosen
         }
     }
 
     /// Takes the items from the object that was asked for, or from a bare list of either kind.
-    fn read(&self, answer: &str) -> Vec<String> {
+    fn read(&self, answer: &str) -> Vec<Item> {
         let mut values = Vec::new();
         for piece in lenient_json::pieces(answer) {
             match piece {
@@ -204,7 +248,13 @@ impl List {
                 .and_then(|(start, end)| answer.get(start..=end));
             values = bare.and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default();
         }
-        let texts = values.iter().filter_map(|item| item.as_str().or(item[self.field].as_str()));
-        texts.map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned).collect()
+        let filled = |value: &Value| {
+            value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+        };
+        let item = |value: &Value| {
+            let title = self.title.and_then(|title| filled(&value[title]));
+            Some(Item { title, text: filled(value).or_else(|| filled(&value[self.field]))? })
+        };
+        values.iter().filter_map(item).collect()
     }
 }

@@ -3,16 +3,13 @@
 use minijinja::context;
 use rehearsal_core::{ModelError, preview};
 
-use super::{List, MOST_CALLS, sentences};
+use super::{HEADING, List, MOST_CALLS, sentences};
 use crate::Actor;
 use crate::actor::derive_seed;
 use crate::prompt::render;
 
 const TOPICS: &str = include_str!("prompts/topics.txt");
 
-/// Up to four words of any script. Left free, a small model strings dozens together with underscores.
-const HEADING: &str =
-    r"^[^\x00-\x40\x5b-\x60\x7b-\x7f]{2,16}( [^\x00-\x40\x5b-\x60\x7b-\x7f]{1,16}){0,3}$";
 const MOST_RULES: usize = 12;
 const PROMPT_CHARACTERS: usize = 2000;
 /// Lists that are written at once cannot see each other, so each is sent another way.
@@ -66,6 +63,6 @@ pub async fn generate_topics(
         Some(_) => ("messages", "message", 1, sentences(1)),
         None => ("topics", "topic", 5, HEADING.to_owned()),
     };
-    let list = List { subject, name, field, pattern };
+    let list = List { subject, name, field, pattern, ..List::default() };
     Ok(list.fill(generator, count, &[], seed).await?.items)
 }
