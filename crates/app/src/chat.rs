@@ -45,6 +45,17 @@ pub struct PreparedChat {
     cases: Vec<String>,
 }
 
+/// What a chat would begin with.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ChatSetup {
+    pub forecast: Forecast,
+    /// The case that lends its variables and history, and all that could.
+    pub case: Option<String>,
+    pub cases: Vec<String>,
+    pub variables: Value,
+    pub history: Vec<Message>,
+}
+
 /// A chat as it stands. It is not stored.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Chat {
@@ -212,6 +223,13 @@ impl App {
 }
 
 impl PreparedChat {
+    pub fn setup(self) -> ChatSetup {
+        let Self { forecast, case, is_written, cases, .. } = self;
+        let Case { name, variables, history, .. } = case;
+        let case = is_written.then_some(name);
+        ChatSetup { forecast, case, cases, variables: json!(variables), history }
+    }
+
     /// A suite that names no model is still valid for whoever chose one.
     fn choices(&self) -> Choices {
         let target = match &self.plan.target {

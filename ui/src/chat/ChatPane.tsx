@@ -1,6 +1,6 @@
 import { BookmarkPlus, RotateCcw, SendHorizontal } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
-import type { Chat, Forecast, Message } from "../backend/types";
+import type { Chat, ChatSetup, Message } from "../backend/types";
 import { preparations } from "../models/preparations";
 import { Button } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
@@ -13,9 +13,19 @@ import { ToolState } from "../review/Trace";
 import { Consent, isAgreed } from "../run/Consent";
 import { Programs, Roles } from "../run/Disclosure";
 import { useStore } from "../store";
+import { isMap, text } from "../suites/document";
 import type { ChatSession } from "./session";
 
-export function ChatPane({ session, forecast, revision }: { session: ChatSession; forecast: Forecast; revision: string }) {
+interface ChatPaneProps {
+  session: ChatSession;
+  setup: ChatSetup;
+  revision: string;
+  /** Whether `setup` is that of the case that is picked. */
+  isSettled: boolean;
+}
+
+export function ChatPane({ session, setup, revision, isSettled }: ChatPaneProps) {
+  const { forecast } = setup;
   const { chat, turn, typed, failure, savedAs } = useStore(session);
   const [preparing] = useStore(preparations).progress;
   const [agreed, setAgreed] = useState<string[]>([]);
@@ -24,13 +34,13 @@ export function ChatPane({ session, forecast, revision }: { session: ChatSession
     if (pane.current) pane.current.scrollTop = pane.current.scrollHeight;
   }, [chat, turn, failure, savedAs]);
   const isNew = !chat && !turn;
-  const canSend = typed.trim() !== "" && !turn && (!isNew || isAgreed(forecast.consent, agreed));
+  const canSend = typed.trim() !== "" && !turn && (!isNew || (isSettled && isAgreed(forecast.consent, agreed)));
   const send = () => {
     if (!canSend) return;
     if (isNew) session.update({ revision });
     void session.send(typed, agreed);
   };
-  const messages: Message[] = [...(chat?.messages ?? [])];
+  const messages: Message[] = [...(chat?.messages ?? setup.history)];
   if (turn?.sent) messages.push({ role: "user", content: turn.sent });
   if (turn?.writing) messages.push({ role: "assistant", content: turn.writing });
   return (
@@ -43,8 +53,10 @@ export function ChatPane({ session, forecast, revision }: { session: ChatSession
               <Roles roles={forecast.suites.flatMap(({ roles }) => roles)} downloads={forecast.downloads} />
               <Programs programs={forecast.commands} />
               <Consent consent={forecast.consent} agreed={agreed} onAgree={setAgreed} />
+              {setup.cases.length > 0 && <CaseChoice session={session} setup={setup} />}
             </>
           )}
+          {chat?.case && <p className="faint">Set up as in the case “<bdi>{chat.case}</bdi>”.</p>}
           <Messages messages={messages} />
           {turn && (preparing ? <PreparationProgress preparation={preparing} /> : <p className="ending faint"><Spinner />The chatbot is writing…</p>)}
           {!turn && chat && chat.tool_state !== null && <ToolState state={chat.tool_state} title="State of the tools" />}
@@ -74,6 +86,28 @@ export function ChatPane({ session, forecast, revision }: { session: ChatSession
         </form>
       </div>
     </>
+  );
+}
+
+function CaseChoice({ session, setup }: { session: ChatSession; setup: ChatSetup }) {
+  const { picked } = useStore(session);
+  const variables = isMap(setup.variables) ? Object.entries(setup.variables) : [];
+  return (
+    <div className="stack tight">
+      <Field label="Set up as in" hint="A case lends its variables and earlier messages. You write the rest.">
+        {(control) => (
+          <select {...control} value={picked ?? setup.case ?? ""} onChange={(event) => session.update({ picked: event.target.value || null })}>
+            <option value="">The suite, with no case</option>
+            {setup.cases.map((name) => <option key={name} value={name}>{name}</option>)}
+          </select>
+        )}
+      </Field>
+      {variables.length > 0 && (
+        <ul className="row wrap chat-variables" aria-label="Variables">
+          {variables.map(([name, value]) => <li key={name} className="tag"><span className="clip">{name}: <bdi>{text(value)}</bdi></span></li>)}
+        </ul>
+      )}
+    </div>
   );
 }
 

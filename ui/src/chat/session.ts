@@ -9,6 +9,8 @@ interface ChatState {
   number: number;
   /** It is opened with the first message, so that nothing is started or downloaded before. */
   chat?: Chat;
+  /** The case that was picked to lend its variables and earlier messages. */
+  picked: string | null;
   typed: string;
   /** The message that is waiting for its reply, and the reply so far. A retry has no new message. */
   turn?: { sent?: string; writing: string };
@@ -21,7 +23,7 @@ interface ChatState {
 /** The one chat, which stays as it is while other screens are shown. */
 export class ChatSession extends Store<ChatState> {
   constructor(readonly path: string) {
-    super({ number: 0, typed: "" });
+    super({ number: 0, picked: null, typed: "" });
   }
 
   /** With no message, the one that failed is sent again. */
@@ -34,7 +36,7 @@ export class ChatSession extends Store<ChatState> {
       if (event.kind === "chat_text" && event.chat === chat?.id && turn) update({ turn: { ...turn, writing: turn.writing + event.text } });
     });
     try {
-      const chat = this.state.chat ?? (await call("open_chat", { path: this.path, agreed }));
+      const chat = this.state.chat ?? (await call("open_chat", { path: this.path, case: this.state.picked, agreed }));
       const { id } = chat;
       if (this.state.number !== number) return void (await call("close_chat", { id }));
       update({ chat });
