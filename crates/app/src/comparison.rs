@@ -1,7 +1,7 @@
 //! Judges side by side, and how far a run's pass rate can be trusted.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use rehearsal_core::{ModelSpec, Provider, Run, RunId, RunStatus, TrialResult, Usage};
 pub use rehearsal_report::{
@@ -17,9 +17,8 @@ use crate::{App, Result, lock};
 /// A running run is read again many times a second, so only its start is asked who judges it.
 const GLANCE: u32 = 200;
 
-/// Each run's trust, with a digest of what it was worked out from. It takes all of a run's
-/// judgments, and the list of runs is read whenever any of them changes.
-pub(crate) type KnownTrust = HashMap<RunId, (u64, Option<Trust>)>;
+/// The calibration, with the store's mark of the labels that it was made from.
+pub(crate) type KnownCalibration = Option<(String, Arc<Calibration>)>;
 
 impl App {
     /// `name` is a run's id, or `latest`. Each comparison lists at most `most_disagreements`.
@@ -31,30 +30,35 @@ impl App {
     }
 
     /// The blind labels of all runs.
-    pub(crate) fn calibration(&self) -> Result<Calibration> {
+    pub(crate) fn calibration(&self) -> Result<Arc<Calibration>> {
+        let mark = self.store().labels_mark()?;
+        if let Some((_, known)) = lock(&self.shared.calibration).as_ref().filter(|it| it.0 == mark)
+        {
+            return Ok(known.clone());
+        }
         let mut calibration = Calibration::default();
         self.store().each_labelled(|run, digest, result| calibration.add(run, digest, result))?;
+        let calibration = Arc::new(calibration);
+        if self.store().labels_mark()? == mark {
+            *lock(&self.shared.calibration) = Some((mark, calibration.clone()));
+        }
         Ok(calibration)
     }
 
-    pub(crate) fn trust(&self, run: &Run, calibration: &Calibration) -> Result<Option<Trust>> {
+    pub(crate) fn trust(&self, run: &Run) -> Result<Option<Trust>> {
         let (store, id) = (self.store(), &run.id);
+        let trust = |results: Vec<TrialResult>| -> Result<_> {
+            Ok(rehearsal_report::trust(id, &results, &*self.calibration()?))
+        };
         if run.status == RunStatus::Running {
-            let so_far =
-                rehearsal_report::trust(id, &store.first_results(id, GLANCE)?, calibration);
+            let so_far = trust(store.first_results(id, GLANCE)?)?;
             let unchecked = so_far.filter(|trust| trust.checked == Checked::No);
             return Ok(unchecked.map(|trust| Trust { corrected: None, spot_check: None, ..trust }));
         }
-        let mark @ (1.., _) = store.judgments_mark(id)? else { return Ok(None) };
-        let mut digest = DefaultHasher::new();
-        (mark, calibration).hash(&mut digest);
-        let digest = digest.finish();
-        if let Some((_, trust)) = lock(&self.shared.trust).get(id).filter(|it| it.0 == digest) {
-            return Ok(trust.clone());
+        match store.judgments_mark(id)? {
+            (0, _) => Ok(None),
+            _ => trust(store.trial_results(id)?),
         }
-        let trust = rehearsal_report::trust(id, &store.trial_results(id)?, calibration);
-        lock(&self.shared.trust).insert(id.clone(), (digest, trust.clone()));
-        Ok(trust)
     }
 
     fn terms(&self, run: &RunId, results: &[TrialResult]) -> Result<Terms> {

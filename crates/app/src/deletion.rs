@@ -8,7 +8,7 @@ use rehearsal_store::{Housekeeping, Store};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, Event, Result, lock};
+use crate::{App, Event, Result};
 
 /// What the data folder holds.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -19,6 +19,8 @@ pub struct Storage {
     pub bytes: u64,
     /// The backups that upgrades and restores have left there. Any deletion removes them.
     pub automatic_backups: Vec<PathBuf>,
+    /// The damaged databases that recoveries have set aside there. No deletion removes them.
+    pub damaged_copies: Vec<PathBuf>,
 }
 
 impl App {
@@ -29,6 +31,7 @@ impl App {
             runs: self.store().runs(0, 0)?.total,
             bytes: Store::files(&folder).iter().map(size).sum(),
             automatic_backups: Housekeeping::automatic_copies(&folder)?,
+            damaged_copies: Housekeeping::damaged_copies(&folder)?,
             folder,
         })
     }
@@ -53,10 +56,9 @@ impl App {
         self.changing_runs(|store| Ok(store.delete_everything()?))
     }
 
-    /// Has all that was known of the runs read again, even after a failure, which may come late.
+    /// Has the runs read again, even after a failure, which may come late.
     pub(crate) fn changing_runs<T>(&self, change: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
         let changed = change(self.store());
-        lock(&self.shared.trust).clear();
         self.emit(Event::RunsChanged);
         changed
     }

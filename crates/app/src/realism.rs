@@ -29,7 +29,9 @@ impl App {
 
     /// How many of a run's conversations its simulator spoiled.
     pub fn spoiled(&self, run: &RunId) -> Result<u64> {
-        Ok(self.store().read_run(run, |reading| reading.spoiled())??)
+        let store = self.store();
+        let count = || store.read_run(run, |reading| reading.spoiled())?;
+        Ok(store.figure(&store.find_run(&run.0)?, "spoiled", count)?)
     }
 
     pub(crate) fn realism_of(&self, run: &Run, logs: Option<Logs>) -> Result<Option<Realism>> {

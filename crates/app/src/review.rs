@@ -8,6 +8,7 @@ use rehearsal_store::{Part, Results};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::figures::Figures;
 use crate::{App, Archive, ConversationRow, Filter, JudgeTests, MergeData, Page, Result};
 
 pub(crate) const REPORT_VERSION: u32 = 1;
@@ -90,25 +91,18 @@ impl App {
     /// A page of the runs, the latest first.
     pub fn runs(&self, offset: u64, limit: u64) -> Result<Page<RunView>> {
         let Page { items, total } = self.store().runs(offset, limit)?;
-        let calibration = self.calibration()?;
-        let view = |run: Run| {
-            self.view(&self.store().summary_tallies(&run.id)?, self.trust(&run, &calibration)?, run)
-        };
+        let view = |run: Run| self.view(self.figures(&run)?, run);
         Ok(Page { items: items.into_iter().map(view).collect::<Result<_>>()?, total })
     }
 
     /// `name` is a run's id, or `latest`.
     pub fn run(&self, name: &str) -> Result<RunView> {
         let run = self.store().find_run(name)?;
-        self.view(
-            &self.store().summary_tallies(&run.id)?,
-            self.trust(&run, &self.calibration()?)?,
-            run,
-        )
+        self.view(self.figures(&run)?, run)
     }
 
     pub fn findings(&self, run: &RunId) -> Result<Findings> {
-        self.findings_in(run, &self.store().trial_results(run)?, &self.calibration()?)
+        self.findings_in(run, &self.store().trial_results(run)?, &*self.calibration()?)
     }
 
     /// A page of a run's cases with their trials, or of the flaky ones alone.
@@ -186,7 +180,7 @@ impl App {
         let grid = repeats.then(|| rehearsal_report::grid(&trials));
         drop(trials);
         let tallies = tallies()?;
-        let view = self.view(&tallies, trust, run.clone())?;
+        let view = self.view(Figures::of(&run, &tallies, trust), run.clone())?;
         Ok(Report {
             archive: self.archive(&run.id)?,
             ledger: self.ledger(&run.id)?,
@@ -212,7 +206,7 @@ impl App {
         trials: &[TrialResult],
     ) -> Result<(RunView, Findings)> {
         let (trust, findings) = self.weigh(&run.id, trials)?;
-        Ok((self.view(tallies, trust, run)?, findings))
+        Ok((self.view(Figures::of(&run, tallies, trust), run)?, findings))
     }
 
     fn weigh(&self, run: &RunId, trials: &[TrialResult]) -> Result<(Option<Trust>, Findings)> {
@@ -221,10 +215,11 @@ impl App {
         Ok((trust, self.findings_in(run, trials, &calibration)?))
     }
 
-    fn view(&self, tallies: &[Tally], trust: Option<Trust>, run: Run) -> Result<RunView> {
+    fn view(&self, figures: Figures, run: Run) -> Result<RunView> {
+        let Figures { summary, conclusion, trust } = figures;
         Ok(RunView {
-            summary: rehearsal_report::summarise(tallies),
-            conclusion: rehearsal_report::conclude(&run, tallies),
+            summary,
+            conclusion,
             later_judges: self
                 .store()
                 .rounds(&run.id)?

@@ -1,12 +1,12 @@
 use rehearsal_core::{Run, RunStatus, Tally};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Counts;
 use crate::summary::counts;
 
 /// What a run means for a release. The command line's exit code follows it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Conclusion {
     Passed,

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use rehearsal_core::Tally;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{CONFIDENCE, Counts, clustered, reliability, wilson};
@@ -10,7 +10,7 @@ use crate::{CONFIDENCE, Counts, clustered, reliability, wilson};
 const FEW_CLUSTERS: usize = 10;
 
 /// How a set of conversations came out. Errors stay out of both sides of every rate.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Summary {
     pub passed: u64,
     pub failed: u64,
@@ -35,7 +35,7 @@ pub struct Summary {
     pub cases_at_k: BTreeMap<u32, u64>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum IntervalMethod {
     Wilson,

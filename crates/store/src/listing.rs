@@ -1,15 +1,17 @@
 //! What lists and summaries need of a run, read without touching a transcript.
 
+use std::sync::Arc;
+
 use rehearsal_core::{Ending, Outcome, RunId, Tally, Trial};
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::columns::{Count, Word};
 use crate::conversations::{OF_RUN, lineage_from_row, trial_from_row};
 use crate::search::Query;
-use crate::selection::{Conditions, page_of};
-use crate::{Page, Result, Store};
+use crate::selection::{Conditions, Numbers, page_of};
+use crate::{Page, Result, Store, lock};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ConversationRow {
@@ -25,7 +27,7 @@ pub struct ConversationRow {
 }
 
 /// Narrows a list. What is not set does not narrow it.
-#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, TS)]
 #[serde(default)]
 #[ts(optional_fields)]
 pub struct Filter {
@@ -57,6 +59,13 @@ pub enum OutcomeFilter {
     Overruled,
 }
 
+/// Picking a list reads every row of its run, and scrolling asks for page after page of one list.
+pub(crate) struct List {
+    /// The run, its revision and the filter.
+    of: (RunId, Option<i64>, Filter),
+    numbers: Arc<Numbers>,
+}
+
 impl Store {
     pub fn conversation_rows(
         &self,
@@ -65,21 +74,8 @@ impl Store {
         offset: u64,
         limit: u64,
     ) -> Result<Page<ConversationRow>> {
-        let mut rows = Conditions::of_run(Some(run));
-        rows.add_outcome(filter.outcome);
-        rows.add("case_name = ?", filter.case.as_ref());
-        rows.add("persona = ?", filter.persona.as_ref());
-        rows.add("suite_index = ?", filter.suite_index);
-        rows.add("lineage ->> 'archetype' = ?", filter.archetype.as_ref());
-        rows.add("lineage ->> 'persona_id' = ?", filter.persona_id.as_ref());
-        rows.add("ifnull(augmenter, 'none') = ?", filter.augmenter.as_ref());
-        rows.add("? IN (SELECT value FROM json_each(broken))", filter.principle.as_ref());
         self.read(|db| {
-            let found = match (&filter.words, &filter.text) {
-                (Some(it), _) => rows.find_either(db, &Query::unfinished(it)?.find(db)?, it)?,
-                (_, Some(text)) => rows.find_either(db, &[], text)?,
-                _ => rows.find(db)?,
-            };
+            let found = self.list(db, run, filter)?;
             let mut row = db.prepare_cached("SELECT * FROM conversations WHERE number = ?")?;
             page_of(&found, offset, limit, |number| Ok(row.query_row([number], list_row)?))
         })
@@ -88,6 +84,35 @@ impl Store {
     /// One tally for each case, persona and augmenter of the run, begun or not, in order.
     pub fn tallies(&self, run: &RunId) -> Result<Vec<Tally>> {
         self.read(|db| tallies(db, run))
+    }
+
+    fn list(&self, db: &Connection, run: &RunId, filter: &Filter) -> Result<Arc<Numbers>> {
+        let mut query = db.prepare_cached("SELECT revision FROM runs WHERE id = ?")?;
+        let revision = query.query_row([&run.0], |row| row.get(0)).optional()?;
+        let of = (run.clone(), revision, filter.clone());
+        if let Some(last) = lock(&self.last_list).as_ref().filter(|last| last.of == of) {
+            return Ok(last.numbers.clone());
+        }
+        let numbers = Arc::new(matching(db, run, filter)?);
+        *lock(&self.last_list) = Some(List { of, numbers: numbers.clone() });
+        Ok(numbers)
+    }
+}
+
+fn matching(db: &Connection, run: &RunId, filter: &Filter) -> Result<Numbers> {
+    let mut rows = Conditions::of_run(Some(run));
+    rows.add_outcome(filter.outcome);
+    rows.add("case_name = ?", filter.case.as_ref());
+    rows.add("persona = ?", filter.persona.as_ref());
+    rows.add("suite_index = ?", filter.suite_index);
+    rows.add("lineage ->> 'archetype' = ?", filter.archetype.as_ref());
+    rows.add("lineage ->> 'persona_id' = ?", filter.persona_id.as_ref());
+    rows.add("ifnull(augmenter, 'none') = ?", filter.augmenter.as_ref());
+    rows.add("? IN (SELECT value FROM json_each(broken))", filter.principle.as_ref());
+    match (&filter.words, &filter.text) {
+        (Some(it), _) => rows.find_either(db, &Query::unfinished(it)?.find(db)?, it),
+        (_, Some(text)) => rows.find_either(db, &[], text),
+        _ => rows.find(db),
     }
 }
 

@@ -31,7 +31,6 @@ pub enum Users {
 }
 
 impl Store {
-    /// Holds this store's connection throughout, so long work should open a store of its own.
     pub fn read_run<T>(&self, run: &RunId, work: impl FnOnce(&RunReading) -> T) -> Result<T> {
         self.read(|db| Ok(work(&RunReading { db, run })))
     }

@@ -33,10 +33,11 @@ impl Store {
     }
 
     /// Tallies that give the same summary as [`Store::tallies`]. Those of imported conversations
-    /// that stand alone have no names, which spares reading a row for each.
+    /// that stand alone have no names, which spares reading a row for each, and cases that have
+    /// not begun have none at all.
     pub fn summary_tallies(&self, run: &RunId) -> Result<Vec<Tally>> {
         self.read(|db| {
-            let mut tallies = tallies_where(db, run, "NOT alone")?;
+            let mut tallies = tallies_where(db, run, "NOT alone AND ending IS NOT NULL")?;
             let mut query = db.prepare_cached(&format!(
                 "SELECT suite_index, outcome, overruled, awaited, count(*) FROM conversations
                  WHERE {OF_RUN} AND alone GROUP BY suite_index, outcome, overruled, awaited"

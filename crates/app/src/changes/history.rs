@@ -79,7 +79,8 @@ impl App {
 
         let (pins, mut points, mut revision) = (self.store().pins()?, Vec::new(), None);
         for run in &runs {
-            let (tallies, part) = (self.store().tallies(&run.id)?, self.store().part(&run.id)?);
+            let tallies = self.store().summary_tallies(&run.id)?;
+            let part = self.store().part(&run.id)?;
             for (at, setup) in run.suites.iter().enumerate().filter(|(at, _)| is_it(run, *at)) {
                 let asides = [
                     (run.status != RunStatus::Finished, "not finished"),

@@ -67,8 +67,7 @@ pub struct ThemeExample {
 impl App {
     /// The model that [`App::themes`] would download first, if any.
     pub async fn themes_download(&self, name: &str) -> Result<Option<LocalModel>> {
-        let tallies = self.store().summary_tallies(&self.store().find_run(name)?.id)?;
-        if rehearsal_report::summarise(&tallies).failed < 2 {
+        if self.run(name)?.summary.failed < 2 {
             return Ok(None);
         }
         Ok(Some(self.worker()?.describe_encoder(EMBEDDING_MODEL).await?).filter(|it| !it.ready))

@@ -1,6 +1,7 @@
 //! What only the window asks of the app. The command line's tests cover the rest.
 
 mod methods;
+mod scale;
 
 use std::path::PathBuf;
 use std::time::Duration;

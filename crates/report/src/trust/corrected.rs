@@ -1,7 +1,7 @@
 //! Which correction a pass rate gets, and when it may be shown.
 
 use rehearsal_core::{Outcome, TrialResult};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::correction::{FEWEST_OF_EACH, FEWEST_SAMPLED};
@@ -19,7 +19,7 @@ const NEARLY_INDEPENDENT: f64 = 0.75;
 const MOST_LEARNT_FROM: f64 = 0.1;
 
 /// The pass rate that people would give, by the labels and the judges' own verdicts.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Corrected {
     pub method: CorrectionMethod,
     pub pass_rate: f64,
@@ -33,7 +33,7 @@ pub struct Corrected {
     pub note: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum CorrectionMethod {
     /// PPI++, from a random sample of this run.

@@ -10,7 +10,7 @@ mod standing;
 use std::collections::HashSet;
 
 use rehearsal_core::{Outcome, RunId, TrialResult};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use calibration::Calibration;
@@ -23,7 +23,7 @@ use crate::Confusion;
 use crate::groups::grouped;
 use crate::questions::{Criterion, Question, criterion, questions};
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Trust {
     /// That of its least checked judge.
     pub checked: Checked,

@@ -1,7 +1,7 @@
 //! Whether anyone has checked a judge, and whether someone should.
 
 use rehearsal_core::preview;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::correction::FEWEST_OF_EACH;
@@ -14,7 +14,7 @@ const FEWEST_LABELS: u64 = 20;
 const ALMOST_ALL: f64 = 0.95;
 const FEWEST_VERDICTS: u64 = 10;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Checked {
     /// No blind label measures it, in this run or another.
@@ -25,7 +25,7 @@ pub enum Checked {
 }
 
 /// What blind labels say of a judge on a run's criteria, in that run and in others.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Standing {
     pub judge: String,
     pub checked: Checked,
