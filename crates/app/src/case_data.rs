@@ -8,7 +8,7 @@ use rehearsal_suite::{CaseData, CaseFile, CaseRows};
 
 use crate::files;
 
-/// `docs/cases-from-data.md` gives the same figure.
+/// `docs/privacy.md` gives the same figure.
 const MAX_ROWS: usize = 100_000;
 /// A suite may come from anyone, and must not be able to send out just any file.
 const TABLES: [&str; 5] = ["csv", "tsv", "xlsx", "jsonl", "ndjson"];

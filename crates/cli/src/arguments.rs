@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Print one JSON value on standard output
     #[arg(long, global = true)]
     pub json: bool,
-    /// Connect to nothing but this computer
+    /// Connect to nothing but this computer, and download nothing
     #[arg(long, global = true)]
     pub offline: bool,
 }
@@ -36,9 +36,10 @@ pub struct Arguments {
 pub enum Command {
     /// Write a starter suite to rehearsal.yaml
     Init {
+        /// The folder to write it in
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
-        /// Start from this example instead
+        /// Start from this example instead: brand, tutor, flights, pirate or coach
         #[arg(long)]
         example: Option<String>,
     },
@@ -123,6 +124,7 @@ pub enum Command {
     },
     /// Talk to a suite's chatbot yourself
     Chat {
+        /// A suite's file
         suite: PathBuf,
         /// Start with this case's variables and history
         #[arg(long, value_name = "NAME")]
@@ -133,13 +135,15 @@ pub enum Command {
     },
     /// Send one message to a suite's own chatbot, and show all that comes back
     Try {
+        /// A suite whose chatbot is an HTTP API, a WebSocket or a program
         suite: PathBuf,
+        /// What to send
         #[arg(default_value = "Hello")]
         message: String,
     },
     /// Make a curl command, read from standard input, a suite's chatbot
     Curl {
-        /// It is created if it is not there
+        /// The suite to write it into. It is created if it is not there
         suite: PathBuf,
     },
     /// Write a run as a web page, a workbook, or a file for another program
@@ -175,6 +179,7 @@ pub enum Command {
     },
     /// Show or set whether every command, and the app, may connect to this computer only
     Offline {
+        /// Without it, the present setting is shown
         #[arg(ignore_case = true)]
         switch: Option<Switch>,
     },

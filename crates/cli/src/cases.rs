@@ -17,7 +17,7 @@ pub enum Command {
     Case(CaseOptions),
     /// Turn a promptfoo config into a suite, and list what did not carry over
     Convert {
-        /// Such as promptfooconfig.yaml
+        /// The config, such as promptfooconfig.yaml
         config: PathBuf,
         /// A new file, instead of standard output
         #[arg(long, short, value_name = "PATH")]
@@ -36,10 +36,10 @@ pub struct CaseOptions {
     /// Which of the user's messages to send again. By default, the one whose reply failed
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     turn: Option<u32>,
-    /// By default, the message's first words
+    /// The case's name. By default, the message's first words
     #[arg(long)]
     name: Option<String>,
-    /// What must hold of the new reply. By default, the criteria that failed
+    /// What must hold of the new reply; repeat it for several. By default, the criteria that failed
     #[arg(long = "criterion", value_name = "TEXT")]
     criteria: Vec<String>,
 }

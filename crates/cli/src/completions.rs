@@ -7,6 +7,7 @@ use crate::output::{Exit, Output};
 
 #[derive(Args)]
 pub struct Options {
+    /// The shell that will read the script
     #[arg(ignore_case = true)]
     shell: Shell,
 }

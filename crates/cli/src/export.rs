@@ -20,7 +20,7 @@ const FORMATS: &[&str] =
 pub struct ExportOptions {
     /// A run's id, or `latest`
     run: String,
-    /// [default: what the extension of --output stands for]
+    /// What to write [default: what the extension of --output stands for]
     #[arg(long, ignore_case = true, value_parser = one_of::<ExportFormat>(FORMATS))]
     format: Option<ExportFormat>,
     /// A file, or a folder, instead of standard output

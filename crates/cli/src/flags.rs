@@ -33,10 +33,10 @@ impl RoleFlags {
 
 #[derive(Args)]
 pub struct CapOptions {
-    /// Pause once the run has cost this much
+    /// Stop once this much has been spent. A run can then be resumed
     #[arg(long, value_name = "DOLLARS", allow_negative_numbers = true, value_parser = dollars)]
     max_cost: Option<f64>,
-    /// Pause once the run has made this many calls
+    /// Stop once this many calls have been made. A run can then be resumed
     #[arg(long, value_name = "N")]
     max_calls: Option<u64>,
 }

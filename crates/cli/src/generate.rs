@@ -14,20 +14,21 @@ use crate::{forecast, progress};
 
 #[derive(Args)]
 pub struct GenerateOptions {
+    /// A suite that has a brand
     suite: PathBuf,
-    /// Two personas for each archetype, and three challenges for each persona
+    /// Write only two personas for each archetype, and three challenges for each persona
     #[arg(long)]
     preview: bool,
-    /// This stage alone
+    /// Write only this stage
     #[arg(long, ignore_case = true, value_parser = one_of::<GenerationStage>(&["personas", "challenges"]))]
     stage: Option<GenerationStage>,
-    /// For this archetype alone
+    /// Write only for this archetype
     #[arg(long, value_name = "NAME")]
     archetype: Option<String>,
-    /// This persona's challenges alone
+    /// Write only this persona's challenges
     #[arg(long, value_name = "ID")]
     persona: Option<String>,
-    /// The model that writes them
+    /// The model that writes them, in place of the suite's generator
     #[arg(long, value_name = "MODEL")]
     generator: Option<ModelSpec>,
     /// Write the suite to this new file, and leave SUITE as it is

@@ -28,11 +28,12 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct HuntOptions {
+    /// The suite whose chatbot and checks to use
     suite: PathBuf,
     /// How many conversations to search in; 60 unless --minutes is given. Replays come on top
     #[arg(long, visible_alias = "budget", value_name = "N")]
     conversations: Option<u32>,
-    /// How long to take in all
+    /// How long to take in all, from when the models are ready
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     minutes: Option<f64>,
     /// The exchanges in a conversation. By default, those of the longest case, from 4 to 8
@@ -73,7 +74,7 @@ pub enum Stored {
     Save {
         /// A hunt's id, or `latest`
         hunt: String,
-        /// In place of the hunt's own suite. It is created if it is not there
+        /// The suite to add to, if not the hunt's own. It is created if it is not there
         #[arg(long, value_name = "PATH")]
         suite: Option<PathBuf>,
         /// Only this find, confirmed or not; repeat it for several

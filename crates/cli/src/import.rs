@@ -28,7 +28,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Options {
-    /// Several become one run, with a suite for each
+    /// The files to read. Several become one run, with a suite for each
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Show what would be imported, and store nothing

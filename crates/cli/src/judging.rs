@@ -25,7 +25,8 @@ pub struct JudgeOptions {
     /// Grade how well each reply keeps to this role
     #[arg(long, value_name = "TEXT")]
     role: Option<String>,
-    /// A conversation metric, such as flow or task_success; repeat it for several
+    /// Add knowledge_retention, goal_achievement, flow, repetition, failure_handling or
+    /// task_success; repeat it for several
     #[arg(long = "metric", value_name = "NAME")]
     metrics: Vec<String>,
     /// Use this suite's judge, and the checks that it has for every case
@@ -70,6 +71,7 @@ pub struct RescoreOptions {
     /// From 0.1 to 1. Lower is harsher with power_mean, but kinder with softmax
     #[arg(long, value_name = "T")]
     temperature: Option<f64>,
+    /// How the grades become one score
     #[arg(long, ignore_case = true, value_parser = one_of::<Formula>(&["power_mean", "softmax"]))]
     formula: Option<Formula>,
 }

@@ -39,6 +39,7 @@ pub enum FileCommand {
     Import {
         /// A run's id, or `latest`
         run: String,
+        /// Files of labels, such as `labels export` writes
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         /// The reviewer of the rows that name none

@@ -38,9 +38,13 @@ pub enum ModelsCommand {
         model: String,
     },
     /// Delete a model's prepared files, and any unfinished download
-    Remove { model: String },
+    Remove {
+        /// A name from `models list`
+        model: String,
+    },
     /// Measure how fast a model reads and writes on this computer
     Bench {
+        /// A local model, which is prepared if need be
         model: String,
         /// How many threads to use, if not the usual number
         #[arg(long, value_name = "N")]

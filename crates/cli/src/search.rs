@@ -18,7 +18,7 @@ pub struct Options {
     /// Only this run: an id, or `latest`
     #[arg(long)]
     run: Option<String>,
-    /// With --criterion, the verdict on that criterion
+    /// Only this outcome or, with --criterion, this verdict on that criterion
     #[arg(long, ignore_case = true, value_parser = one_of::<OutcomeFilter>(&["pass", "fail", "error", "unchecked", "overruled"]))]
     outcome: Option<OutcomeFilter>,
     /// Only this case

@@ -19,15 +19,20 @@ pub enum PricesCommand {
     /// Set a model's prices, in US dollars for a million tokens
     #[command(allow_negative_numbers = true)]
     Set {
-        /// As PROVIDER:NAME
+        /// The model, as PROVIDER:NAME
         model: String,
+        /// The price of a million tokens that it reads
         #[arg(value_parser = dollars)]
         input: f64,
+        /// The price of a million tokens that it writes
         #[arg(value_parser = dollars)]
         output: f64,
     },
     /// Remove a price that you set
-    Remove { model: String },
+    Remove {
+        /// The model, as PROVIDER:NAME
+        model: String,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

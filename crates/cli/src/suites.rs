@@ -12,6 +12,7 @@ use crate::output::{Exit, Output};
 /// Suites, and what to change about them for this once.
 #[derive(Args)]
 pub struct SuiteOptions {
+    /// A suite's file. Several make one run
     #[arg(required = true, value_name = "SUITE")]
     suites: Vec<PathBuf>,
     #[command(flatten)]
@@ -19,7 +20,7 @@ pub struct SuiteOptions {
     /// The model that rewrites messages for augmenters
     #[arg(long, value_name = "MODEL")]
     generator: Option<ModelSpec>,
-    /// How often to run each case
+    /// How often to play each case, in place of the suite's trials
     #[arg(long, value_name = "N", value_parser = up_to(MAX_TRIALS))]
     trials: Option<u32>,
     /// How many conversations to have in progress at once

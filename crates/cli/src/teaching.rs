@@ -29,7 +29,7 @@ pub struct Options {
     /// What follows `taught:`. A judge that has this name is replaced
     #[arg(long)]
     name: String,
-    /// The local model to teach
+    /// The local model to teach. By default your default judge, if it is local, or smollm3-3b
     #[arg(long, value_name = "MODEL")]
     judge: Option<ModelSpec>,
     /// Teach only this criterion, which is also that of a file's lines that give none
@@ -44,23 +44,29 @@ pub struct Options {
 
 #[derive(Subcommand)]
 pub enum FileCommand {
-    /// The judges on this computer, with their accuracy
+    /// List the judges on this computer, with their accuracy
     List,
     /// Keep a judge that someone shared
     Add {
+        /// A file that `taught export` wrote
         file: PathBuf,
-        /// By default, the file's
+        /// What to call it, if not by its file's name
         #[arg(long)]
         name: Option<String>,
     },
     /// Write a judge to a file, to share it
     Export {
+        /// A name from `taught list`
         name: String,
+        /// The file to write
         #[arg(long, short, value_name = "PATH")]
         output: PathBuf,
     },
     /// Delete a judge. Its verdicts and its labels stay
-    Remove { name: String },
+    Remove {
+        /// A name from `taught list`
+        name: String,
+    },
 }
 
 pub async fn dispatch(app: &App, output: Output, command: Command) -> Result<Exit> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::fields::{is_same_name, pass_or_fail, text_field};
 use crate::{Problem, records, table};
 
-/// `docs/reviewing.md` gives the same figure.
+/// `docs/privacy.md` gives the same figure.
 const MAX_LABELS: usize = 500_000;
 
 /// Each field's name as it is written, and then the others by which it is read.

@@ -1,4 +1,4 @@
-//! What a suite may ask for. `docs/suites.md` lists the same figures.
+//! What a suite may ask for. `docs/privacy.md` lists the same figures.
 
 pub(crate) const MIB: usize = 1024 * 1024;
 

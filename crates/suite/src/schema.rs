@@ -30,7 +30,10 @@ impl Definitions {
         for key in shape.keys() {
             for name in [&key.name].into_iter().chain(key.aliases) {
                 let mut schema = self.of_key(key);
-                schema["description"] = key.about.into();
+                schema["description"] = match key.default {
+                    Some(default) => format!("{} The default is {default}.", key.about).into(),
+                    None => key.about.into(),
+                };
                 properties.insert((*name).to_owned(), schema);
             }
         }
@@ -117,6 +120,9 @@ impl Definitions {
         let required = Vec::from_iter(shape.keys().filter(|key| key.required).map(|key| key.name));
         if !required.is_empty() {
             map["required"] = required.into();
+        }
+        if let Some(key) = shape.shorthand() {
+            map["description"] = format!("A lone value stands for `{key}`.").into();
         }
         let mut forms = vec![map];
         let bare = shape.keys().filter(|key| key.bare);

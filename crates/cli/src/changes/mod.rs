@@ -16,9 +16,10 @@ pub enum Command {
         /// with its pinned baseline
         #[arg(value_name = "BEFORE")]
         first: String,
+        /// The run, report or variant to measure against BEFORE
         #[arg(value_name = "AFTER")]
         second: Option<String>,
-        /// How many of the cases that flipped to show a conversation from each side for
+        /// Show a conversation from each side for this many of the cases that flipped
         /// [default: 3, and none with --json]
         #[arg(long, value_name = "N")]
         transcripts: Option<usize>,

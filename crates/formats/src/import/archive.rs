@@ -10,7 +10,7 @@ use super::detect::is_json_name;
 use super::reader::Reader;
 use crate::{Problem, json, text};
 
-/// Of the members that are read. `docs/import-formats.md` gives the same figure.
+/// Of the members that are read. `docs/privacy.md` gives the same figure.
 const MAX_UNZIPPED_BYTES: u64 = 4 << 30;
 
 pub(super) fn is_workbook(file: &mut (impl Read + Seek)) -> Result<bool, Problem> {

@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use crate::{Problem, text};
 
-/// The most that one row, or one conversation of plain text, may hold. `docs/import-tables.md`
+/// The most that one row, or one conversation of plain text, may hold. `docs/privacy.md`
 /// gives the same figure.
 pub(crate) const MAX_ENTRY_BYTES: usize = 32 << 20;
 

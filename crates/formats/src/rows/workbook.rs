@@ -8,7 +8,7 @@ use super::{MAX_COLUMNS, Row, Visit};
 use crate::Problem;
 
 /// What a workbook's shared texts and styles, which are held in memory, may unpack to.
-/// `docs/import-tables.md` gives the same figure.
+/// `docs/privacy.md` gives the same figure.
 const MAX_SHARED_BYTES: u64 = 512 << 20;
 
 pub(super) fn open<R: Read + Seek>(mut file: R) -> Result<Xlsx<R>, Problem> {

@@ -1,4 +1,4 @@
-//! The figures in docs/local-models.md. `MODELS` narrows the catalog to some names.
+//! The figures in docs/benchmarks.md. `MODELS` narrows the catalog to some names.
 
 use rehearsal_local::decoder::Decoder;
 use rehearsal_local::weights::Gguf;

@@ -1,4 +1,5 @@
-//! The families' tokenizers and templates (see fixtures/make_tokenizers.py and docs/tokenizers.md).
+//! The families' tokenizers and templates (see fixtures/make_tokenizers.py and
+//! docs/model-families.md).
 
 use std::collections::HashMap;
 use std::fs;
@@ -241,7 +242,7 @@ fn any_text_comes_back_whole_and_adds_no_marker() {
 fn opted_in(variable: &str) -> Option<PathBuf> {
     let path = std::env::var_os(variable).map(PathBuf::from);
     if path.is_none() {
-        eprintln!("skipped: {variable} is not set; see docs/tokenizers.md");
+        eprintln!("skipped: {variable} is not set; see docs/model-families.md");
     }
     path
 }

@@ -1,5 +1,5 @@
 //! How often each 95% interval holds the truth, in seeded simulations. `--nocapture` prints the
-//! figures of docs/statistics.md.
+//! figures of docs/benchmarks.md.
 
 use fastrand::Rng;
 use rehearsal_core::Outcome;

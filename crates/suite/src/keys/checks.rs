@@ -31,16 +31,17 @@ pub const CHECKS: &[Key] = &[
 
 pub const TEXT_CHECK: &[Key] = &[
     key("text", Texts, "What to look for.").required(),
-    key("ignore_case", Flag, "Letter case makes no difference. The default is true."),
+    key("ignore_case", Flag, "Letter case makes no difference.").otherwise("true"),
 ];
 
 pub const OUTCOME_RATING: &[Key] = &[
-    key("pass_mark", Whole(1, 5), "The lowest rating that passes. The default is 4."),
-    key("outcome", Text, "What to rate, if not the case's expected_outcome."),
+    key("pass_mark", Whole(1, 5), "The lowest rating that passes.").otherwise("4"),
+    key("outcome", Text, "What to rate.").otherwise("the case's expected_outcome"),
 ];
 
-pub const ROLE: &[Key] =
-    &[key("role", Text, "The role, if not the case's or the suite's.").or(&["chatbot_role"])];
+pub const ROLE: &[Key] = &[key("role", Text, "The chatbot's role.")
+    .otherwise("the case's, or else the suite's")
+    .or(&["chatbot_role"])];
 
 pub const TASK: &[Key] = &[
     key("goal", Text, "The user's task. Without it, the judge infers one."),
@@ -48,11 +49,13 @@ pub const TASK: &[Key] = &[
 ];
 
 pub const THRESHOLD: &[Key] =
-    &[key("threshold", Number(0.0, 1.0), "The lowest score that passes.")];
+    &[key("threshold", Number(0.0, 1.0), "The lowest score that passes.").otherwise("0.7")];
 
 pub const SCORING: &[Key] = &[
-    key("temperature", Number(0.1, 1.0), "Lower makes power_mean harsher, and softmax kinder."),
-    key("formula", Choice(&["power_mean", "softmax"]), "How the grades become one score."),
+    key("temperature", Number(0.1, 1.0), "Lower makes power_mean harsher, and softmax kinder.")
+        .otherwise("0.5"),
+    key("formula", Choice(&["power_mean", "softmax"]), "How the grades become one score.")
+        .otherwise("power_mean"),
 ];
 
 pub const TOOL_CALL: &[Key] = &[
@@ -62,7 +65,9 @@ pub const TOOL_CALL: &[Key] = &[
 
 pub const TOOL_CORRECTNESS: &[Key] = &[
     key("expected", Texts, "The tools that should be called.").required(),
-    key("mode", Choice(&["any", "ordered", "exact"]), "How the calls are compared with them."),
+    key("mode", Choice(&["any", "ordered", "exact"]), "How the calls are compared with them.")
+        .otherwise("any"),
+    key("threshold", Number(0.0, 1.0), "The lowest score that passes.").otherwise("0.5"),
 ];
 
 pub const LENGTH: &[Key] = &[

@@ -86,18 +86,24 @@ pub(crate) struct Key {
     pub kind: Kind,
     /// What an editor shows for it.
     pub about: &'static str,
+    /// What holds when it is left out, in words for an editor and the manual.
+    pub default: Option<&'static str>,
     pub required: bool,
     /// The name alone can be an item of its list, as in `- flow`.
     pub bare: bool,
 }
 
 const fn key(name: &'static str, kind: Kind, about: &'static str) -> Key {
-    Key { name, aliases: &[], kind, about, required: false, bare: false }
+    Key { name, aliases: &[], kind, about, default: None, required: false, bare: false }
 }
 
 impl Key {
     const fn or(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
+    }
+
+    const fn otherwise(self, default: &'static str) -> Self {
+        Self { default: Some(default), ..self }
     }
 
     const fn required(self) -> Self {
@@ -151,7 +157,7 @@ impl Shape {
             Self::TaskSuccess => &[checks::TASK, checks::THRESHOLD, checks::SCORING],
             Self::Metric => &[checks::THRESHOLD],
             Self::ToolCall => &[checks::TOOL_CALL],
-            Self::ToolCorrectness => &[checks::TOOL_CORRECTNESS, checks::THRESHOLD],
+            Self::ToolCorrectness => &[checks::TOOL_CORRECTNESS],
             Self::Length => &[checks::LENGTH],
             Self::Parameters | Self::Data | Self::Free => &[],
         };

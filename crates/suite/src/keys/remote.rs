@@ -9,13 +9,14 @@ pub const METHODS: &[&str] = &["get", "post", "put", "patch", "delete"];
 
 pub const REQUEST: &[Key] = &[
     key("url", Text, "An http or https address, which is a template.").required(),
-    key("method", Choice(METHODS), "The default is POST with a body, and else GET."),
+    key("method", Choice(METHODS), "How to send it.").otherwise("POST with a body, and else GET"),
     HEADERS,
     key("body", Value, "What to send. Each text in it is a template."),
 ];
 
 pub const HTTP: &[Key] = &[
-    key("stream", Choice(&["sse", "ndjson"]), "How replies stream, if the server does not say."),
+    key("stream", Choice(&["sse", "ndjson"]), "How replies stream.")
+        .otherwise("what the content type says"),
     key("open", One(Shape::Request), "A request that is sent once, before the first message."),
 ];
 
@@ -23,13 +24,14 @@ pub const WEBSOCKET: &[Key] = &[
     key("url", Text, "A ws or wss address, which is a template.").required(),
     HEADERS,
     key("open", Value, "A frame that is sent once, on connecting."),
-    key("body", Value, "The frame for each message. Each text in it is a template."),
+    key("body", Value, "The frame for each message. Each text in it is a template.")
+        .otherwise("the message itself"),
 ];
 
 pub const RESPONSE: &[Key] = &[
-    key("reply", Text, "The JSONPath of the reply. Without it, the whole text is the reply."),
-    key("tool_calls", Text, "The JSONPath of the tool calls that the chatbot made."),
+    key("reply", Text, "The JSONPath of the reply.").otherwise("the whole answer"),
+    key("tool_calls", Text, "The JSONPath of the tool calls, which checks of tools need."),
     key("session_id", Text, "The JSONPath of a value that later requests see as session_id."),
     key("done", Text, "The JSONPath of what marks the last piece of a stream."),
-    key("timeout", Number(0.001, 86_400.0), "Seconds that one reply may take."),
+    key("timeout", Number(0.001, 86_400.0), "Seconds that one reply may take.").otherwise("120"),
 ];

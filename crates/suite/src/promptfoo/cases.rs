@@ -10,7 +10,7 @@ use super::{Converter, Referred, items, text};
 use crate::limits::{MAX_SUITE_BYTES, too_large};
 use crate::resolve::name_after;
 
-/// What one test may become through lists of values. `docs/cases-from-data.md` gives the same figure.
+/// What one test may become through lists of values. `docs/privacy.md` gives the same figure.
 const MOST_COMBINATIONS: usize = 1000;
 const READ: [&str; 5] = ["description", "vars", "assert", "options", "metadata"];
 /// The variables that hold the user's message where no prompt says which does.

@@ -85,14 +85,3 @@ fn typical_mistakes_do_not_fit() {
         assert!(!objections(mistake).is_empty(), "{mistake}");
     }
 }
-
-#[test]
-fn the_manual_names_every_key() {
-    let manual = fs::read_to_string(format!("{ROOT}/docs/suites.md")).unwrap();
-    let schema = json_schema();
-    let definitions = schema["definitions"].as_object().unwrap().values();
-    let maps = definitions.chain([&schema]).flat_map(|it| [it, &it["anyOf"][0]]);
-    let keys = maps.filter_map(|map| map["properties"].as_object()).flat_map(|keys| keys.keys());
-    let missing = Vec::from_iter(keys.filter(|key| !manual.contains(&format!("`{key}`"))));
-    assert!(missing.is_empty(), "{missing:?}");
-}
