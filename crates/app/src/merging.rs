@@ -71,7 +71,8 @@ impl App {
     }
 
     fn reported(&self, source: &str) -> Result<Reported> {
-        let cure = "write one with `rehearsal run SUITE --shard I/N --json`";
+        let cure = "choose the JSON report of a shard \
+                    (command line: `rehearsal run SUITE --shard I/N --json`)";
         if is_path(source) {
             return read_report(source, cure);
         }
@@ -108,11 +109,14 @@ impl Piece {
         let (Some(shard), Some(MergeData { plans, mut rounds })) =
             (part.shard.take(), reported.merge_data)
         else {
-            let cure = "only runs made with --shard can be merged";
+            let cure = "only shards of a run can be merged (command line: `--shard I/N`)";
             return Err(Error::input(format!("{source} is not a shard; {cure}")));
         };
         if reported.awaiting_judgment > 0 {
-            let cure = format!("first `rehearsal resume {}` where it ran", run.id);
+            let cure = format!(
+                "first resume it where it ran (command line: `rehearsal resume {}`)",
+                run.id
+            );
             return Err(Error::input(format!("{source} is still being judged; {cure}")));
         }
         let sizes = plans.iter().map(|plan| plan.cases.len());

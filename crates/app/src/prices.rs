@@ -162,8 +162,8 @@ pub(crate) fn check_caps(caps: Caps, without_price: &[String]) -> Result<()> {
 
 pub(crate) fn unpriced(model: &str) -> String {
     format!(
-        "the price of {model} is unknown, so a cap on cost cannot be kept; set one with \
-         `rehearsal prices set {model} INPUT OUTPUT`"
+        "the price of {model} is unknown, so a cap on cost cannot be kept; set one in the app's \
+         Settings (command line: `rehearsal prices set {model} INPUT OUTPUT`)"
     )
 }
 

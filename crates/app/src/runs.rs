@@ -162,7 +162,8 @@ pub(crate) fn require_cases(prepared: &PreparedRun) -> Result<()> {
     };
     let path = suite.path.display();
     Err(Error::input(format!(
-        "{path} has no challenges yet; write them with `rehearsal generate {path}`"
+        "{path} has no challenges yet; generate them from its brand \
+         (command line: `rehearsal generate {path}`)"
     )))
 }
 

@@ -60,7 +60,10 @@ impl App {
         let has_errors = tallies.iter().any(|tally| tally.errors > 0);
         tallies.retain(|tally| tally.failed > 0);
         if tallies.is_empty() {
-            let cure = format!("; for its errors, `rehearsal resume {} --retry-errors`", run.id);
+            let cure = format!(
+                "; try its errors again (command line: `rehearsal resume {} --retry-errors`)",
+                run.id
+            );
             let cure = if has_errors { cure.as_str() } else { ", so there is nothing to run" };
             return Err(Error::input(format!("no case failed in run {}{cure}", run.id)));
         }
@@ -205,7 +208,10 @@ fn filter_warning(part: &Part, kept: u64, whole: u64) -> Option<String> {
 }
 
 pub(crate) fn shard_warning(Shard { index, count, .. }: &Shard) -> String {
-    format!("This is only shard {index} of {count}. `rehearsal merge` makes one run of them all.")
+    format!(
+        "This is only shard {index} of {count}. Merge them all to make one run \
+         (command line: `rehearsal merge`)."
+    )
 }
 
 /// What a run's name gains, so that a list of runs tells a part from a whole.

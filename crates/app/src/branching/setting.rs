@@ -126,7 +126,7 @@ impl App {
         } else if origin.is_recorded() {
             return Err(Error::input(format!(
                 "conversation {} was recorded elsewhere, so it has no chatbot to talk to; name a \
-                 suite whose chatbot to use, with --suite",
+                 suite whose chatbot to use (command line: `--suite`)",
                 origin.conversation.trial.id
             )));
         } else if let Some(name) = name {

@@ -103,7 +103,7 @@ impl App {
     pub(super) fn side(&self, reference: &RunReference, others: &[SuiteSetup]) -> Result<Side> {
         let mut conversations = HashMap::new();
         let (mut name, run, all) = if reference.is_file() {
-            let cure = "write one with `rehearsal export RUN --format json`";
+            let cure = "export a run as JSON (command line: `rehearsal export RUN --format json`)";
             let reported: Reported = read_report(&reference.source, cure)?;
             let all = reported.played_suites();
             conversations

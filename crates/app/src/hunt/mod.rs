@@ -44,7 +44,7 @@ impl App {
         let id = RunId::random();
         let hunter = Hunter::new(self.clone(), id.clone(), prepared)?;
         // Among the live runs, it keeps the worker, and offline mode stops it.
-        let live = LiveRun::default();
+        let live = LiveRun { is_hunt: true, ..LiveRun::default() };
         let stop = live.stop.clone();
         lock(&self.shared.live).insert(id.clone(), live);
         Ok(HuntHandle { id, task: tokio::spawn(hunter.drive(stop)) })
@@ -104,7 +104,8 @@ impl App {
         let Hunt { id, path, finds, .. } = self.hunt(name)?.hunt;
         if let Some(number) = numbers.iter().find(|it| finds.iter().all(|find| find.number != **it))
         {
-            let cure = format!("`rehearsal hunts show {id}` lists them");
+            let cure =
+                format!("choose one that it lists (command line: `rehearsal hunts show {id}`)");
             return Err(Error::input(format!("the hunt has no find {number}; {cure}")));
         }
         let is_chosen = |find: &Find| match numbers {

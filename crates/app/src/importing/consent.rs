@@ -46,7 +46,7 @@ impl App {
         }
         Err(Error::input(format!(
             "run {run} came from a file, and needs your consent first:\n{}\nIf you trust it, agree \
-             with `rehearsal agree {run}`",
+             to that (command line: `rehearsal agree {run}`)",
             forecast.consent.join("\n")
         )))
     }

@@ -72,7 +72,9 @@ impl Job {
         if lines.is_empty() {
             return Ok(());
         } else if !self.is_preview && objections(true).next().is_none() {
-            lines.push("Mend these lines, or leave them out with --skip-broken".to_owned());
+            lines.push(
+                "Mend these lines, or leave them out (command line: `--skip-broken`)".to_owned(),
+            );
         }
         let refusal = lines.join("\n");
         if !self.is_preview {

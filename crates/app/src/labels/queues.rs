@@ -53,7 +53,8 @@ impl App {
         if let Queue::Picked(id) = queue
             && results.iter().all(|result| result.trial.id != *id)
         {
-            let cure = format!("`rehearsal show {} --json` gives their ids", run.id);
+            let cure =
+                format!("choose one of its own (command line: `rehearsal show {} --json`)", run.id);
             let message = format!("run {} has no conversation \"{id}\"; {cure}", run.id);
             return Err(Error::new(ErrorCode::NotFound, message));
         }

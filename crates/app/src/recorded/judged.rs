@@ -13,10 +13,11 @@ use crate::judging::Subject;
 use crate::runs::new_run;
 use crate::{Error, Result, counted, files};
 
-/// `docs/command-line.md` gives the same figure.
+/// `docs/privacy.md` gives the same figure.
 const MAX_CONVERSATIONS: usize = 100_000;
 
-const TOO_LARGE: &str = "split it, or `rehearsal import` it and judge that run";
+const TOO_LARGE: &str =
+    "split it, or import it and judge that run (command line: `rehearsal import`)";
 
 pub(crate) fn read(path: &Path, options: &ReadOptions, round: &Round) -> Result<Subject> {
     if round.only_errors {
@@ -117,7 +118,10 @@ fn recordings(
 
 fn unusable(path: &Path, problems: &[Problem]) -> Error {
     let cure = match problems.iter().all(Problem::is_unanswered) {
-        true => "\nTo judge the others, `rehearsal import` the file and judge that run",
+        true => {
+            "\nTo judge the others, import the file and judge that run \
+                 (command line: `rehearsal import`)"
+        }
         false => "",
     };
     let problems = listed(path, problems);

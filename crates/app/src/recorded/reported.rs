@@ -24,7 +24,7 @@ pub(super) fn read(bytes: &[u8], shared: &[Check]) -> Result<Vec<Recording>, Pro
     if failed > 0 {
         let message = format!(
             "{} of this report broke off or got no reply, which a pass rate must show; \
-             `rehearsal import` it, and name that run",
+             import it, and name that run (command line: `rehearsal import`)",
             counted(failed as u64, "conversation")
         );
         return Err(Problem { line: None, message });

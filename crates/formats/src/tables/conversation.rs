@@ -114,7 +114,7 @@ fn settle<T: PartialEq>(
             let name = field.as_str();
             return Err(format!(
                 "this row's {name} differs from that of an earlier row of its conversation; make \
-                 them agree, or leave the column out with --map {name}="
+                 them agree, or leave the column out (command line: `--map {name}=`)"
             ));
         }
         (None, value) => *place = value,

@@ -15,7 +15,7 @@ use crate::Problem;
 use crate::rows::{Grid, Row, Table};
 
 /// What the conversations that have begun and not ended may hold together.
-/// `docs/import-tables.md` gives the same figure.
+/// `docs/privacy.md` gives the same figure.
 const MAX_OPEN_BYTES: usize = 128 << 20;
 
 /// The rows of one conversation, in the file's order.
@@ -125,7 +125,7 @@ impl Survey {
         } else if columns.layout == Some(TableLayout::Message) && rows > 1 && named.len() == rows {
             return Err(Problem::of_file(
                 "no two messages have the same conversation id; choose the column that the rows of \
-                 a conversation share, as with --map conversation=COLUMN",
+                 a conversation share (command line: `--map conversation=COLUMN`)",
             ));
         }
         if !repeats_ids {

@@ -41,7 +41,8 @@ pub fn read(
     };
     found.check(mapping)?;
     let skipped = found.other_sheets.iter().try_for_each(|sheet| {
-        let message = format!("the sheet \"{sheet}\" was not read; choose it with --sheet");
+        let message =
+            format!("the sheet \"{sheet}\" was not read; choose it (command line: `--sheet`)");
         sink(Entry::Skipped(Problem::of_file(message)))
     });
     if skipped.is_continue() {
@@ -149,16 +150,17 @@ impl Found {
         let names = quoted(&self.table.header.cells);
         let cure = match self.columns.layout {
             None => {
-                "which hold the messages; choose them, as with --map role=COLUMN --map text=COLUMN, \
-                 --map user=COLUMN --map assistant=COLUMN, or --map transcript=COLUMN"
+                "which hold the messages; choose them (command line: `--map role=COLUMN --map \
+                 text=COLUMN`, `--map user=COLUMN --map assistant=COLUMN`, or \
+                 `--map transcript=COLUMN`)"
             }
             Some(TableLayout::Message)
                 if !self.columns.has(TableField::Conversation)
                     && !mapping.columns.contains_key(&TableField::Conversation)
                     && !self.columns.others.is_empty() =>
             {
-                "which tells conversations apart; choose it, as with --map conversation=COLUMN, or \
-                 say that the file is one conversation with --map conversation="
+                "which tells conversations apart; choose it, or say that the file is one \
+                 conversation (command line: `--map conversation=COLUMN`, or `--map conversation=`)"
             }
             Some(_) => return Ok(()),
         };

@@ -17,7 +17,8 @@ pub(super) fn sort<T>(rows: &mut Vec<T>, cell: impl Fn(&T) -> &str) -> Result<()
         (Some(one), Some(other)) if one != other => {
             return Err(format!(
                 "\"{}\" may give its day or its month first, which changes the order of the \
-                 messages; write dates as 2026-01-31, or keep the file's order with --map order=",
+                 messages; write dates as 2026-01-31, or keep the file's order \
+                 (command line: `--map order=`)",
                 preview(cell(&rows[0]))
             ));
         }

@@ -72,7 +72,7 @@ impl Speakers {
             let name = preview(name);
             format!(
                 "it is not clear whether \"{name}\" is the user or the chatbot; choose a role for \
-                 this speaker, as with --speaker \"{name}=assistant\""
+                 this speaker (command line: `--speaker \"{name}=assistant\"`)"
             )
         })
     }

@@ -66,12 +66,13 @@ impl Library {
         let (name, folder) = (&listing.name, self.store.encoder(&listing.name));
         ensure!(
             listing.snapshot.is_in(&folder),
-            "{name} is not ready; prepare it with `rehearsal models pull {name}`"
+            "{name} is not ready; download it on the Models screen \
+             (command line: `rehearsal models pull {name}`)"
         );
         ensure!(
             listing.snapshot.is_intact_in(&folder)?,
-            "{name} is damaged; remove it with `rehearsal models remove {name}` or on the Models \
-             screen, and download it again"
+            "{name} is damaged; remove it on the Models screen \
+             (command line: `rehearsal models remove {name}`), and download it again"
         );
         Ok(folder)
     }

@@ -171,8 +171,9 @@ pub fn refusal(repository: &str, status: StatusCode) -> anyhow::Error {
              at https://huggingface.co/{repository}, and let the token read gated repositories"
         ),
         StatusCode::NOT_FOUND => anyhow!(
-            "Hugging Face has no such model in safetensors form; check the name, and set HF_TOKEN \
-             if the model is private. From a repository of GGUF files, download one and add it"
+            "Hugging Face has no such model in safetensors form; check the name, and if it is \
+             private, set HF_TOKEN or save a token on the Models screen. From a repository of GGUF \
+             files, download one and add it"
         ),
         other => failure(&format!("HTTP {other}")),
     }

@@ -51,7 +51,10 @@ impl Library {
     pub fn prepared(&self, name: &str) -> Result<Prepared> {
         let variant = Variant::named(name, &self.store)?;
         let Some(record) = self.ready(&variant) else {
-            bail!("{name} is not ready; prepare it with `rehearsal models pull {name}`");
+            bail!(
+                "{name} is not ready; prepare it on the Models screen \
+                 (command line: `rehearsal models pull {name}`)"
+            );
         };
         let (path, bytes) = (self.store.weights(&variant), record.loaded_bytes());
         Ok(Prepared { name: variant.name(), path, fingerprint: record.fingerprint, bytes })
@@ -103,8 +106,8 @@ impl Library {
         let before = self.view(&variant);
         ensure!(
             claim.has_record() || self.store.download(&variant.source).exists(),
-            "{} has not been prepared, so there is nothing to remove; `rehearsal models list` shows \
-             the models that have",
+            "{} has not been prepared, so there is nothing to remove; choose a model that has \
+             (command line: `rehearsal models list`)",
             before.name
         );
         claim.remove()?;

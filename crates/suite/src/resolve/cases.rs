@@ -43,7 +43,7 @@ pub fn read<'a>(
     if items.is_empty() && fields.filled("cases_from").is_none_or(|it| it.items().is_empty()) {
         let place = fields.get("cases").cloned().unwrap_or_else(|| suite.missing("cases"));
         if fields.filled("brand").is_some() {
-            let cure = "generate them from its brand, with \"rehearsal generate\" or in the app";
+            let cure = "generate them from its brand (command line: `rehearsal generate`)";
             reader.warn(&place, format!("the suite has no cases yet; {cure}"));
         } else {
             let cure = format!("list some under \"cases\", as in {EXAMPLE}");
