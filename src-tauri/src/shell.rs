@@ -1,9 +1,11 @@
 //! What the commands share, and the way from the app's events to the window.
 
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::Poll;
 
 use rehearsal_app::{
-    App, Config, Error, Event, Forecast, PreparedChat, PreparedJudging, PreparedRun, Result,
+    App, Error, ErrorCode, Event, Forecast, PreparedChat, PreparedJudging, PreparedRun, Result,
 };
 use tauri::{AppHandle, Emitter, Manager};
 use tokio::sync::Mutex;
@@ -15,20 +17,17 @@ const EVENT: &str = "app";
 
 pub struct Shell {
     /// If the data folder cannot be opened, every command says why, and so the window does.
-    pub app: Result<App>,
+    pub app: crate::opened::Opened,
     pub forecasts: Forecasts,
+    pub tauri: AppHandle,
 }
 
 pub fn start(tauri: &AppHandle) {
-    let app = Config::from_environment().and_then(App::open);
-    if let Ok(app) = app.clone() {
-        tauri::async_runtime::spawn(forward(app.subscribe(), tauri.clone()));
-        tauri::async_runtime::spawn(async move { app.watch_database().await });
-    }
-    tauri.manage(Shell { app, forecasts: Forecasts::default() });
+    let app = crate::opened::Opened::new(tauri);
+    tauri.manage(Shell { app, forecasts: Forecasts::default(), tauri: tauri.clone() });
 }
 
-async fn forward(mut events: Receiver<Event>, tauri: AppHandle) {
+pub async fn forward(mut events: Receiver<Event>, tauri: AppHandle) {
     loop {
         let batch = match events.recv().await {
             Ok(event) => vec![event],
@@ -94,18 +93,34 @@ pub fn require_consent(app: &App, forecast: &Forecast, agreed: &[String]) -> Res
     }
 }
 
+/// Tauri never answers a command that panics, and the window would wait for ever.
+pub async fn answer<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    const CRASHED: &str = "Rehearsal ran into a fault of its own; try again, or restart it";
+    let mut work = std::pin::pin!(work);
+    std::future::poll_fn(|context| {
+        catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context)))
+            .unwrap_or_else(|_| Poll::Ready(Err(Error::new(ErrorCode::Storage, CRASHED))))
+    })
+    .await
+}
+
 /// Turns the table in `commands.rs` into Tauri commands. All are async, which keeps them off the
 /// main thread. The tests read the same table to write the window's types.
 macro_rules! commands {
-    (|| $(
+    (|$shell:ident| $(
         $alone:ident($($input:ident: $input_type:ty),*) -> $result:ty => $work:expr;
     )* |$app:ident, $forecasts:ident| $(
         $name:ident($($argument:ident: $type:ty),*) -> $output:ty => $body:expr;
     )*) => {
         $(
             #[tauri::command(rename_all = "snake_case")]
-            async fn $alone($($input: $input_type),*) -> Result<$result, rehearsal_app::Error> {
-                $work
+            async fn $alone(
+                shell: tauri::State<'_, crate::shell::Shell>,
+                $($input: $input_type),*
+            ) -> Result<$result, rehearsal_app::Error> {
+                #[allow(unused_variables)]
+                let $shell = &*shell;
+                crate::shell::answer(async { $work }).await
             }
         )*
         $(
@@ -115,10 +130,10 @@ macro_rules! commands {
                 $($argument: $type),*
             ) -> Result<$output, rehearsal_app::Error> {
                 #[allow(unused_variables)]
-                let $app = shell.app.as_ref().map_err(Clone::clone)?;
+                let $app = &shell.app.get()?;
                 #[allow(unused_variables)]
                 let $forecasts = &shell.forecasts;
-                $body
+                crate::shell::answer(async { $body }).await
             }
         )*
 

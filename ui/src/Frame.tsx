@@ -1,8 +1,7 @@
-import { Boxes, CircleAlert, ClipboardList, Command, Crosshair, Keyboard, MessageCircle, MessagesSquare, Play, Search, Settings, WifiOff } from "lucide-react";
-import { Component, type ReactNode, useState } from "react";
+import { Boxes, ClipboardList, Command, Crosshair, Keyboard, MessageCircle, MessagesSquare, Play, Search, Settings, WifiOff } from "lucide-react";
+import { useState } from "react";
 import icon from "../../icons/icon.svg";
 import { call } from "./backend/bridge";
-import { asFailure, type Failure } from "./backend/failure";
 import { useQuery } from "./backend/useQuery";
 import { ChatScreen } from "./chat/ChatScreen";
 import { HuntScreen } from "./hunt/HuntScreen";
@@ -10,9 +9,10 @@ import { Importing } from "./importing/Importing";
 import { ModelsScreen } from "./models/ModelsScreen";
 import { go, place } from "./navigation";
 import { Palette } from "./palette/Palette";
-import { Button, IconButton } from "./parts/Button";
-import { Placeholder } from "./parts/Placeholder";
+import { Boundary } from "./parts/Boundary";
+import { IconButton } from "./parts/Button";
 import { ShortcutHelp } from "./parts/ShortcutHelp";
+import { Recoverable } from "./recovery/Recoverable";
 import { switchReplyFormat } from "./replies/format";
 import { ReviewScreen } from "./review/ReviewScreen";
 import { RunScreen } from "./run/RunScreen";
@@ -39,7 +39,8 @@ export function Frame() {
   const [commanding, setCommanding] = useState(false);
   const offline = useQuery([], () => call("is_offline"));
   useShortcuts({
-    ...Object.fromEntries(SCREENS.map(({ id, shortcut }) => [shortcut, () => go.screen(id)])),
+    // On its own screen, Search's keys lead back to its field.
+    ...Object.fromEntries(SCREENS.filter(({ id }) => id !== "search" || screen !== id).map(({ id, shortcut }) => [shortcut, () => go.screen(id)])),
     palette: () => setCommanding(true),
     exactText: switchReplyFormat,
     help: () => setHelping(true),
@@ -65,26 +66,13 @@ export function Frame() {
         <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
       </nav>
       <main>
-        {SCREENS.map(({ id, Screen }) => id === screen && <Boundary key={id}><Screen offline={offline} /></Boundary>)}
+        <Recoverable opening={offline}>
+          {SCREENS.map(({ id, Screen }) => id === screen && <Boundary key={id}><Screen offline={offline} /></Boundary>)}
+        </Recoverable>
       </main>
       <Importing />
       {commanding && <Palette onClose={() => setCommanding(false)} />}
       {helping && <ShortcutHelp onClose={() => setHelping(false)} />}
     </div>
   );
-}
-
-/** A screen that throws takes only itself down, and says so. */
-class Boundary extends Component<{ children: ReactNode }, { failure?: Failure }> {
-  state: { failure?: Failure } = {};
-
-  static getDerivedStateFromError(error: unknown) {
-    return { failure: asFailure(error) };
-  }
-
-  render() {
-    if (!this.state.failure) return this.props.children;
-    const retry = <Button onClick={() => this.setState({ failure: undefined })}>Try again</Button>;
-    return <Placeholder icon={CircleAlert} title="This screen broke" actions={retry}>{this.state.failure.message}</Placeholder>;
-  }
 }

@@ -3,7 +3,8 @@ import type { RunId, Search, SuiteFile } from "./backend/types";
 import { Store } from "./store";
 import { SuiteDraft } from "./suites/draft";
 
-export type Screen = "suites" | "chat" | "run" | "review" | "hunt" | "search" | "models" | "settings";
+export const SCREEN_NAMES = ["suites", "chat", "run", "review", "hunt", "search", "models", "settings"] as const;
+export type Screen = (typeof SCREEN_NAMES)[number];
 
 /** Some suites to run, perhaps only one case, or those that failed in an earlier run. */
 export interface Planned {
@@ -43,6 +44,12 @@ export async function openSuite(path: string) {
   const open = place.state.suite;
   if (open && (open.path === path || !(await open.flush()))) go.screen("suites");
   else go.suite(await call("open_suite", { path }));
+}
+
+/** Goes back to the present screen's list, from something that it cannot show. */
+export function leaveScreen() {
+  const { screen, suite } = place.state;
+  place.update({ ...START, hunt: undefined, screen, suite: screen === "suites" ? undefined : suite });
 }
 
 /** Leaves no screen pointing at a run that was deleted. */

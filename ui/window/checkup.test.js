@@ -14,6 +14,6 @@ test("the checkup names the cure for a damaged database and settings, and leaves
   await goTo(desktop, "Settings");
   await desktop.press("Check", find.region("Checkup"));
   await desktop.see("rehearsal.db is damaged", find.region("Checkup"));
-  await desktop.see("move the file away to start from the defaults", find.region("Checkup"));
+  await desktop.see("settings.json is damaged", find.region("Checkup"));
   for (const file of files) assert.equal(readFileSync(file, "utf8"), damaged);
 });

@@ -6,7 +6,9 @@ use rehearsal_store::StoreError;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::Diagnostic;
+use crate::{DataFile, Diagnostic};
+
+const RECOVER: &str = "recover it in the app's Settings (command line: `rehearsal recover`)";
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +21,10 @@ pub struct Error {
     pub message: String,
     /// For [`ErrorCode::InvalidSuite`], every problem. The message lists them too.
     pub diagnostics: Vec<Diagnostic>,
+    /// The file whose damage is the cause, so that a front end can offer to recover it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub damaged: Option<DataFile>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -40,7 +46,7 @@ pub enum ErrorCode {
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), diagnostics: Vec::new() }
+        Self { code, message: message.into(), diagnostics: Vec::new(), damaged: None }
     }
 
     pub fn input(message: impl Into<String>) -> Self {
@@ -62,9 +68,18 @@ impl Error {
         }
     }
 
+    /// Adds the cure to what is wrong with a file.
+    pub(crate) fn damage(file: DataFile, problem: &str) -> Self {
+        let (code, cure) = match file {
+            DataFile::Database => (ErrorCode::Storage, ""),
+            DataFile::Settings => (ErrorCode::BadInput, "correct it, or "),
+        };
+        Self { damaged: Some(file), ..Self::new(code, format!("{problem}; {cure}{RECOVER}")) }
+    }
+
     pub(crate) fn invalid_suite(path: &Path, diagnostics: Vec<Diagnostic>) -> Self {
         let lines: Vec<_> = diagnostics.iter().map(|problem| located(path, problem)).collect();
-        Self { code: ErrorCode::InvalidSuite, message: lines.join("\n"), diagnostics }
+        Self { diagnostics, ..Self::new(ErrorCode::InvalidSuite, lines.join("\n")) }
     }
 }
 
@@ -87,6 +102,13 @@ impl From<ModelError> for Error {
 
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
+        if error.is_damage() {
+            let problem = match &error {
+                StoreError::Database(how) => format!("the database is damaged ({how})"),
+                named => named.to_string(),
+            };
+            return Self::damage(DataFile::Database, &problem);
+        }
         let code = match error {
             StoreError::NoRun(_) | StoreError::NoRuns | StoreError::NoConversation(_) => {
                 ErrorCode::NotFound

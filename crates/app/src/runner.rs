@@ -30,7 +30,7 @@ impl Runner {
 
     pub async fn drive(self, run_lock: RunLock, stop: CancellationToken) -> Result<()> {
         let pause_reason = self.play_metered(&stop).await.err().map(|error| match error.code {
-            ErrorCode::Storage => format!("{error}; {STORAGE_CURE}"),
+            ErrorCode::Storage if error.damaged.is_none() => format!("{error}; {STORAGE_CURE}"),
             _ => error.message,
         });
         let stored = self.app.store().end_run(&self.run.id, pause_reason.as_deref(), &now());
@@ -39,7 +39,11 @@ impl Runner {
         self.app.release_idle_worker();
         self.announce_progress();
         stored.map_err(|problem| {
-            let next = format!("then carry on with `rehearsal resume {}`", self.run.id);
+            if problem.is_damage() {
+                return problem.into();
+            }
+            let next =
+                format!("then resume the run (command line: `rehearsal resume {}`)", self.run.id);
             Error::new(ErrorCode::Storage, format!("{problem}; {STORAGE_CURE}, {next}"))
         })
     }

@@ -4,10 +4,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rehearsal_core::ModelSpec;
+use rehearsal_store::Housekeeping;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use crate::prices::Rate;
-use crate::{App, Connection, Error, ErrorCode, Result, files};
+use crate::{App, Connection, DataFile, Error, Result, files};
 
 /// The contents of `settings.json`. It holds no secret.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -34,7 +36,7 @@ pub(crate) struct Settings {
     pub keychain_variables: BTreeSet<String>,
     /// Keys of later releases, which saving must not drop.
     #[serde(flatten)]
-    unknown: serde_json::Map<String, serde_json::Value>,
+    unknown: Map<String, Value>,
 }
 
 impl Settings {
@@ -45,6 +47,17 @@ impl Settings {
     pub fn judge(&self) -> Result<Option<ModelSpec>> {
         parse_model("judge", self.judge.as_deref())
     }
+
+    pub fn make_default(&mut self, model: &ModelSpec) {
+        (self.simulator, self.judge) = (Some(model.to_string()), Some(model.to_string()));
+    }
+
+    /// Gives the roles that `model` has back to the catalog's default.
+    pub fn forget_default(&mut self, model: &ModelSpec) {
+        for role in [&mut self.simulator, &mut self.judge] {
+            role.take_if(|chosen| *chosen == model.to_string());
+        }
+    }
 }
 
 fn parse_model(key: &str, text: Option<&str>) -> Result<Option<ModelSpec>> {
@@ -53,14 +66,57 @@ fn parse_model(key: &str, text: Option<&str>) -> Result<Option<ModelSpec>> {
 }
 
 impl Settings {
+    /// Damaged settings cannot be trusted to say that offline mode was off.
+    pub const OFFLINE_NOTE: &str = "Offline mode is on, in case it was before; switch it off in \
+        Settings (command line: `rehearsal offline off`).";
+
     /// Puts a backup's settings in the place of those at `path`. What the user has agreed to on this
-    /// computer stays as it is, and offline mode is never switched off.
-    pub fn restore(backup: &Path, path: &Path) -> Result<()> {
-        let _turn = Self::take_turn(path)?;
-        // Damaged settings are one of the reasons to restore.
-        let (saved, present) = (Self::read(backup)?, Self::read(path).unwrap_or_default());
+    /// computer stays as it is, and offline mode is never switched off. Returns where the present
+    /// settings were set aside, if they are damaged.
+    pub fn restore(backup: &Path, path: &Path) -> Result<Option<PathBuf>> {
+        let unusable = |_| Error::input("the backup's settings are damaged, so they were left out");
+        let saved = Self::try_read(backup)?.map_err(unusable)?;
+        let turn = Self::take_turn(path)?;
+        let Ok(present) = Self::try_read(path)? else {
+            drop(turn);
+            return Self { consents: BTreeSet::new(), ..saved }.replace_damaged(path).map(Some);
+        };
         let offline = saved.offline || present.offline;
-        Self { offline, consents: present.consents, ..saved }.save(path)
+        Self { offline, consents: present.consents, ..saved }.save(path).map(|()| None)
+    }
+
+    /// Saves these settings with offline mode on, and returns where the damaged ones were set aside.
+    pub fn replace_damaged(self, path: &Path) -> Result<PathBuf> {
+        let _turn = Self::take_turn(path)?;
+        let aside = Housekeeping::name_for_damaged(path);
+        // Renaming would leave a moment with no settings, and so with offline mode off.
+        fs::copy(path, &aside).map_err(Error::file("write", &aside))?;
+        Self { offline: true, ..self }.save(path)?;
+        Ok(aside)
+    }
+
+    /// The settings whose values are still whole in a damaged file, and their keys.
+    pub fn salvage(path: &Path) -> Result<(Self, Vec<String>)> {
+        let bytes = fs::read(path).map_err(Error::file("read", path))?;
+        let text = rehearsal_suite::decode(&bytes)
+            .unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
+        let value_of = |key: &str| {
+            text.split(&format!("\"{key}\"")).skip(1).find_map(|rest| {
+                let values =
+                    serde_json::Deserializer::from_str(rest.trim_start().strip_prefix(':')?);
+                let value = values.into_iter::<Value>().next()?.ok()?;
+                let fits = serde_json::from_value::<Self>(json!({ key: value })).is_ok();
+                (fits && !value.to_string().contains(char::REPLACEMENT_CHARACTER)).then_some(value)
+            })
+        };
+        let defaults = json!(Self::default());
+        let kept = defaults.as_object().into_iter().flatten().filter_map(|(key, default)| {
+            let value = value_of(key).filter(|value| value != default && key != "offline")?;
+            Some((key.clone(), value))
+        });
+        let kept: Map<_, _> = kept.collect();
+        let keys = kept.keys().cloned().collect();
+        Ok((serde_json::from_value(kept.into()).unwrap_or_default(), keys))
     }
 
     pub fn path(home: &Path) -> PathBuf {
@@ -68,16 +124,18 @@ impl Settings {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
+        Self::try_read(path)?.map_err(|problem| Error::damage(DataFile::Settings, &problem))
+    }
+
+    /// The inner error says how the file is damaged, and the outer why it cannot be read.
+    pub fn try_read(path: &Path) -> Result<Result<Self, String>> {
         let bytes = match fs::read(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Ok(Self::default())),
             read => read.map_err(Error::file("read", path))?,
         };
-        let damaged = |problem: String| {
-            let cure = "correct it, or move the file away to start from the defaults";
-            Error::new(ErrorCode::BadInput, format!("{}: {problem}; {cure}", path.display()))
-        };
-        let text = rehearsal_suite::decode(&bytes).map_err(|problem| damaged(problem.message))?;
-        serde_json::from_str(&text).map_err(|problem| damaged(problem.to_string()))
+        let text = rehearsal_suite::decode(&bytes).map_err(|problem| problem.message);
+        let read = text.and_then(|text| serde_json::from_str(&text).map_err(|it| it.to_string()));
+        Ok(read.map_err(|problem| format!("{} is damaged ({problem})", path.display())))
     }
 
     fn save(&self, path: &Path) -> Result<()> {

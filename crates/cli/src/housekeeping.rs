@@ -85,6 +85,10 @@ pub fn delete(app: &App, output: Output, options: &DeleteOptions) -> Result<Exit
             "this would delete {runs} and the cache for good; add --yes to go ahead"
         )));
     };
+    for copy in &before.damaged_copies {
+        let copy = shown(copy);
+        note(&format!("warning: {copy} may hold the same text; remove it yourself if it must go"));
+    }
     let copies: Vec<_> = before.automatic_backups.iter().map(|it| it.to_string_lossy()).collect();
     deleted["removed_backups"] = json!(copies);
     let removed = copies.iter().map(|path| format!("\nRemoved the automatic backup {path}."));

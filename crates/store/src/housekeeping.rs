@@ -8,6 +8,7 @@ use crate::{LOCKS, Result, StoreError};
 /// It is not empty from the moment that something is deleted until its traces are gone.
 const LOCK: &str = "housekeeping.lock";
 const SCRATCH: &str = "rehearsal.scratch";
+const DAMAGED: &str = ".damaged-";
 const BEFORE_RESTORE: &str = "rehearsal.before-restore-";
 
 /// While it is held, no other process deletes from, backs up or restores a data folder. It needs no
@@ -71,6 +72,31 @@ impl Housekeeping {
                 copies.push(path);
             }
         }
+        copies.sort();
+        Ok(copies)
+    }
+
+    /// A new name for a damaged file, such as `rehearsal.damaged-1.db`.
+    pub fn name_for_damaged(file: &Path) -> PathBuf {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let extension = file.extension().unwrap_or_default().to_string_lossy();
+        let path = |number: u64, ending: &str| {
+            file.with_file_name(format!("{stem}{DAMAGED}{number}.{extension}{ending}"))
+        };
+        let mut number = 1;
+        while ["", "-wal"].iter().any(|ending| path(number, ending).symlink_metadata().is_ok()) {
+            number += 1;
+        }
+        path(number, "")
+    }
+
+    /// The damaged databases that were set aside in `folder`. Only the user removes them.
+    pub fn damaged_copies(folder: &Path) -> Result<Vec<PathBuf>> {
+        let entries = fs::read_dir(folder).map_err(StoreError::file(folder))?;
+        let start = format!("rehearsal{DAMAGED}");
+        let own =
+            entries.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(&start));
+        let mut copies: Vec<_> = own.map(|entry| entry.path()).collect();
         copies.sort();
         Ok(copies)
     }

@@ -9,6 +9,7 @@ mod calibration;
 mod columns;
 mod conversations;
 mod deletion;
+mod figures;
 mod health;
 mod housekeeping;
 mod hunts;
@@ -17,11 +18,15 @@ mod judge_tests;
 mod ledger;
 mod listing;
 mod parts;
+mod readers;
 mod reading;
+mod records;
+mod repair;
 mod results;
 mod rounds;
 mod run_lock;
 mod runs;
+mod salvage;
 mod schema;
 mod search;
 mod selection;
@@ -43,8 +48,10 @@ pub use imports::{Arrival, Belongings, ImportLock, Played};
 pub use listing::{ConversationRow, Filter, OutcomeFilter};
 pub use parts::{Part, Shard, WholeRun};
 pub use reading::{RunReading, Stub, Users};
+pub use repair::Repair;
 pub use results::Results;
 pub use run_lock::RunLock;
+pub use salvage::Salvage;
 pub use search::{FoundIn, LabelFilter, Search, SearchChoices, SearchHit, Snippet, SnippetPiece};
 pub use snapshots::Snapshot;
 
@@ -55,15 +62,15 @@ type Result<T> = std::result::Result<T, StoreError>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
-    #[error("no run \"{0}\"; `rehearsal runs` lists them")]
+    #[error("no run \"{0}\"; choose one from the list (command line: `rehearsal runs`)")]
     NoRun(String),
-    #[error("there are no runs yet; `rehearsal run SUITE` starts one")]
+    #[error("there are no runs yet; run a suite first (command line: `rehearsal run SUITE`)")]
     NoRuns,
     #[error("no finished conversation \"{0}\"")]
     NoConversation(ConversationId),
     #[error("run {0} is in progress; stop it first")]
     RunInProgress(RunId),
-    #[error("no hunt \"{0}\"; `rehearsal hunts` lists them")]
+    #[error("no hunt \"{0}\"; choose one from the list (command line: `rehearsal hunts`)")]
     NoHunt(String),
     #[error("hunt {0} is in progress; stop it first")]
     HuntInProgress(RunId),
@@ -83,10 +90,13 @@ pub enum StoreError {
     #[error("{} was written by a newer release of Rehearsal; upgrade to open it", .0.display())]
     NewerSchema(PathBuf),
     #[error(
-        "cannot open {}: {problem}; restore it from a backup, or move it away to start afresh",
+        "cannot open {}: {problem}; check that you may read and write it and that its disk has \
+         room, and close other programs that use it",
         path.display()
     )]
     Unopenable { path: PathBuf, problem: String },
+    #[error("{} is damaged ({problem})", path.display())]
+    Damaged { path: PathBuf, problem: String },
     #[error("cannot use {}: {source}", path.display())]
     File { path: PathBuf, source: std::io::Error },
     #[error("the database failed: {0}")]
@@ -94,6 +104,15 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    /// Whether the database's contents are at fault, and not its disk, its age or another program.
+    pub fn is_damage(&self) -> bool {
+        match self {
+            Self::Damaged { .. } => true,
+            Self::Database(error) => health::is_damage(error),
+            _ => false,
+        }
+    }
+
     fn file(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::File { path: path.to_owned(), source }
     }
@@ -107,9 +126,14 @@ pub struct Page<T> {
 }
 
 pub struct Store {
+    /// They close first, for only the connection that writes can fold the log into the file.
+    readers: readers::Readers,
     connection: Mutex<Connection>,
+    last_list: Mutex<Option<listing::List>>,
     folder: PathBuf,
     locks: PathBuf,
+    /// It comes after the connection, so that a repair waits until that has closed.
+    presence: std::fs::File,
 }
 
 impl Store {
@@ -117,9 +141,17 @@ impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
         let locks = folder.join(LOCKS);
         std::fs::create_dir_all(&locks).map_err(StoreError::file(folder))?;
-        let connection = schema::open(&folder.join(DATABASE), &locks.join("schema.lock"))?;
+        let presence = repair::mark_presence(folder)?;
+        let connection = schema::open(folder)?;
         let is_behind = search::index::is_behind(&connection)?;
-        let store = Self { connection: Mutex::new(connection), folder: folder.to_owned(), locks };
+        let store = Self {
+            readers: readers::Readers::of(folder.join(DATABASE)),
+            connection: Mutex::new(connection),
+            last_list: Mutex::default(),
+            folder: folder.to_owned(),
+            locks,
+            presence,
+        };
         if is_behind {
             store.write(|_| Ok(()))?;
         }
@@ -136,32 +168,25 @@ impl Store {
 
     /// Runs queries against one state of the database.
     fn read<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
-        self.transact(TransactionBehavior::Deferred, work)
+        self.readers.read(work)
     }
 
     /// Takes the write lock up front, because a reader that upgrades cannot wait for it.
     fn write<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
-        self.transact(TransactionBehavior::Immediate, |db| {
-            let value = work(db)?;
-            search::index::catch_up(db)?;
-            Ok(value)
-        })
-    }
-
-    fn transact<T>(
-        &self,
-        behaviour: TransactionBehavior,
-        work: impl FnOnce(&Transaction) -> Result<T>,
-    ) -> Result<T> {
         let mut connection = self.connection();
-        let transaction = connection.transaction_with_behavior(behaviour)?;
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let value = work(&transaction)?;
+        search::index::catch_up(&transaction)?;
         transaction.commit()?;
         Ok(value)
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
-        // A panic rolls its transaction back, so the connection is still sound.
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.connection)
     }
+}
+
+/// A panic rolls its transaction back, so what these mutexes guard is still sound.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -199,7 +199,7 @@ pub(crate) fn insert_run(
     Ok(())
 }
 
-fn run_from_row(row: &Row) -> rusqlite::Result<Run> {
+pub(crate) fn run_from_row(row: &Row) -> rusqlite::Result<Run> {
     Ok(Run {
         id: RunId(row.get("id")?),
         name: row.get("name")?,

@@ -6,7 +6,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, MAIN_DB};
 use rusqlite_migration::{M, Migrations};
 
-use crate::{Result, StoreError};
+use crate::{DATABASE, LOCKS, Result, StoreError, health};
 
 /// A released migration is never edited; a change is a new file.
 const MIGRATIONS: &[M<'static>] = &[
@@ -19,6 +19,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/07-imports.sql")),
     M::up(include_str!("../migrations/08-baselines.sql")),
     M::up(include_str!("../migrations/09-hunts.sql")),
+    M::up(include_str!("../migrations/10-figures.sql")),
 ];
 
 /// How long another process may hold us up.
@@ -27,19 +28,30 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 /// Room for the pages that a batch of an import changes, each of which is then written once.
 const CACHE_KIB: i64 = 16 << 10;
 
-pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
+pub(crate) fn open(folder: &Path) -> Result<Connection> {
+    let (path, turn) = (&folder.join(DATABASE), &folder.join(LOCKS).join("schema.lock"));
     // Switching to WAL ignores the busy timeout, so processes that start together take turns.
     let file = File::create(turn).map_err(StoreError::file(turn))?;
     file.lock().map_err(StoreError::file(turn))?;
 
-    let unopenable = |problem: &dyn std::error::Error| StoreError::Unopenable {
-        path: path.to_owned(),
-        problem: problem.to_string(),
-    };
-    let (mut connection, version) = connect(path).map_err(|problem| unopenable(&problem))?;
-    if is_newer(version) {
-        return Err(StoreError::NewerSchema(path.to_owned()));
+    let damaged = |problem: String| StoreError::Damaged { path: path.to_owned(), problem };
+    if let Some(problem) = health::outward_damage(folder) {
+        return Err(damaged(problem.to_owned()));
     }
+    prepare(path).map_err(|error| match error {
+        StoreError::Database(error) if health::is_damage(&error) => damaged(error.to_string()),
+        StoreError::Database(error) => {
+            StoreError::Unopenable { path: path.to_owned(), problem: error.to_string() }
+        }
+        other => other,
+    })
+}
+
+fn prepare(path: &Path) -> Result<Connection> {
+    let mut connection = Connection::open(path)?;
+    connection.busy_timeout(PATIENCE)?;
+    spare_on_close(&connection, true)?;
+    let version = health::own_version(&connection, path)?;
     // In WAL mode, NORMAL survives a crash of the process and keeps the file whole on power loss.
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;",
@@ -50,14 +62,28 @@ pub(crate) fn open(path: &Path, turn: &Path) -> Result<Connection> {
             connection.backup(MAIN_DB, backup, None::<fn(_)>)?;
         }
         let migrations = Migrations::from_slice(MIGRATIONS);
-        migrations.to_latest(&mut connection).map_err(|problem| unopenable(&problem))?;
+        migrations.to_latest(&mut connection).map_err(|problem| match problem {
+            rusqlite_migration::Error::RusqliteError { err, .. } => StoreError::Database(err),
+            other => StoreError::Unopenable { path: path.to_owned(), problem: other.to_string() },
+        })?;
     }
     connection.pragma_update(None, "foreign_keys", true)?;
     connection.pragma_update(None, "cache_size", -CACHE_KIB)?;
     connection.set_prepared_statement_cache_capacity(64);
     // Otherwise a statement on a table with a partial index is compiled again for each new value.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    spare_on_close(&connection, false)?;
     Ok(connection)
+}
+
+/// Closing would otherwise write the log into the database, and delete it.
+pub(crate) fn spare_on_close(connection: &Connection, is_spared: bool) -> Result<()> {
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_spared)?;
+    Ok(())
+}
+
+pub(crate) fn is_current(version: u32) -> bool {
+    version as usize == MIGRATIONS.len()
 }
 
 pub(crate) fn is_newer(version: u32) -> bool {

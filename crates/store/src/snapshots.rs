@@ -1,7 +1,5 @@
 //! Copies of the whole database, and putting one in its place.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
@@ -9,11 +7,11 @@ use rusqlite::backup::{Backup, StepResult};
 
 use crate::columns::Count;
 use crate::run_lock::require_none_live;
-use crate::{DATABASE, Housekeeping, Result, Store, StoreError, schema};
+use crate::{DATABASE, Housekeeping, Repair, Result, Store, StoreError, schema};
 
 /// A database that has been checked and brought up to date, in a folder of its own.
 pub struct Snapshot {
-    store: Store,
+    pub(crate) store: Store,
 }
 
 impl Store {
@@ -53,7 +51,7 @@ impl Snapshot {
             _ => match Store::open(folder) {
                 Ok(store) => Ok(Self { store }),
                 Err(StoreError::NewerSchema(_)) => Err(StoreError::NewerSchema(name.to_owned())),
-                Err(StoreError::Unopenable { problem, .. }) => Err(damaged(problem)),
+                Err(StoreError::Damaged { problem, .. }) => Err(damaged(problem)),
                 Err(other) => Err(other),
             },
         }
@@ -90,25 +88,15 @@ impl Snapshot {
         Ok(())
     }
 
-    /// Takes the place of a database that cannot be opened. `keep` is called first.
+    /// Takes the place of a database that cannot be opened, which is set aside. `keep` is called first.
     pub fn replace_files<E: From<StoreError>>(
         self,
         turn: &Housekeeping,
         keep: impl FnOnce() -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        require_none_live(&turn.folder)?;
+        let repair = Repair::begin(turn, None)?;
         keep()?;
-        self.store.empty_log()?;
-        let own = self.store.folder.join(DATABASE);
-        drop(self);
-        let [database, log] = Store::files(&turn.folder);
-        for path in [log, turn.folder.join(format!("{DATABASE}-shm"))] {
-            match fs::remove_file(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                removed => removed.map_err(StoreError::file(&path))?,
-            }
-        }
-        Ok(fs::rename(own, &database).map_err(StoreError::file(&database))?)
+        Ok(repair.replace_with(self).map(drop)?)
     }
 }
 

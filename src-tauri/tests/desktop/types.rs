@@ -11,7 +11,7 @@ const REWRITE: &str = "REHEARSAL_WRITE_TYPES=1 cargo test --workspace --test des
 
 /// Reads the shell's table for its signatures alone.
 macro_rules! commands {
-    (|| $(
+    (|$shell:ident| $(
         $name:ident($($argument:ident: $type:ty),*) -> $output:ty => $body:expr;
     )* |$app:ident, $forecasts:ident| $($rest:tt)*) => {
         commands!(|$app, $forecasts| $($name($($argument: $type),*) -> $output => $body;)* $($rest)*);
@@ -56,6 +56,7 @@ fn typescript() -> String {
     let commands = table::signatures(&mut types).concat();
     types.visit::<rehearsal_app::Event>();
     types.visit::<rehearsal_app::Error>();
+    types.visit::<crate::wire::ShellEvent>();
     let declarations: String = types.by_name.into_values().collect();
     let text = format!(
         "// Generated from Rust. To rewrite it: {REWRITE}\n\n\

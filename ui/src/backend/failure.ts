@@ -7,3 +7,8 @@ export function asFailure(error: unknown): Failure {
   if (typeof error === "object" && error !== null && "code" in error && "diagnostics" in error) return error as AppError;
   return { code: "window", message: error instanceof Error ? error.message : String(error), diagnostics: [] };
 }
+
+/** Work that throws before it has a promise must fail like any other, or its wait would never end. */
+export async function attempt<T>(work: () => Promise<T>): Promise<T> {
+  return await work();
+}

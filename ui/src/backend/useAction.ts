@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { asFailure, type Failure } from "./failure";
+import { asFailure, attempt, type Failure } from "./failure";
 
 export interface Action<Arguments extends unknown[]> {
   start: (...values: Arguments) => void;
@@ -12,7 +12,7 @@ export function useAction<Arguments extends unknown[]>(work: (...values: Argumen
   const [state, setState] = useState<{ busy: boolean; failure?: Failure }>({ busy: false });
   const start = (...values: Arguments) => {
     setState({ busy: true });
-    work(...values).then(
+    attempt(() => work(...values)).then(
       () => setState({ busy: false }),
       (error: unknown) => setState({ busy: false, failure: asFailure(error) }),
     );

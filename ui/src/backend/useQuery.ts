@@ -1,7 +1,11 @@
 import { useCallback, useEffect, useRef, useState } from "react";
 import { onEvent } from "./bridge";
-import { asFailure, type Failure } from "./failure";
+import { asFailure, attempt, type Failure } from "./failure";
 import type { AppEvent } from "./types";
+
+/** In milliseconds. After a slower fetch there is a rest as long, so that a busy large run cannot take a whole core. */
+const SLOW = 100;
+const LONGEST_REST = 1000;
 
 export interface Query<T> {
   /** While a new key loads, this is still the last key's data, so that screens do not flicker. */
@@ -30,8 +34,11 @@ export function useQuery<T>(key: unknown[], fetch: () => Promise<T>, isChangedBy
       fetching = true;
       while (stale && wanted) {
         stale = false;
-        const outcome = await latest.current.fetch().then((data) => ({ data }), (error: unknown) => ({ failure: asFailure(error) }));
+        const began = performance.now();
+        const outcome = await attempt(latest.current.fetch).then((data) => ({ data }), (error: unknown) => ({ failure: asFailure(error) }));
         if (wanted) setResult({ identity, ...outcome });
+        const took = performance.now() - began;
+        if (stale && took > SLOW) await new Promise((done) => setTimeout(done, Math.min(took, LONGEST_REST)));
       }
       fetching = false;
     };

@@ -17,7 +17,7 @@ async function openSearch(answers: Answers) {
     search_choices: () => ({ runs: [run()], cases: [], personas: [], criteria: [], tools: [] }),
     live_conversation: () => null,
     conversation: ({ id }) => conversation(Number(id.slice(1))),
-    storage: () => ({ folder: "/data", runs: 1, bytes: 1, automatic_backups: [] }),
+    storage: () => ({ folder: "/data", runs: 1, bytes: 1, automatic_backups: [], damaged_copies: [] }),
     ...answers,
   });
   go.screen("search");

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useContext, useState } from "react";
 import { call, pickBackup, pickExportFile } from "../backend/bridge";
 import type { Backup, Storage } from "../backend/types";
 import { useAction } from "../backend/useAction";
@@ -7,12 +7,14 @@ import { forgetRuns } from "../navigation";
 import { Button } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
-import { Loaded, Spinner } from "../parts/Placeholder";
+import { Loaded, Spinner, Unloaded } from "../parts/Placeholder";
+import { OpenRecovery } from "../recovery/context";
 import { bytes, count } from "../wording";
 
 /** `onRestored` is told when the settings may have changed. */
 export function Housekeeping({ onRestored }: { onRestored: () => void }) {
   const storage = useQuery([], () => call("storage"), changesRuns);
+  const openRecovery = useContext(OpenRecovery);
   const [done, setDone] = useState<ReactNode>();
   const [checked, setChecked] = useState<Backup>();
   const [deleting, setDeleting] = useState(false);
@@ -48,7 +50,7 @@ export function Housekeeping({ onRestored }: { onRestored: () => void }) {
   };
   return (
     <section className="stack tight" aria-label="Your data">
-      <h2>Your data</h2>
+      <div className="row"><h2 className="grow">Your data</h2><Button kind="quiet" onClick={openRecovery}>Recover from damage</Button></div>
       <p className="soft">A backup is one file with your runs, labels, settings, taught judges and the suites made here. It holds no keys and no models.</p>
       <Loaded query={storage} what="the data’s size">
         {(storage) => (
@@ -95,9 +97,14 @@ function DeleteEverything({ storage, ...dialog }: { storage: Storage; onSubmit: 
 
 /** Warns of what any deletion takes with it. */
 export function AutomaticBackups() {
-  const copies = useQuery([], () => call("storage")).data?.automatic_backups ?? [];
-  return copies.length > 0 && (
-    <Notice tone="warning">The backups that Rehearsal made before an upgrade or a restore may hold the same text, so they go too. Move any that you want to keep:{"\n"}{copies.join("\n")}</Notice>
+  const storage = useQuery([], () => call("storage"));
+  const { automatic_backups: copies = [], damaged_copies: damaged = [] } = storage.data ?? {};
+  return (
+    <>
+      <Unloaded query={storage} what="the automatic backups, which go too" />
+      {copies.length > 0 && <Notice tone="warning">The backups that Rehearsal made before an upgrade or a restore may hold the same text, so they go too. Move any that you want to keep:{"\n"}{copies.join("\n")}</Notice>}
+      {damaged.length > 0 && <Notice tone="warning">The damaged files that a recovery set aside may hold the same text, and they stay until you remove them:{"\n"}{damaged.join("\n")}</Notice>}
+    </>
   );
 }
 

@@ -8,7 +8,7 @@ const BACKUP = { path: "/old.zip", runs: 2, suite_files: 1, taught_judges: 0 };
 
 async function press(name: string, answers: Answers) {
   const dialogs = { "plugin:dialog|open": () => BACKUP.path, "plugin:dialog|save": () => BACKUP.path };
-  const storage = () => ({ folder: "/data", runs: 3, bytes: 2e6, automatic_backups: ["/data/rehearsal.v5.backup"] });
+  const storage = () => ({ folder: "/data", runs: 3, bytes: 2e6, automatic_backups: ["/data/rehearsal.v5.backup"], damaged_copies: [] });
   await answerWith({ ...dialogs, storage, ...answers });
   render(<Housekeeping onRestored={() => undefined} />);
   await userEvent.click(await screen.findByRole("button", { name }));

@@ -6,7 +6,7 @@ import { go } from "../navigation";
 import { type Answers, answerWith, refuse } from "../testing/backend";
 
 async function openSettings(answers: Answers) {
-  await answerWith({ storage: () => ({ folder: "/data", runs: 0, bytes: 0, automatic_backups: [] }), cache_size: () => ({ entries: 0, bytes: 0 }), prices: () => [], ...answers });
+  await answerWith({ storage: () => ({ folder: "/data", runs: 0, bytes: 0, automatic_backups: [], damaged_copies: [] }), cache_size: () => ({ entries: 0, bytes: 0 }), prices: () => [], ...answers });
   go.screen("settings");
   render(<Frame />);
 }

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use archive::{JUDGES, SETTINGS, SUITES};
-use rehearsal_store::{Housekeeping, Snapshot, Store, StoreError};
+use rehearsal_store::{Health, Housekeeping, Repair, Snapshot, Store, StoreError};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -28,7 +28,7 @@ pub struct Restoration {
     pub backup: Backup,
     /// A backup of all that was there before.
     pub replaced: PathBuf,
-    /// What could not be put back, although the runs were.
+    /// What could not be put back, although the runs were, and what was set aside as damaged.
     pub warnings: Vec<String>,
 }
 
@@ -75,17 +75,17 @@ impl App {
 }
 
 /// A backup that has passed every check.
-struct Unpacked {
+pub(crate) struct Unpacked {
     backup: Backup,
-    snapshot: Snapshot,
-    folder: PathBuf,
+    pub snapshot: Snapshot,
+    pub folder: PathBuf,
     files: Vec<PathBuf>,
     /// It comes last, because it removes the folder as it is dropped.
-    turn: Housekeeping,
+    pub turn: Housekeeping,
 }
 
 impl Unpacked {
-    fn new(config: &Config, path: &Path) -> Result<Self> {
+    pub fn new(config: &Config, path: &Path) -> Result<Self> {
         let is_in_use = |own: &PathBuf| {
             fs::canonicalize(own).is_ok_and(|own| fs::canonicalize(path).is_ok_and(|it| it == own))
         };
@@ -107,31 +107,46 @@ fn restore(config: &Config, present: Option<&Store>, path: &Path) -> Result<Rest
     let home = &config.home;
     let Unpacked { turn, backup, snapshot, folder, files } = Unpacked::new(config, path)?;
     let replaced = turn.before_restore();
+    let sound = present.filter(|_| !matches!(Store::examine(home), Ok(Health::Damaged(_))));
     let keep = || -> Result<()> {
         let copy = turn.scratch("copy")?;
-        let is_copied = present.is_some_and(|store| store.copy_into(&copy).is_ok());
+        let is_copied = sound.is_some_and(|store| store.copy_into(&copy).is_ok());
         // A damaged database is kept as it is, since much of it can often be recovered.
         let database = if is_copied { &copy } else { home };
         let draft = copy.join("draft.zip");
         archive::write(&draft, database, home, &archive::own_files(home)?)?;
         fs::rename(draft, &replaced).map_err(Error::file("write", &replaced))
     };
-    match present {
+    let mut warnings = Vec::new();
+    match sound {
         Some(store) => snapshot.replace(store, keep)?,
-        None => snapshot.replace_files(&turn, keep)?,
+        None => {
+            let repair = Repair::begin(&turn, present)?;
+            keep()?;
+            let aside = repair.replace_with(snapshot)?;
+            warnings.push(format!("The unusable database is kept as {}.", aside.display()));
+        }
     }
-    let problems = files.iter().filter_map(|name| put_back(&folder, home, name).err());
-    let warnings = problems.map(|problem| problem.message).collect();
+    for name in &files {
+        warnings.extend(put_back(&folder, home, name).unwrap_or_else(|it| Some(it.message)));
+    }
     Ok(Restoration { backup, replaced, warnings })
 }
 
-fn put_back(unpacked: &Path, home: &Path, name: &Path) -> Result<()> {
+/// Returns anything that the user should be told.
+fn put_back(unpacked: &Path, home: &Path, name: &Path) -> Result<Option<String>> {
     let (from, to) = (unpacked.join(name), home.join(name));
     if name == Path::new(SETTINGS) {
-        return Settings::restore(&from, &to);
+        return Ok(Settings::restore(&from, &to)?.map(|aside| {
+            let aside = aside.display();
+            format!("The damaged settings are kept as {aside}. {}", Settings::OFFLINE_NOTE)
+        }));
     }
     let bytes = fs::read(&from).map_err(Error::file("read", &from))?;
-    if files::create(&to, &bytes)? { Ok(()) } else { files::replace(&to, &bytes) }
+    if !files::create(&to, &bytes)? {
+        files::replace(&to, &bytes)?;
+    }
+    Ok(None)
 }
 
 impl Backup {
@@ -143,7 +158,7 @@ impl Backup {
 
 /// The trouble lies with the file that the user named, and not with their disk.
 fn as_bad_input(error: Error) -> Error {
-    Error { code: ErrorCode::BadInput, ..error }
+    Error { code: ErrorCode::BadInput, damaged: None, ..error }
 }
 
 fn is_within(path: &Path, folder: &Path) -> bool {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rehearsal_connect::Worker;
 use rehearsal_core::worker::{LocalModel, Machine};
-use rehearsal_store::{Health, Store, StoreError};
+use rehearsal_store::{Health, Store};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -15,7 +15,7 @@ pub use connections::{ConnectionCheck, KeyState};
 pub use folder::FolderCheck;
 
 use crate::settings::Settings;
-use crate::{App, Config, Result};
+use crate::{App, Config, Error, FileFault, FileFaultKind, Result};
 
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Checkup {
@@ -104,26 +104,20 @@ async fn engine(config: &Config) -> Result<(Machine, Vec<LocalModel>)> {
 
 fn database(home: &Path, problems: &mut Vec<String>) -> (FileCheck, Option<u64>) {
     let [path, _log] = Store::files(home);
-    let problem = match Store::examine(home) {
-        Ok(Health::Absent) => return (FileCheck { path, state: FileState::Absent }, None),
-        Ok(Health::Sound { runs }) => return (FileCheck { path, state: FileState::Sound }, runs),
-        Ok(Health::Damaged(how)) => format!(
-            "{} is damaged ({how}); close the app, then either run `rehearsal restore BACKUP`, \
-             which keeps the damaged file, or move every file whose name begins with \
-             rehearsal.db out of that folder to start afresh",
-            path.display()
-        ),
-        Err(newer @ StoreError::NewerSchema(_)) => newer.to_string(),
-        Err(error) => format!(
-            "{error}; check that you may read and write {}, and close other programs that use it",
-            path.display()
-        ),
+    let health = Store::examine(home);
+    problems.extend(FileFault::of_database(home, &health).map(|fault| match fault.kind {
+        FileFaultKind::Damaged => Error::damage(fault.file, &fault.message).message,
+        FileFaultKind::Newer | FileFaultKind::Unreadable => fault.message,
+    }));
+    let (state, runs) = match health {
+        Ok(Health::Absent) => (FileState::Absent, None),
+        Ok(Health::Sound { runs }) => (FileState::Sound, runs),
+        Ok(Health::Damaged(_)) | Err(_) => (FileState::Unusable, None),
     };
-    problems.push(problem);
-    (FileCheck { path, state: FileState::Unusable }, None)
+    (FileCheck { path, state }, runs)
 }
 
-/// The rest of the checkup goes on from the defaults if the settings cannot be read.
+/// The rest of the checkup goes on from the defaults, offline, if the settings cannot be read.
 fn settings(home: &Path, problems: &mut Vec<String>) -> (FileCheck, Settings) {
     let path = Settings::path(home);
     let (settings, faults): (_, Vec<_>) = match Settings::read(&path) {
@@ -131,7 +125,11 @@ fn settings(home: &Path, problems: &mut Vec<String>) -> (FileCheck, Settings) {
             let models = [settings.simulator(), settings.judge()];
             (settings, models.into_iter().filter_map(Result::err).collect())
         }
-        Err(error) => (Settings::default(), vec![error]),
+        Err(error) => {
+            let mut defaults = Settings::default();
+            defaults.offline = true;
+            (defaults, vec![error])
+        }
     };
     let state = match faults.is_empty() {
         false => FileState::Unusable,

@@ -112,7 +112,7 @@ fn a_damaged_or_newer_database_is_refused_and_left_alone() {
     let mut newer = std::fs::read(sandbox.path("home/rehearsal.db")).unwrap();
     // SQLite keeps the schema version in bytes 60 to 63 of the header.
     newer[63] = 99;
-    for (bytes, named) in [(newer, "newer release"), (vec![7; 4096], "move it away")] {
+    for (bytes, named) in [(newer, "newer release"), (vec![7; 4096], "rehearsal recover")] {
         sandbox.write("home/rehearsal.db", &bytes);
         let ran = sandbox.rehearsal(&["runs"]);
         assert!(ran.code != 0 && ran.stderr.contains(named), "{}", ran.stderr);

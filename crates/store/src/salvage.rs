@@ -1,0 +1,193 @@
+//! Copies all that can still be read of a damaged database into a new one.
+
+use std::path::Path;
+
+use rehearsal_core::{Outcome, RunId};
+use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::{Connection, ErrorCode, Row, params_from_iter};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::columns::{Count, Word};
+use crate::conversations::{WITH_TRANSCRIPTS, add_judgments, conversation_from_row};
+use crate::health::is_damage;
+use crate::records::{CACHES, TABLES, Table};
+use crate::runs::add_warning;
+use crate::snapshots::count_runs;
+use crate::{Result, Store, schema};
+
+/// A rate must not pass for that of the whole run once some of the run is gone.
+const LOST_CONVERSATIONS: &str = "Some conversations of this run were lost when the database was \
+    damaged. Its figures leave them out.";
+const LOST_JUDGMENTS: &str = "This run was salvaged from a damaged database, and may lack some \
+    verdicts or labels. Judge it again if its figures matter.";
+
+/// No table has this many rows, so a search past damage ends here.
+const FARTHEST: i64 = 1 << 32;
+
+/// What a salvage kept.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+pub struct Salvage {
+    pub runs: u64,
+    pub conversations: u64,
+    pub hunts: u64,
+    /// Those that the kept runs lack. A run that was lost whole cannot be counted.
+    pub lost_conversations: u64,
+    /// The conversations that were kept without their verdicts and labels, and are in no rate.
+    pub unjudged: u64,
+    /// Some record could not be read. The cache does not count.
+    pub has_losses: bool,
+}
+
+/// `damaged` is a copy, because SQLite may write even to a file that it only reads.
+pub(crate) fn salvage(damaged: &Path, into: &Store) -> Result<Salvage> {
+    let (source, is_current) = match open_leniently(damaged) {
+        Err(error) if is_damage(&error) => return Ok(Salvage::default()),
+        opened => opened?,
+    };
+    into.write(|db| {
+        let mut spoiled = Vec::new();
+        for table in TABLES {
+            // An older release had fewer tables.
+            let is_expected = is_current || source.table_exists(None, table.name).unwrap_or(true);
+            if is_expected && !copy_table(&source, db, table)? {
+                spoiled.push(table.name);
+            }
+        }
+        for table in CACHES {
+            copy_table(&source, db, table)?;
+        }
+        settle(db, &spoiled)
+    })
+}
+
+fn open_leniently(path: &Path) -> rusqlite::Result<(Connection, bool)> {
+    let db = Connection::open(path)?;
+    // With this, SQLite reads a file that was cut short, and skips the tables that it cannot parse.
+    db.pragma_update(None, "writable_schema", true)?;
+    let version = db.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))?;
+    Ok((db, u32::try_from(version).is_ok_and(schema::is_current)))
+}
+
+/// Returns whether every row was copied.
+fn copy_table(source: &Connection, db: &Connection, table: &Table) -> Result<bool> {
+    let name = table.name;
+    let select = format!("SELECT *, rowid FROM {name} WHERE rowid > ? ORDER BY rowid");
+    let Ok(mut select) = source.prepare(&select) else { return Ok(false) };
+    let width = select.column_count() - 1;
+    let (columns, marks) =
+        (Vec::from_iter(select.column_names().take(width)).join(", "), vec!["?"; width].join(", "));
+    let insert = format!("INSERT INTO {name} ({columns}) VALUES ({marks})");
+    let Ok(mut insert) = db.prepare(&insert) else { return Ok(false) };
+
+    // A bad page ends a scan, so the next one seeks a little further on, in ever longer strides.
+    let (mut last, mut gap, mut is_whole) = (0_i64, 0_i64, true);
+    while gap < FARTHEST {
+        let mut rows = select.query([gap.saturating_add(last)])?;
+        loop {
+            let row = match rows.next() {
+                Ok(Some(row)) => row,
+                Ok(None) => return Ok(is_whole),
+                Err(_) => break,
+            };
+            let place: i64 = row.get(width)?;
+            if place > gap.saturating_add(last) {
+                (last, gap) = (place, 0);
+            }
+            let copied = (table.check)(row)
+                .and_then(|()| values(row, width))
+                .and_then(|values| insert.execute(params_from_iter(values)));
+            match copied {
+                Ok(_) => {}
+                Err(error) if is_damage(&error) || is_misfit(&error) => is_whole = false,
+                Err(error) => return Err(error.into()),
+            }
+        }
+        is_whole = false;
+        gap += 1 + gap / 256;
+    }
+    Ok(false)
+}
+
+fn values<'a>(row: &'a Row, width: usize) -> rusqlite::Result<Vec<ToSqlOutput<'a>>> {
+    let value = |index: usize| match row.get_ref(index)? {
+        ValueRef::Text(_) => row.get::<_, String>(index).map(ToSqlOutput::from),
+        other => Ok(ToSqlOutput::Borrowed(other)),
+    };
+    (0..width).map(value).collect()
+}
+
+/// The row is garbled, or what it belongs to is lost.
+fn is_misfit(error: &rusqlite::Error) -> bool {
+    matches!(
+        error.sqlite_error_code(),
+        Some(ErrorCode::ConstraintViolation | ErrorCode::TypeMismatch)
+    )
+}
+
+/// Drops what makes no sense without its lost parts, and has each run say what it lacks.
+fn settle(db: &Connection, spoiled: &[&str]) -> Result<Salvage> {
+    let lacks_judgments =
+        ["judgments", "withdrawals", "rounds"].iter().any(|it| spoiled.contains(it));
+    db.execute_batch(
+        "DELETE FROM conversations
+             WHERE ending IS NOT NULL AND number NOT IN (SELECT conversation FROM transcripts);
+         DELETE FROM runs WHERE importing
+             OR json_array_length(suites) <> (SELECT count(*) FROM plans WHERE run = runs.number)
+             OR (planned > 0 AND number NOT IN (SELECT run FROM conversations));
+         UPDATE conversations SET awaited = FALSE
+             WHERE awaited AND run NOT IN (SELECT run FROM rounds)",
+    )?;
+
+    let unjudged = if lacks_judgments { unjudge_changed(db)? } else { 0 };
+
+    let mut lost_conversations = 0;
+    let mut sizes = db.prepare(
+        "SELECT id, planned, (SELECT count(*) FROM conversations WHERE run = runs.number) FROM runs",
+    )?;
+    let sizes: Vec<(String, Count, Count)> =
+        sizes.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
+    for (id, Count(planned), Count(kept)) in sizes {
+        let run = RunId(id);
+        if kept < planned {
+            lost_conversations += planned - kept;
+            db.execute("UPDATE runs SET planned = ? WHERE id = ?", (Count(kept), &run.0))?;
+            add_warning(db, &run, LOST_CONVERSATIONS)?;
+        }
+        if lacks_judgments {
+            add_warning(db, &run, LOST_JUDGMENTS)?;
+        }
+    }
+
+    let count = |table: &str| {
+        db.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get::<_, Count>(0))
+    };
+    Ok(Salvage {
+        runs: count_runs(db)?,
+        conversations: count("transcripts")?.0,
+        hunts: count("hunts")?.0,
+        lost_conversations,
+        unjudged,
+        has_losses: lost_conversations > 0 || !spoiled.is_empty(),
+    })
+}
+
+/// A conversation that lost its one failing verdict must not turn into a pass, so it is kept as one
+/// that nobody has judged. Returns how many there are.
+fn unjudge_changed(db: &Connection) -> Result<u64> {
+    let mut changed = Vec::new();
+    let mut all = db.prepare(WITH_TRANSCRIPTS)?;
+    let mut rows = all.query([])?;
+    while let Some(row) = rows.next()? {
+        let stored = row.get::<_, Option<Word<Outcome>>>("outcome")?.map(|Word(outcome)| outcome);
+        let conversation = conversation_from_row(db, row)?;
+        if conversation.outcome != stored {
+            changed.push((row.get::<_, i64>("number")?, conversation.trial.id));
+        }
+    }
+    for (number, id) in &changed {
+        db.execute("DELETE FROM judgments WHERE conversation = ?", [number])?;
+        add_judgments(db, id, &[])?;
+    }
+    Ok(changed.len() as u64)
+}
