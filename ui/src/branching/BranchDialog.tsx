@@ -8,6 +8,7 @@ import { Button } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
 import { Field, GrowingText } from "../parts/Field";
 import { Notice } from "../parts/Notice";
+import { Unloaded } from "../parts/Placeholder";
 import { useSettled } from "../parts/useSettled";
 import { Consent, isAgreed } from "../run/Consent";
 import { Programs, Roles } from "../run/Disclosure";
@@ -77,7 +78,8 @@ export function BranchDialog({ id, turn, said, onClose }: BranchDialogProps) {
 }
 
 function ChatbotField({ value, isNeeded, onChange }: { value: string; isNeeded: boolean; onChange: (path: string) => void }) {
-  const recent = useQuery([], () => call("recent_suites")).data ?? [];
+  const suites = useQuery([], () => call("recent_suites"));
+  const recent = suites.data ?? [];
   const browse = useAction(async () => onChange((await pickSuiteFile()) ?? value));
   return (
     <Field label="Chatbot" hint={browse.failure?.message ?? (isNeeded && value === "" && "This conversation was imported, so a suite must name its chatbot.")}>
@@ -89,6 +91,7 @@ function ChatbotField({ value, isNeeded, onChange }: { value: string; isNeeded: 
             {value !== "" && !recent.some(({ path }) => path === value) && <option>{value}</option>}
           </select>
           <Button onClick={() => browse.start()}>Browse</Button>
+          <Unloaded query={suites} what="your suites" />
         </div>
       )}
     </Field>

@@ -5,6 +5,7 @@ import { changesRuns, useQuery } from "../backend/useQuery";
 import { go } from "../navigation";
 import { Button } from "../parts/Button";
 import { OutcomeMark } from "../parts/OutcomeMark";
+import { Unloaded } from "../parts/Placeholder";
 
 export function BranchButton({ turn, onClick }: { turn: number; onClick: () => void }) {
   return (
@@ -16,7 +17,9 @@ export function BranchButton({ turn, onClick }: { turn: number; onClick: () => v
 
 /** The branches that were played from a conversation. */
 export function Branches({ id }: { id: ConversationId }) {
-  const branches = useQuery([id], () => call("branches_of", { id }), changesRuns).data ?? [];
+  const query = useQuery([id], () => call("branches_of", { id }), changesRuns);
+  const branches = query.data ?? [];
+  if (query.failure) return <Unloaded query={query} what="the branches" />;
   return branches.length > 0 && (
     <section className="stack tight" aria-label="Branches">
       <h3>Branches</h3>

@@ -4,6 +4,7 @@ import type { ComparedSide, RunView } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
+import { Unloaded } from "../parts/Placeholder";
 import { Headings } from "../results/Figures";
 import { percent, points } from "../wording";
 import { EffectBar, pointRange, ShiftTag } from "./Shift";
@@ -15,9 +16,11 @@ function useVariants({ id, suites }: RunView) {
 
 /** Under a run's summary, whose rate is that of all its variants together. */
 export function VariantsLine({ run, onOpen }: { run: RunView; onOpen: () => void }) {
-  const { data = [] } = useVariants(run);
+  const variants = useVariants(run);
+  const { data = [] } = variants;
+  if (variants.failure) return <div className="shift-line"><Unloaded query={variants} what="the variants, which the rate above mixes" /></div>;
   return data.length > 0 && (
-    <div className="variants-line row wrap" role="group" aria-label="Variants in brief">
+    <div className="shift-line row wrap" role="group" aria-label="Variants in brief">
       <span className="soft">The rate above is of all variants together. Against the original:</span>
       {data.map(({ after, verdict }) => <span key={after.name} className="row"><bdi>{after.name}</bdi><ShiftTag verdict={verdict} /></span>)}
       <Button kind="quiet" onClick={onOpen}>See what changed</Button>

@@ -1,12 +1,13 @@
 import { call } from "../backend/bridge";
 import type { Checked, Corrected, RunId, Trust } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
+import { Unloaded } from "../parts/Placeholder";
 import { percent, range } from "../wording";
 
 const DOUBTS = { no: "Judge unchecked", partly: "Judge partly checked" };
 
 /** Stands beside any rate whose judge people have not checked in full. */
-export function CheckedTag({ checked, why }: { checked: Checked | undefined; why?: string }) {
+function CheckedTag({ checked, why }: { checked: Checked | undefined; why?: string }) {
   if (checked === undefined || checked === "yes") return null;
   return <span className={checked === "no" ? "tag warning" : "tag"} title={why}>{DOUBTS[checked]}</span>;
 }
@@ -36,7 +37,7 @@ export function RunTrust({ trust }: { trust: Trust | undefined }) {
 /** For a screen that shows a run's rate without holding the run. */
 export function TrustOfRun({ id }: { id: RunId }) {
   const run = useQuery([id], () => call("run", { run: id }), changesRun(id));
-  return <RunTrust trust={run.data?.trust} />;
+  return run.failure ? <Unloaded query={run} what="whether its judge is checked" /> : <RunTrust trust={run.data?.trust} />;
 }
 
 /** The line below a run's rate: what people would say, who has checked the judge, and what to do. */

@@ -8,6 +8,7 @@ import { openSuite, place } from "../navigation";
 import { Button, IconButton } from "../parts/Button";
 import { Field, GrowingText } from "../parts/Field";
 import { Notice } from "../parts/Notice";
+import { Unloaded } from "../parts/Placeholder";
 import { RedactedNotice } from "../redaction/RedactionFields";
 import { count, percent } from "../wording";
 
@@ -21,7 +22,8 @@ export function Preview({ learnt, onClose }: { learnt: Learnt; onClose: () => vo
   const [path, setPath] = useState(NEW_SUITE);
   const [name, setName] = useState("From real users");
   const [saved, setSaved] = useState<SavedLearning>();
-  const { data: recent = [] } = useQuery([], () => call("recent_suites"));
+  const suites = useQuery([], () => call("recent_suites"));
+  const recent = suites.data ?? [];
   const browse = useAction(async () => setPath((await pickSuiteFile()) ?? path));
   const save = useAction(async () => {
     // The editor may hold this very suite, with work that is not saved yet.
@@ -90,6 +92,7 @@ export function Preview({ learnt, onClose }: { learnt: Learnt; onClose: () => vo
         </Field>
         {path === NEW_SUITE && <Field label="Name of the new suite">{(control) => <input {...control} dir="auto" value={name} onChange={(event) => setName(event.target.value)} />}</Field>}
       </div>
+      <Unloaded query={suites} what="your suites" />
       {failure && <Notice tone="danger">{failure.message}</Notice>}
       <div className="actions">
         <Button onClick={onClose}>Discard</Button>

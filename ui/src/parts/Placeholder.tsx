@@ -44,3 +44,8 @@ export function Loaded<T>({ query, what, children }: LoadedProps<T>) {
   }
   return children(query.data);
 }
+
+/** For a query that only adds to what is shown. It says nothing unless the query failed. */
+export function Unloaded({ query, what }: { query: Query<unknown>; what: string }) {
+  return query.failure && <span className="problem">Could not load {what}: {query.failure.message} <button type="button" className="link" onClick={query.reload}>Load again</button></span>;
+}

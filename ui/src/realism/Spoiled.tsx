@@ -2,6 +2,7 @@ import { call } from "../backend/bridge";
 import type { Lapse, RunView, Simulation } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { Notice } from "../parts/Notice";
+import { Unloaded } from "../parts/Placeholder";
 import { isSimulated } from "./runs";
 
 /** They mirror `Lapse::describe`. */
@@ -16,7 +17,9 @@ const LAPSES: Record<Lapse, string> = {
 /** Stands beside the rate. Counting reads every transcript, so it waits until the run rests. */
 export function SpoiledCount({ run }: { run: RunView }) {
   const isWanted = isSimulated(run) && run.status !== "running";
-  const { data = 0 } = useQuery([run.id, isWanted], async () => (isWanted ? call("spoiled", { run: run.id }) : 0), changesRun(run.id));
+  const spoiled = useQuery([run.id, isWanted], async () => (isWanted ? call("spoiled", { run: run.id }) : 0), changesRun(run.id));
+  const { data = 0 } = spoiled;
+  if (spoiled.failure) return <Unloaded query={spoiled} what="how many were spoiled" />;
   return data > 0 && <span className="tag warning" title="This is not held against the chatbot.">{data.toLocaleString("en-GB")} spoiled by the simulator</span>;
 }
 

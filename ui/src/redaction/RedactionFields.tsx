@@ -5,6 +5,7 @@ import { preparations } from "../models/preparations";
 import { Field, GrowingText } from "../parts/Field";
 import { Fold } from "../parts/Fold";
 import { Notice } from "../parts/Notice";
+import { Unloaded } from "../parts/Placeholder";
 import { PreparationProgress } from "../parts/Progress";
 import { useStore } from "../store";
 import { bytes } from "../wording";
@@ -50,9 +51,10 @@ export function RedactedNotice({ redacted }: { redacted: Redacted | null | undef
 }
 
 function NamesModel() {
-  const model = useQuery([], () => call("machine"), changesModels).data?.encoders.find(({ name }) => name === NAMES_MODEL);
+  const machine = useQuery([], () => call("machine"), changesModels);
+  const model = machine.data?.encoders.find(({ name }) => name === NAMES_MODEL);
   const progress = useStore(preparations).progress.find(({ model }) => model === NAMES_MODEL);
   if (progress) return <PreparationProgress preparation={progress} />;
   const download = model && !model.ready && model.download_bytes ? ` It is downloaded first, from Hugging Face (${bytes(model.download_bytes)}).` : "";
-  return <p className="faint">A model on this computer finds the names. It is slow: ten thousand messages can take an hour.{download}</p>;
+  return <p className="faint">A model on this computer finds the names. It is slow: ten thousand messages can take an hour.{download} <Unloaded query={machine} what="the size of any download" /></p>;
 }

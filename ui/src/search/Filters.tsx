@@ -4,6 +4,7 @@ import { call } from "../backend/bridge";
 import type { LabelFilter, OutcomeFilter, Search } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
 import { IconButton } from "../parts/Button";
+import { Unloaded } from "../parts/Placeholder";
 import { moment } from "../wording";
 
 const OUTCOMES: [OutcomeFilter, string][] = [["pass", "Passed"], ["fail", "Failed"], ["error", "Errors"], ["unchecked", "Not checked"], ["overruled", "Overruled"]];
@@ -16,7 +17,8 @@ interface FiltersProps {
 }
 
 export function Filters({ search, onChange, onClear }: FiltersProps) {
-  const choices = useQuery([search.run], () => call("search_choices", { run: search.run ?? null }), changesRuns).data;
+  const offered = useQuery([search.run], () => call("search_choices", { run: search.run ?? null }), changesRuns);
+  const choices = offered.data;
   const named = (choices?.runs ?? []).map(({ id, name, started_at }): [string, string] => [id, `${name} · ${moment(started_at)}`]);
   const isFiltered = Object.entries(search).some(([key, value]) => key !== "words" && Boolean(value));
   return (
@@ -29,6 +31,7 @@ export function Filters({ search, onChange, onClear }: FiltersProps) {
       <Name label="Tool" offered={choices?.tools} value={search.tool} onChange={(tool) => onChange({ tool })} />
       <Choice label="Label" all="Labelled or not" options={LABELS} value={search.label} onChange={(label) => onChange({ label })} />
       <IconButton icon={X} label="Clear the filters" disabled={!isFiltered} onClick={onClear} />
+      <Unloaded query={offered} what="the filters’ choices" />
     </div>
   );
 }
