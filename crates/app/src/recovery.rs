@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+use rehearsal_core::{Case, Conversation, Plan, SuiteSetup};
 use rehearsal_store::{Health, Housekeeping, Repair, Salvage, Snapshot, Store, StoreError};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::backups::Unpacked;
+use crate::recorded::{bare_plan, statement};
 use crate::settings::Settings;
 use crate::{App, Config, Error, ErrorCode, Result, counted};
 
@@ -146,7 +148,7 @@ fn recover_database(repair: Repair, backup: Option<Snapshot>, remedy: &Remedy) -
             (format!("Restored {}.", counted(backup.runs()?, "run")), backup, None)
         }
         (None, Remedy::Salvage) => {
-            let (snapshot, salvage) = repair.salvage()?;
+            let (snapshot, salvage) = repair.salvage(stand_in_plan)?;
             (describe(&salvage)?, snapshot, Some(salvage))
         }
         (None, _) => {
@@ -155,6 +157,23 @@ fn recover_database(repair: Repair, backup: Option<Snapshot>, remedy: &Remedy) -
     };
     let set_aside = repair.replace_with(snapshot)?;
     Ok(Recovery { file: DataFile::Database, set_aside, summary, salvage })
+}
+
+/// The run is then like one that was imported.
+fn stand_in_plan(suite: &SuiteSetup, played: &mut dyn Iterator<Item = Conversation>) -> Plan {
+    let mut cases: Vec<Case> = Vec::new();
+    for Conversation { trial, judgments, .. } in played {
+        let place = trial.case_index as usize;
+        if place == cases.len() {
+            cases.push(Case { name: trial.case, lineage: trial.lineage, ..Case::default() });
+        }
+        for check in judgments.iter().filter_map(statement) {
+            if !cases[place].checks.contains(&check) {
+                cases[place].checks.push(check);
+            }
+        }
+    }
+    Plan { cases, trials: suite.trials, ..bare_plan(suite.name.clone()) }
 }
 
 /// A salvage that keeps nothing is refused, so that it cannot pass for a cure.

@@ -51,7 +51,7 @@ pub use reading::{RunReading, Stub, Users};
 pub use repair::Repair;
 pub use results::Results;
 pub use run_lock::RunLock;
-pub use salvage::Salvage;
+pub use salvage::{Salvage, StandIn};
 pub use search::{FoundIn, LabelFilter, Search, SearchChoices, SearchHit, Snippet, SnippetPiece};
 pub use snapshots::Snapshot;
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use rusqlite::Connection;
 
 use crate::run_lock::require_none_live;
-use crate::salvage::salvage;
+use crate::salvage::{StandIn, salvage};
 use crate::{
     DATABASE, Housekeeping, LOCKS, Result, Salvage, Snapshot, Store, StoreError, lock, schema,
 };
@@ -61,7 +61,7 @@ impl<'a> Repair<'a> {
     }
 
     /// A database of all that can be read of the damaged one, which stays as it is.
-    pub fn salvage(&self) -> Result<(Snapshot, Salvage)> {
+    pub fn salvage(&self, stand_in: StandIn) -> Result<(Snapshot, Salvage)> {
         let copies = Store::files(&self.turn.scratch("damaged")?);
         for (from, to) in Store::files(&self.turn.folder).iter().zip(&copies) {
             // `fs::copy` would make the copy of a read-only file read-only too.
@@ -70,7 +70,7 @@ impl<'a> Repair<'a> {
             unless_absent(copied.map(drop), from)?;
         }
         let snapshot = self.blank()?;
-        let kept = salvage(&copies[0], &snapshot.store)?;
+        let kept = salvage(&copies[0], &snapshot.store, stand_in)?;
         Ok((snapshot, kept))
     }
 

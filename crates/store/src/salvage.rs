@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use rehearsal_core::{Outcome, RunId};
+use rehearsal_core::{Conversation, Outcome, Plan, RunId, SuiteSetup};
 use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode, Row, params_from_iter};
+use rusqlite::{Connection, ErrorCode, Row, params, params_from_iter};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::columns::{Count, Word};
+use crate::columns::{Count, Json, Word};
 use crate::conversations::{WITH_TRANSCRIPTS, add_judgments, conversation_from_row};
 use crate::health::is_damage;
 use crate::records::{CACHES, TABLES, Table};
-use crate::runs::add_warning;
+use crate::runs::{add_warning, run_from_row};
 use crate::snapshots::count_runs;
 use crate::{Result, Store, schema};
 
@@ -21,9 +21,15 @@ const LOST_CONVERSATIONS: &str = "Some conversations of this run were lost when 
     damaged. Its figures leave them out.";
 const LOST_JUDGMENTS: &str = "This run was salvaged from a damaged database, and may lack some \
     verdicts or labels. Judge it again if its figures matter.";
+const LOST_PLAN: &str = "A plan of this run was lost when the database was damaged. Its \
+    conversations can be read, labelled and judged, but not played on.";
 
 /// No table has this many rows, so a search past damage ends here.
 const FARTHEST: i64 = 1 << 32;
+
+/// Makes up a suite's lost plan from its conversations. They come in the order of their cases, whose
+/// places have no gaps.
+pub type StandIn = fn(&SuiteSetup, &mut dyn Iterator<Item = Conversation>) -> Plan;
 
 /// What a salvage kept.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
@@ -40,7 +46,7 @@ pub struct Salvage {
 }
 
 /// `damaged` is a copy, because SQLite may write even to a file that it only reads.
-pub(crate) fn salvage(damaged: &Path, into: &Store) -> Result<Salvage> {
+pub(crate) fn salvage(damaged: &Path, into: &Store, stand_in: StandIn) -> Result<Salvage> {
     let (source, is_current) = match open_leniently(damaged) {
         Err(error) if is_damage(&error) => return Ok(Salvage::default()),
         opened => opened?,
@@ -57,7 +63,7 @@ pub(crate) fn salvage(damaged: &Path, into: &Store) -> Result<Salvage> {
         for table in CACHES {
             copy_table(&source, db, table)?;
         }
-        settle(db, &spoiled)
+        settle(db, &spoiled, stand_in)
     })
 }
 
@@ -72,13 +78,18 @@ fn open_leniently(path: &Path) -> rusqlite::Result<(Connection, bool)> {
 /// Returns whether every row was copied.
 fn copy_table(source: &Connection, db: &Connection, table: &Table) -> Result<bool> {
     let name = table.name;
-    let select = format!("SELECT *, rowid FROM {name} WHERE rowid > ? ORDER BY rowid");
-    let Ok(mut select) = source.prepare(&select) else { return Ok(false) };
-    let width = select.column_count() - 1;
-    let (columns, marks) =
-        (Vec::from_iter(select.column_names().take(width)).join(", "), vec!["?"; width].join(", "));
-    let insert = format!("INSERT INTO {name} ({columns}) VALUES ({marks})");
-    let Ok(mut insert) = db.prepare(&insert) else { return Ok(false) };
+    let all = format!("SELECT * FROM {name}");
+    let Ok(width) = source.prepare(&all).map(|all| all.column_count()) else { return Ok(false) };
+    // Their names may be garbled too, but a migration only adds columns at the end.
+    let columns = Vec::from_iter(db.prepare(&all)?.column_names().take(width)).join(", ");
+    let Ok(mut select) = source.prepare(&format!(
+        "WITH named ({columns}, place) AS (SELECT *, rowid FROM {name})
+         SELECT * FROM named WHERE place > ? ORDER BY place"
+    )) else {
+        return Ok(false);
+    };
+    let marks = vec!["?"; width].join(", ");
+    let mut insert = db.prepare(&format!("INSERT INTO {name} ({columns}) VALUES ({marks})"))?;
 
     // A bad page ends a scan, so the next one seeks a little further on, in ever longer strides.
     let (mut last, mut gap, mut is_whole) = (0_i64, 0_i64, true);
@@ -126,19 +137,19 @@ fn is_misfit(error: &rusqlite::Error) -> bool {
 }
 
 /// Drops what makes no sense without its lost parts, and has each run say what it lacks.
-fn settle(db: &Connection, spoiled: &[&str]) -> Result<Salvage> {
+fn settle(db: &Connection, spoiled: &[&str], stand_in: StandIn) -> Result<Salvage> {
     let lacks_judgments =
         ["judgments", "withdrawals", "rounds"].iter().any(|it| spoiled.contains(it));
     db.execute_batch(
-        "DELETE FROM conversations
-             WHERE ending IS NOT NULL AND number NOT IN (SELECT conversation FROM transcripts);
+        "DELETE FROM conversations WHERE number NOT IN (SELECT conversation FROM transcripts)
+             AND (ending IS NOT NULL OR (run, suite_index) NOT IN (SELECT run, suite_index FROM plans));
          DELETE FROM runs WHERE importing
-             OR json_array_length(suites) <> (SELECT count(*) FROM plans WHERE run = runs.number)
              OR (planned > 0 AND number NOT IN (SELECT run FROM conversations));
          UPDATE conversations SET awaited = FALSE
              WHERE awaited AND run NOT IN (SELECT run FROM rounds)",
     )?;
 
+    replace_lost_plans(db, stand_in)?;
     let unjudged = if lacks_judgments { unjudge_changed(db)? } else { 0 };
 
     let mut lost_conversations = 0;
@@ -190,4 +201,35 @@ fn unjudge_changed(db: &Connection) -> Result<u64> {
         add_judgments(db, id, &[])?;
     }
     Ok(changed.len() as u64)
+}
+
+fn replace_lost_plans(db: &Connection, stand_in: StandIn) -> Result<()> {
+    let mut lost = db.prepare(
+        "SELECT runs.*, suite.key AS place FROM runs, json_each(suites) AS suite
+         WHERE (number, suite.key) NOT IN (SELECT run, suite_index FROM plans)",
+    )?;
+    let read = |row: &Row| Ok((run_from_row(row)?, row.get("number")?, row.get("place")?));
+    let lost: Vec<(_, i64, u32)> = lost.query_map([], read)?.collect::<rusqlite::Result<_>>()?;
+    for (run, number, place) in lost {
+        db.execute(
+            "UPDATE conversations SET case_index = ranked.place FROM (
+                 SELECT number, dense_rank() OVER (ORDER BY case_index) - 1 AS place
+                 FROM conversations WHERE run = ? AND suite_index = ?) AS ranked
+             WHERE conversations.number = ranked.number",
+            (number, place),
+        )?;
+        let own =
+            format!("{WITH_TRANSCRIPTS} WHERE run = ? AND suite_index = ? ORDER BY case_index");
+        let mut own = db.prepare(&own)?;
+        let mut failure = None;
+        let mut conversations = own
+            .query_map((number, place), |row| conversation_from_row(db, row))?
+            .map_while(|read| read.map_err(|error| failure = Some(error)).ok());
+        let plan = stand_in(&run.suites[place as usize], &mut conversations);
+        drop(conversations);
+        failure.map_or(Ok(()), Err)?;
+        db.execute("INSERT INTO plans VALUES (?, ?, ?)", params![number, place, Json(plan)])?;
+        add_warning(db, &run.id, LOST_PLAN)?;
+    }
+    Ok(())
 }

@@ -142,6 +142,22 @@ fn a_lost_verdict_never_turns_a_failure_into_a_pass() {
     assert_eq!(sandbox.rehearsal(&["judge", "latest", "--json"]).counts(), [59, 1, 0]);
 }
 
+#[test]
+fn a_run_outlives_its_plan_and_a_garbled_column_name() {
+    let sandbox = with_a_run();
+    let garble = "UPDATE plans SET plan = 'x'; DELETE FROM transcripts WHERE conversation = 2";
+    Connection::open(sandbox.path(DATABASE)).unwrap().execute_batch(garble).unwrap();
+    let mut bytes = read(&sandbox, DATABASE);
+    let column = bytes.windows(14).position(|it| it == b"case_name   TE").unwrap();
+    bytes[column] = 0xff;
+    sandbox.write(DATABASE, bytes);
+    recover(&sandbox, &["--salvage"]);
+    let judged = sandbox.rehearsal(&["judge", "latest", "--judge", "openai:judge", "--json"]);
+    assert_eq!(judged.counts(), [58, 1, 0]);
+    assert!(judged.json()["warnings"].to_string().contains("not played on"));
+    assert_sound(&sandbox);
+}
+
 /// A table that a migration adds must be salvaged or rebuilt too.
 #[test]
 fn a_salvage_keeps_every_table_if_only_an_index_is_damaged() {
