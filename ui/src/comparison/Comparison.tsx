@@ -12,6 +12,7 @@ import { Store, useStore } from "../store";
 import { Calibration } from "./Calibration";
 import { Disagreements } from "./Disagreements";
 import { Efforts } from "./Efforts";
+import { ExportTable } from "./ExportTable";
 import { JudgePairs, ReviewerPairs } from "./Pairs";
 
 const FIRST_DISAGREEMENTS = 20;
@@ -41,7 +42,7 @@ export function Comparison({ run, ...actions }: { run: RunId } & Actions) {
   );
 }
 
-function Criteria({ run, all: { overall, criteria, minor_criteria }, onMore, ...actions }: { run: RunId; all: JudgeComparison; onMore: () => void } & Actions) {
+function Criteria({ run, all: { overall, only_check, criteria, minor_criteria }, onMore, ...actions }: { run: RunId; all: JudgeComparison; onMore: () => void } & Actions) {
   const choice = useStore(chosen);
   const key = ({ kind, check }: { kind: string; check: string }) => `${kind} ${check}`;
   const criterion = criteria.find((it) => choice.run === run && key(it) === choice.criterion);
@@ -51,18 +52,25 @@ function Criteria({ run, all: { overall, criteria, minor_criteria }, onMore, ...
     <div className="scroll" role="region" aria-label="Judges" tabIndex={0} data-arrows-scroll>
       <div className="page wide comparison">
         <div className="stack">
-          {several && (
-            <div className="row">
+          <div className="row">
+            {several && (
               <select className="input" aria-label="Criterion" value={criterion ? key(criterion) : ""} onChange={(event) => chosen.update({ run, criterion: event.target.value })}>
                 <option value="">All criteria together</option>
                 {criteria.map((it) => <option key={key(it)} value={key(it)}>{checkTitle(it)}</option>)}
               </select>
-              {minor_criteria > 0 && <span className="faint">{minor_criteria.toLocaleString("en-GB")} of them have too few conversations to be shown apart.</span>}
-            </div>
-          )}
+            )}
+            <span className="soft grow clip" title={only_check}>
+              <bdi>{only_check}</bdi>
+              {minor_criteria > 0 && `${minor_criteria.toLocaleString("en-GB")} of them have too few conversations to be shown apart.`}
+            </span>
+            <ExportTable run={run} />
+          </div>
           <Conclusion advice={figures.advice} hasLabels={figures.agreement.some(({ n }) => n > 0)} {...actions} />
         </div>
         <Agreements title="Agreement with people" agreements={figures.agreement} leftOut={figures.left_out} />
+        {figures.agreement.filter(({ n, learnt_from }) => n === 0 && learnt_from > 0).map(({ judge }) => (
+          <Notice key={judge}>{judge} learnt from all of these labels, so none can measure it. Label more, or have the judges grade other labelled conversations with Judge a file, in the list of runs.</Notice>
+        ))}
         <JudgePairs pairs={figures.pairs} />
         <Efforts judges={figures.judges} />
         <Calibration curves={figures.calibration} />

@@ -60,7 +60,7 @@ export function Agreements({ title, agreements, leftOut }: { title: string; agre
                 <Share share={it.accuracy} interval={it.accuracy_interval} part={it.true_passes + it.true_fails} whole={it.n} />
                 <Share share={it.specificity} interval={it.specificity_interval} part={it.true_fails} whole={it.true_fails + it.false_passes} />
                 <Share share={it.sensitivity} interval={it.sensitivity_interval} part={it.true_passes} whole={it.true_passes + it.false_fails} />
-                <Kappa kappa={it.kappa} interval={it.kappa_interval} />
+                {it.n > 0 ? <Kappa kappa={it.kappa} interval={it.kappa_interval} /> : <td className="number faint">None to count</td>}
                 <td className="number">{it.errors}</td>
               </tr>
             ))}

@@ -12,7 +12,7 @@ const FORMATS: Record<ExportFormat, { name: string; about: string; extension: st
   html: { name: "Web page", about: "Charts and transcripts that anyone can open.", extension: "html" },
   xlsx: { name: "Excel", about: "Sheets of figures, messages and verdicts.", extension: "xlsx" },
   csv: { name: "CSV", about: "A row for each conversation, with its verdicts.", extension: "csv" },
-  json: { name: "JSON", about: "The whole run, which another computer can import.", extension: "json" },
+  json: { name: "JSON", about: "The whole run, to import, or as a baseline in CI.", extension: "json" },
   jsonl: { name: "JSON Lines", about: "A conversation on each line, for scripts.", extension: "jsonl" },
   markdown: { name: "Markdown", about: "A summary for a pull request.", extension: "md" },
   junit: { name: "JUnit", about: "A test for each conversation, for a build server.", extension: "xml" },
@@ -39,7 +39,7 @@ function ExportForm({ run, onExported, onClose }: { run: RunView; onExported: (e
   const baseline = compares ? against : null;
   const save = useAction(async () => {
     const isSeveral = format === "autochain" && run.suites.length > 1;
-    const path = await (isSeveral ? pickFolder("Choose a folder for each suite’s file") : pickExportFile(`run-${run.id}`, FORMATS[format].extension));
+    const path = await (isSeveral ? pickFolder("Choose a folder for each suite’s file") : pickExportFile(fileName(run), FORMATS[format].extension));
     if (path !== null) onExported(await call("export_run", { run: run.id, baseline, format, redaction, path }));
   });
   const submit = (event: FormEvent) => {
@@ -71,7 +71,13 @@ function ExportForm({ run, onExported, onClose }: { run: RunView; onExported: (e
   );
 }
 
-function Receipt({ exported, onClose }: { exported: Exported; onClose: () => void }) {
+/** A run's name may hold anything, and a file's may not. */
+function fileName({ name, id }: RunView): string {
+  const words = name.toLowerCase().match(/[\p{L}\p{M}\p{N}]{1,20}/gu) ?? ["run"];
+  return [...words.slice(0, 4), id].join("-");
+}
+
+export function Receipt({ exported, onClose }: { exported: Exported; onClose: () => void }) {
   return (
     <>
       {exported.files.map((file) => <p key={file} className="prose">Saved as <code>{file}</code></p>)}

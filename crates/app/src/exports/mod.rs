@@ -2,6 +2,7 @@
 
 mod feed;
 mod format;
+mod judges;
 mod writing;
 
 use std::collections::HashSet;
@@ -11,7 +12,6 @@ use std::path::{Path, PathBuf, is_separator};
 pub use format::ExportFormat;
 use rehearsal_core::{Run, RunStatus};
 use rehearsal_formats::export::Notes;
-use rehearsal_store::Store;
 use serde::Serialize;
 use ts_rs::TS;
 use writing::Job;
@@ -138,9 +138,7 @@ impl App {
         redactor: Option<&mut Redactor>,
         deliver: Deliver,
     ) -> Result<Notes> {
-        // On a connection of its own, a long export holds up nothing else.
-        let (store, id) = (Store::open(&self.config().home)?, run.id.clone());
-        store.read_run(&id, |reading| {
+        self.store().read_run(&run.id.clone(), |reading| {
             Job::new(self, run, baseline, reading, redactor)?.write(format, deliver)
         })?
     }

@@ -79,6 +79,29 @@ fn judges_are_compared_with_people_and_each_other_and_it_ends_in_a_sentence() {
 }
 
 #[test]
+fn the_table_of_judges_is_saved_in_the_format_that_its_name_tells() {
+    let sandbox = labelled();
+    judge(&sandbox, "labelled.jsonl", &["openai:keen", "openai:lax"]);
+    let save = |file| sandbox.rehearsal(&["judges", "latest", "--output", file]);
+    let saved = |file| {
+        assert_says(&save(file), &format!("Wrote {file}"));
+        String::from_utf8_lossy(&std::fs::read(sandbox.path(file)).unwrap()).into_owned()
+    };
+    let (csv, markdown) = (saved("paper/judges.csv"), saved("judges.MD"));
+    assert!(csv.contains(r#""It is kind.","openai:lax","no",60,42,0,60,48,0.8,0.682"#), "{csv}");
+    let lax = "| `openai:lax` | 42 of 60 | 0 | 48 of 60, 80.0% (68.2% to 88.2%) | 18 of 30, 60.0%";
+    assert!(
+        markdown.contains(lax) && markdown.contains("| 12 and 0 of 60 | -20.0 ("),
+        "{markdown}"
+    );
+    assert!(saved("judges.xlsx").starts_with("PK"));
+
+    let refused = save("judges.html");
+    assert!(refused.code == 2 && refused.stderr.contains(".csv, .xlsx or .md"));
+    assert!(!sandbox.path("judges.html").exists());
+}
+
+#[test]
 fn the_cheaper_judge_is_the_candidate_once_prices_are_known() {
     let sandbox = labelled();
     judge(&sandbox, "labelled.jsonl", &["openai:twin", "openai:keen"]);
@@ -154,4 +177,5 @@ fn a_run_of_rules_alone_has_no_judge_to_doubt_or_compare() {
     assert!(ran.json().get("trust").is_none());
     assert_says(&sandbox.rehearsal(&["judges", "latest"]), "No judge has graded this run");
     assert_eq!(sandbox.rehearsal(&["judges", "nonsense"]).code, 2);
+    assert_eq!(sandbox.rehearsal(&["judges", "latest", "--output", "judges.csv"]).code, 2);
 }

@@ -6,6 +6,7 @@
 pub mod csv;
 pub mod html;
 pub mod json;
+pub mod judges;
 pub mod junit;
 pub mod markdown;
 mod overview;

@@ -5,9 +5,10 @@ use std::io::{self, Cursor};
 use calamine::{Data, Reader, Xlsx};
 use quick_junit::{NonSuccessKind, TestCaseStatus};
 use rehearsal_core::{
-    Check, Conversation, Judgment, Message, Outcome, Run, RunStatus, Transcript, Trial, TrialResult,
+    Check, Conversation, Judgment, Message, Outcome, Run, RunStatus, Transcript, Trial,
+    TrialResult, Usage,
 };
-use rehearsal_formats::export::{Overview, Played, csv, html, junit, markdown, xlsx};
+use rehearsal_formats::export::{Overview, Played, csv, html, judges, junit, markdown, xlsx};
 use serde_json::{from_value, json};
 
 const AWKWARD: [&str; 9] = [
@@ -55,14 +56,6 @@ fn overview(conversations: &[Conversation]) -> Overview {
         "started_at": "2026-01-02T03:04:05Z", "planned": conversations.len(),
     }))
     .unwrap();
-    let result = |it: &Conversation| TrialResult {
-        trial: it.trial.clone(),
-        cluster: it.trial.id.0.clone(),
-        finished: true,
-        outcome: it.outcome,
-        judgments: it.judgments.clone(),
-        labels: Vec::new(),
-    };
     let results: Vec<_> = conversations.iter().map(result).collect();
     let (tallies, mut played) = (rehearsal_report::tally(&results), Played::default());
     conversations.iter().for_each(|it| played.count(it.outcome));
@@ -79,6 +72,17 @@ fn overview(conversations: &[Conversation]) -> Overview {
         played: vec![played],
         awaiting_judgment: 0,
         run,
+    }
+}
+
+fn result(conversation: &Conversation) -> TrialResult {
+    TrialResult {
+        trial: conversation.trial.clone(),
+        cluster: conversation.trial.id.0.clone(),
+        finished: true,
+        outcome: conversation.outcome,
+        judgments: conversation.judgments.clone(),
+        labels: Vec::new(),
     }
 }
 
@@ -231,4 +235,47 @@ fn no_text_adds_a_tag_to_the_web_page() {
         ['<', '>', '"'].map(|mark| page.matches(mark).count())
     };
     assert_eq!(tags(&AWKWARD.concat()), tags("plain"));
+}
+
+struct Unpriced;
+
+impl rehearsal_report::JudgeTerms for Unpriced {
+    fn is_local(&self, _: &str) -> bool {
+        false
+    }
+
+    fn cost(&self, _: &str, _: Option<Usage>) -> Option<f64> {
+        None
+    }
+}
+
+#[test]
+fn the_table_of_judges_keeps_names_as_text_and_leaves_unknown_figures_empty() {
+    let mut results: Vec<_> = failing(&AWKWARD).iter().map(result).collect();
+    for verdict in results.iter_mut().flat_map(|it| &mut it.judgments) {
+        verdict.judge = Some("=judge|one".to_owned());
+    }
+    results[0].judgments[0].outcome = Outcome::Error;
+    let all = rehearsal_report::compare_judges(&results, &Unpriced, 0);
+
+    let text = written(|out| judges::csv(&all, out));
+    let mut table = ::csv::Reader::from_reader(text.as_bytes());
+    let rows: Vec<_> = table.records().map(Result::unwrap).collect();
+    assert_eq!(rows.len(), 1 + AWKWARD.len());
+    let overall: Vec<_> = rows[0].iter().skip(1).take(8).collect();
+    assert_eq!(overall, ["'=judge|one", "no", "8", "0", "1", "0", "0", ""]);
+    assert!(rows.iter().flatten().all(|cell| !cell.starts_with(['=', '+', '-', '@', '\t', '\r'])));
+
+    let mut bytes = Vec::new();
+    judges::xlsx(&all, &mut bytes).unwrap();
+    let mut book = Xlsx::new(Cursor::new(bytes)).unwrap();
+    assert_eq!(book.sheet_names(), ["Judges", "Pairs", "Notes"]);
+    assert_eq!(column(&mut book, "Judges", "check")[1], AWKWARD[0]);
+    assert_eq!(column(&mut book, "Judges", "errors")[0], Data::Float(1.0));
+    assert_eq!(column(&mut book, "Judges", "dollars_per_verdict")[0], Data::Empty);
+    assert!(book.worksheet_formula("Judges").unwrap().is_empty());
+
+    let text = written(|out| judges::markdown(&all, out));
+    assert!(text.contains("| `=judge\\|one` | 0 of 8 | 1 | – |"), "{text}");
+    assert!(text.contains("## `</script>") && !text.contains("\n# heading"), "{text}");
 }

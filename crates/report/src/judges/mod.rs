@@ -29,6 +29,10 @@ const ENOUGH_CONVERSATIONS: usize = 10;
 pub struct JudgeComparison {
     /// Over all criteria together.
     pub overall: Comparison,
+    /// The criterion, when there is only one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub only_check: Option<String>,
     /// Empty when there is only one.
     pub criteria: Vec<CriterionComparison>,
     /// The criteria that have too few conversations to be compared apart.
@@ -90,6 +94,8 @@ pub fn compare_judges(
     let mut criteria = grouped(all.iter().map(|question| (question.criterion, question)));
     criteria.retain(|(_, own)| own.iter().any(|question| !question.verdicts.is_empty()));
     let count = criteria.len();
+    let only_check =
+        criteria.first().filter(|_| count == 1).map(|((check, _), _)| check.to_string());
     criteria.retain(|(_, own)| {
         count > 1 && (count <= MANY_CRITERIA || own.len() >= ENOUGH_CONVERSATIONS)
     });
@@ -107,7 +113,7 @@ pub fn compare_judges(
     };
     let comparisons = conclude(groups, terms, "this criterion", most_disagreements);
     let criteria = names.into_iter().zip(comparisons).map(named).collect();
-    JudgeComparison { overall, criteria, minor_criteria }
+    JudgeComparison { overall, only_check, criteria, minor_criteria }
 }
 
 /// The questions of one comparison, and its tests.

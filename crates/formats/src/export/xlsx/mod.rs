@@ -59,9 +59,35 @@ pub fn write(
     most_rows: u32,
     out: &mut (dyn Write + Send),
 ) -> io::Result<Notes> {
+    save(|book| fill(book, overview, conversations, most_rows), out)
+}
+
+/// A sheet's name, columns and rows.
+pub(super) type Sheet = (&'static str, &'static [&'static str], Vec<Vec<Value>>);
+
+/// A workbook of any other tables.
+pub(super) fn write_tables(sheets: &[Sheet], out: &mut (dyn Write + Send)) -> io::Result<Notes> {
+    let styles = Styles::new();
+    let fill = |book: &mut Workbook| -> Result<Notes, XlsxError> {
+        let mut tables = Vec::new();
+        for (name, columns, rows) in sheets {
+            let mut table = Table::new(book, name, columns, &styles, MOST_ROWS)?;
+            rows.iter().try_for_each(|row| table.add(book, row))?;
+            tables.push(table);
+        }
+        let notes = limits_met(&tables);
+        tables.into_iter().try_for_each(|table| table.finish(book))?;
+        Ok(notes)
+    };
+    save(fill, out)
+}
+
+fn save(
+    fill: impl FnOnce(&mut Workbook) -> Result<Notes, XlsxError>,
+    out: &mut (dyn Write + Send),
+) -> io::Result<Notes> {
     let mut book = Workbook::new();
-    let written = fill(&mut book, overview, conversations, most_rows)
-        .and_then(|notes| book.save_to_writer(out).map(|()| notes));
+    let written = fill(&mut book).and_then(|notes| book.save_to_writer(out).map(|()| notes));
     written.map_err(|error| match error {
         XlsxError::IoError(error) => error,
         other => io::Error::other(other.to_string()),
@@ -93,14 +119,19 @@ fn fill(
     overview.agreements().try_for_each(|it| agreement.add(book, &agreement_row(it)))?;
 
     let tables = [listed, messages, judgments, rates, agreement];
+    let notes = limits_met(&tables);
+    book.push_worksheet(summary::sheet(overview, &notes, &styles)?);
+    tables.into_iter().try_for_each(|table| table.finish(book))?;
+    Ok(notes)
+}
+
+fn limits_met(tables: &[Table]) -> Notes {
     let mut notes: Notes = tables.iter().filter_map(Table::overflow).collect();
     if let cut @ 1.. = tables.iter().map(|table| table.cut).sum::<u64>() {
         let cells = counted(cut, "cell");
         notes.push(format!("The text of {cells} was cut at Excel's limit of 32,767 characters."));
     }
-    book.push_worksheet(summary::sheet(overview, &notes, &styles)?);
-    tables.into_iter().try_for_each(|table| table.finish(book))?;
-    Ok(notes)
+    notes
 }
 
 fn message_rows(conversation: &Conversation) -> impl Iterator<Item = [Value; MESSAGES.len()]> {
@@ -194,6 +225,6 @@ fn agreement_row((against, it): (&str, &Agreement)) -> [Value; AGREEMENT.len()] 
     ]
 }
 
-fn ends(interval: Option<[f64; 2]>) -> [Value; 2] {
+pub(super) fn ends(interval: Option<[f64; 2]>) -> [Value; 2] {
     interval.map_or([Value::Null, Value::Null], |ends| ends.map(Value::from))
 }

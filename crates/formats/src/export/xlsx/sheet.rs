@@ -59,7 +59,8 @@ impl Styles {
     }
 
     fn of_number(&self, column: &str) -> &Format {
-        let shares = ["pass_rate", "interval", "accuracy", "passes_kept", "fails_caught"];
+        let shares =
+            ["pass_rate", "interval", "accuracy", "agreement", "passes_kept", "fails_caught"];
         if shares.iter().any(|name| column.starts_with(name)) { &self.share } else { &self.number }
     }
 }
@@ -157,7 +158,7 @@ fn width(column: &str) -> f64 {
         "as_read" | "text" => 80.0,
         "reasons" | "reason" | "name" => 60.0,
         "failed_checks" | "check" | "tool_calls" | "error" | "reviews" | "metadata" => 36.0,
-        "suite" | "case" | "judge" => 24.0,
+        "suite" | "case" | "judge" | "first" | "second" | "better" => 24.0,
         name => name.len().max(8) as f64 + 4.0,
     }
 }
