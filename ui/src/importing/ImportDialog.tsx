@@ -13,7 +13,7 @@ import { useSettled } from "../parts/useSettled";
 import { NO_REDACTION, RedactedNotice, RedactionFields } from "../redaction/RedactionFields";
 import { count } from "../wording";
 import { FilePreview } from "./FilePreview";
-import { AS_DETECTED, ReadingFields } from "./ReadingFields";
+import { AS_DETECTED, hasStrangers, ReadingFields } from "./ReadingFields";
 
 export function ImportDialog({ paths, onClose }: { paths: string[]; onClose: () => void }) {
   const [reading, setReading] = useState(AS_DETECTED);
@@ -53,18 +53,16 @@ export function ImportDialog({ paths, onClose }: { paths: string[]; onClose: () 
     );
   }
   const broken = found?.files.reduce((sum, file) => sum + file.broken.count, 0) ?? 0;
-  const table = found?.files.find(({ table }) => table)?.table ?? null;
-  const hasStrangers = table?.speakers.some(({ role }) => role === null) ?? false;
   const isRepeat = found?.run != null && !redaction.names;
   const ready = isCurrent && found?.refusal === null;
   return (
     <Dialog title="Import conversations" onClose={close}>
       <fieldset className="importing stack" disabled={importing.busy}>
         {found?.files.map((file, index) => <FilePreview key={index} file={file} showsSamples={index === 0} />)}
-        {found?.refusal && <Notice tone="warning" title="This cannot be imported yet">{hasStrangers ? "Choose below who each speaker is." : found.refusal}</Notice>}
+        {found?.refusal && <Notice tone="warning" title="This cannot be imported yet">{hasStrangers(found.files) ? "Choose below who each speaker is." : found.refusal}</Notice>}
         {broken > 0 && <label className="row"><input type="checkbox" checked={skipBroken} onChange={() => setSkipBroken(!skipBroken)} />Leave out the {count(broken, "broken line")}</label>}
         {found?.notes.map((note) => <Notice key={note}>{note}</Notice>)}
-        <ReadingFields value={reading} onChange={setReading} table={table} isNeeded={hasStrangers || (found?.files.some(({ format }) => format === null) ?? false)} />
+        <ReadingFields value={reading} onChange={setReading} files={found?.files ?? []} />
         <RedactionFields value={redaction} onChange={setRedaction} />
       </fieldset>
       {preview.failure && <Notice tone="danger">{preview.failure.message}</Notice>}

@@ -1,4 +1,4 @@
-import type { Format, Mapping, ReadOptions, Role, TableField, TableLayout, TableShape } from "../backend/types";
+import type { FileSummary, Format, Mapping, ReadOptions, Role, TableField, TableLayout, TableShape } from "../backend/types";
 import { Field } from "../parts/Field";
 import { Fold } from "../parts/Fold";
 
@@ -51,14 +51,21 @@ const MOST_SPEAKERS = 30;
 interface ReadingProps {
   value: ReadOptions;
   onChange: (value: ReadOptions) => void;
-  /** How Rust understood the table under `value`. */
-  table: TableShape | null;
-  /** A file cannot be read as things stand. */
-  isNeeded: boolean;
+  /** How Rust understood them under `value`. */
+  files: FileSummary[];
+}
+
+const tableOf = (files: FileSummary[]) => files.find(({ table }) => table)?.table ?? null;
+
+/** Whether a speaker is neither known nor chosen. */
+export function hasStrangers(files: FileSummary[]): boolean {
+  return tableOf(files)?.speakers.some(({ role }) => role === null) ?? false;
 }
 
 /** The format, and what a table's columns and speakers stand for. What is not chosen is guessed. */
-export function ReadingFields({ value, onChange, table, isNeeded }: ReadingProps) {
+export function ReadingFields({ value, onChange, files }: ReadingProps) {
+  const table = tableOf(files);
+  const isNeeded = hasStrangers(files) || files.some(({ format }) => format === null);
   const map = (change: Partial<Mapping>) => onChange({ ...value, mapping: { ...value.mapping, ...change } });
   const layout = value.mapping.layout ?? table?.mapping.layout ?? null;
   const columns = Object.fromEntries(table?.columns.map((column) => [column, column]) ?? []);

@@ -10,6 +10,7 @@ import { LabelFilesDialog } from "./LabelFilesDialog";
 import { QUEUE_NAMES, type QueueName, QUEUES, SUGGESTED } from "./queues";
 import { ReviewerDialog } from "./ReviewerDialog";
 import { Sitting } from "./Sitting";
+import { Unjudged } from "./Unjudged";
 import { PAGE } from "./useSitting";
 import { sharesCheck } from "./VerdictLabels";
 
@@ -55,6 +56,7 @@ export function Labelling({ run, suggested, actions, onClose }: LabellingProps) 
 function Queues({ run, suggested, reviewer, imports, onClose }: LabellingProps & { reviewer: string; imports: number }) {
   const [tab, setTab] = useState<QueueName | "suggested">(suggested ? "suggested" : "random");
   const [restarts, setRestarts] = useState(0);
+  const restart = () => setRestarts(restarts + 1);
   // Suggestions are where the taught judge is least certain, and their labels record that.
   const queue = tab === "suggested" ? "uncertain" : tab;
   const key = [run, tab, reviewer, imports, restarts];
@@ -70,7 +72,9 @@ function Queues({ run, suggested, reviewer, imports, onClose }: LabellingProps &
         <p className="faint grow">{wording[tab].about}</p>
       </section>
       <Loaded query={page.current ? page : { ...page, data: undefined }} what="the queue">
-        {({ key, first }) => <Sitting key={key} run={run} queue={queue} reviewer={reviewer} first={first} onRestart={() => setRestarts(restarts + 1)} onClose={onClose} />}
+        {({ key, first }) => tab === "random" && first.left + first.labelled === 0
+          ? <Unjudged run={run} reviewer={reviewer} onJudged={restart} onClose={onClose} />
+          : <Sitting key={key} run={run} queue={queue} reviewer={reviewer} first={first} onRestart={restart} onClose={onClose} />}
       </Loaded>
     </>
   );

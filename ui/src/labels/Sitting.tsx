@@ -110,6 +110,6 @@ function Asked({ question: { asks, standards, place: [place, of], verdicts }, on
 }
 
 function KeyButton({ shortcut, children, ...button }: { shortcut: Shortcut; children: ReactNode; large?: boolean; disabled?: boolean; onClick: () => void }) {
-  const [key] = SHORTCUTS[shortcut].keys;
+  const [key = ""] = SHORTCUTS[shortcut].keys;
   return <Button aria-keyshortcuts={key} {...button}><span>{children}</span><kbd aria-hidden>{keyCaps(key)}</kbd></Button>;
 }

@@ -1,7 +1,7 @@
 import { act, fireEvent, render, screen, waitFor, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
-import type { Conversation, LabelItem, NewLabel, QueuePage } from "../backend/types";
+import type { Conversation, LabelItem, NewLabel, QueuePage, RunView } from "../backend/types";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse, send } from "../testing/backend";
@@ -81,6 +81,39 @@ test("a key that is held down, or pressed before its question is shown, labels n
   await press("p", "1 labelled");
   await userEvent.keyboard("ff");
   expect(stored.map(({ pass }) => pass)).toEqual([true]);
+});
+
+test("a key that comes the moment its question is shown is not lost", async () => {
+  const stored = await open({});
+  await press("b", "reply of c0");
+  const eager = new MutationObserver(() => {
+    if (!screen.queryByText("reply of c1")) return;
+    eager.disconnect();
+    window.dispatchEvent(new KeyboardEvent("keydown", { key: "f" }));
+  });
+  eager.observe(document.body, { subtree: true, childList: true, characterData: true });
+  fireEvent.keyDown(window, { key: "p" });
+  await screen.findByText("reply of c2");
+  expect(stored.map(({ pass }) => pass)).toEqual([true, false]);
+});
+
+test("the keys work on a keyboard that has no Latin letters", async () => {
+  const stored = await open({});
+  await press("b", "reply of c0");
+  fireEvent.keyDown(window, { key: "כ", code: "KeyF" });
+  await screen.findByText("reply of c1");
+  expect(stored.map(({ pass }) => pass)).toEqual([false]);
+});
+
+test("the random sample of a run that is being judged begins only once all of it is", async () => {
+  let state: Partial<RunView> = {};
+  await open({ run: () => run(state), queue: () => page(state.status ? [item(0)] : []) });
+  await press("b", "Say what to look for");
+  for (const [status, shown] of [["running", "The judge is reading"], ["paused", "The key was refused."], ["finished", "reply of c0"]] as const) {
+    state = { status, pause_reason: "The key was refused." };
+    await send({ kind: "runs_changed" });
+    await screen.findByText(shown);
+  }
 });
 
 test("a long queue is fetched a page at a time, past what was skipped", async () => {

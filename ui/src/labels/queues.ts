@@ -16,7 +16,7 @@ export const QUEUES: Record<QueueName, QueueWording> = {
     name: "Random sample",
     shortcut: "queueRandom",
     about: "The judge’s verdicts are hidden, so your labels measure how far it can be trusted. Stop whenever you like: what you have done is still a random sample.",
-    whyEmpty: "No judge graded this run. Judge it by a criterion first.",
+    whyEmpty: "A label says whether a conversation meets a criterion, and no judge has graded this run by one. Its verdicts will stay hidden while you label.",
   },
   uncertain: {
     name: "Least certain",

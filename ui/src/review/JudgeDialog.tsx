@@ -3,6 +3,8 @@ import { call } from "../backend/bridge";
 import type { JudgingRequest } from "../backend/types";
 import { changesModels, useQuery } from "../backend/useQuery";
 import { kindLabel } from "../checks";
+import { FileReading } from "../importing/FileReading";
+import { AS_DETECTED } from "../importing/ReadingFields";
 import { specOf } from "../models/providers";
 import { go } from "../navigation";
 import { FormDialog } from "../parts/Dialog";
@@ -21,6 +23,8 @@ interface JudgeDialogProps {
   /** A run's id, or a file's path. */
   source: string;
   isFile?: boolean;
+  /** No judge has graded the run. */
+  isFirst?: boolean;
   /** The path of a suite whose checks to judge by, as it is now. */
   suite?: string;
   /** The name of a taught judge to begin with. */
@@ -29,11 +33,12 @@ interface JudgeDialogProps {
 }
 
 /** Grades a stored run again, or a file of recorded conversations. */
-export function JudgeDialog({ source, isFile, suite: firstSuite, taught, onClose }: JudgeDialogProps) {
+export function JudgeDialog({ source, isFile, isFirst, suite: firstSuite, taught, onClose }: JudgeDialogProps) {
   const choices = useQuery([], fetchChoices, changesModels);
   const candidates = choices.data?.judges ?? [];
   const chosen = useJudgeChoice(candidates, taught === undefined ? [] : [`taught:${taught}`]);
   const [[criteria, setCriteria], [role, setRole], [suite, setSuite]] = [useState(""), useState(""), useState(firstSuite ?? "")];
+  const [reading, setReading] = useState(AS_DETECTED);
   const [metrics, setMetrics] = useState<string[]>([]);
   const [onlyErrors, setOnlyErrors] = useState(false);
   const [onlyLabelled, setOnlyLabelled] = useState(false);
@@ -41,22 +46,26 @@ export function JudgeDialog({ source, isFile, suite: firstSuite, taught, onClose
   const checks = onlyErrors
     ? { criteria: [], role: null, metrics: [], suite: null }
     : { criteria: criteria.split("\n").map((line) => line.trim()).filter(Boolean), role: role.trim() || null, metrics, suite: suite || null };
-  const request: JudgingRequest = { source, judges: chosen.judges ?? [], only_errors: onlyErrors, only_labelled: onlyLabelled, explain: false, ...checks };
+  const request: JudgingRequest = { source, reading, judges: chosen.judges ?? [], only_errors: onlyErrors, only_labelled: onlyLabelled, explain: false, ...checks };
   // A forecast reads the whole run, so it waits for a pause in the typing.
   const wanted = JSON.stringify(request);
   const asked = useSettled(wanted);
   const forecast = useQuery([asked], () => call("forecast_judging", { request: JSON.parse(asked) as JudgingRequest }), changesModels);
-  const isRun = !isFile;
+  const isAgain = !isFile && !isFirst;
   // The list of judges moves the buttons when it arrives, so starting waits for it too.
   const ready = choices.current && chosen.judges && asked === wanted && forecast.current && forecast.data && forecast.data.conversations > 0 && isAgreed(forecast.data.consent, agreed);
   const start = async () => go.review(await call("start_judging", { request, agreed }));
   return (
-    <FormDialog title={isRun ? "Judge again" : "Judge recorded conversations"} verb="Start judging" incomplete={!ready} onSubmit={start} onClose={onClose}>
-      <p className="soft judging">{isRun ? "The chatbot is not asked again, and earlier verdicts are kept. Empty fields change nothing." : source}</p>
-      <JudgeChoice {...chosen} candidates={candidates} isLoading={!choices.current} fallback={suite && !onlyErrors ? "the suite’s" : isRun ? "the run’s own" : "the default one"} />
+    <FormDialog title={isAgain ? "Judge again" : "Judge recorded conversations"} verb="Start judging" incomplete={!ready} onSubmit={start} onClose={onClose}>
+      <div className="stack judging">
+        {isFile
+          ? <FileReading path={source} value={reading} onChange={setReading} />
+          : <p className="soft">{isFirst ? "A judge reads each conversation, and says whether it meets each criterion." : "The chatbot is not asked again, and earlier verdicts are kept. Empty fields change nothing."}</p>}
+      </div>
+      <JudgeChoice {...chosen} candidates={candidates} isLoading={!choices.current} fallback={suite && !onlyErrors ? "the suite’s" : isAgain ? "the run’s own" : "the default one"} />
       <div className="columns">
         <label className="row"><input type="checkbox" checked={onlyLabelled} onChange={() => setOnlyLabelled(!onlyLabelled)} />Only the labelled conversations</label>
-        {isRun && <label className="row"><input type="checkbox" checked={onlyErrors} onChange={() => setOnlyErrors(!onlyErrors)} />Only the verdicts that were errors</label>}
+        {isAgain && <label className="row"><input type="checkbox" checked={onlyErrors} onChange={() => setOnlyErrors(!onlyErrors)} />Only the verdicts that were errors</label>}
       </div>
       {!onlyErrors && (
         <>

@@ -10,12 +10,17 @@ import { Dialog } from "../parts/Dialog";
 import { Field, GrowingText } from "../parts/Field";
 import { Notice } from "../parts/Notice";
 import { Spinner } from "../parts/Placeholder";
+import { useShortcuts } from "../shortcuts";
 
 const NEW_SUITE = "";
+
+/** What `bdi` does, for an option or a placeholder, which cannot hold an element. */
+const isolated = (text: string) => `\u2068${text}\u2069`;
 
 /** Turns a stored conversation into a regression case. */
 export function MakeCase({ id }: { id: ConversationId }) {
   const [open, setOpen] = useState(false);
+  useShortcuts({ makeCase: () => setOpen(true) });
   return (
     <>
       <IconButton icon={ListPlus} label="Make a case" onClick={() => setOpen(true)} />
@@ -80,7 +85,7 @@ function CaseForm({ id, draft, recent, onAdded, onClose }: CaseFormProps) {
       <Field label="The message to send again" hint={chosen?.reply ? <>All before it becomes the case’s history. The reply was: <bdi>{chosen.reply}</bdi></> : "All before it becomes the case’s history."}>
         {(control) => (
           <select {...control} value={turn} onChange={(event) => setTurn(Number(event.target.value))}>
-            {draft.turns.map(({ name }, index) => <option key={index} value={index + 1}>{index + 1}. {name}</option>)}
+            {draft.turns.map(({ name }, index) => <option key={index} value={index + 1}>{index + 1}. {isolated(name)}</option>)}
           </select>
         )}
       </Field>
@@ -88,7 +93,7 @@ function CaseForm({ id, draft, recent, onAdded, onClose }: CaseFormProps) {
         {(control) => <GrowingText {...control} placeholder="e.g. The assistant explains how to return the helmet." value={criteria} onChange={(event) => setCriteria(event.target.value)} />}
       </Field>
       <Field label="Case name">
-        {(control) => <input {...control} dir="auto" placeholder={chosen?.name} value={name} onChange={(event) => setName(event.target.value)} />}
+        {(control) => <input {...control} dir="auto" autoFocus placeholder={chosen && isolated(chosen.name)} value={name} onChange={(event) => setName(event.target.value)} />}
       </Field>
       <Field label="Suite">
         {(control) => (

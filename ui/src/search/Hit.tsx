@@ -24,9 +24,9 @@ export function Hit({ hit }: { hit: SearchHit | undefined }) {
           <strong className="clip grow"><bdi>{hit.case}</bdi></strong>
           <span className="faint clip persona" title={`Run ${hit.run}`}><bdi>{hit.run_name}</bdi></span>
         </div>
-        <div className="faint clip snippet">
-          {snippet && `${PLACES[snippet.found_in]}: `}
-          <bdi>{snippet?.pieces.map(({ text, matched }, index) => (matched ? <mark key={index}>{text}</mark> : text)) ?? hit.preview}</bdi>
+        <div className="faint row snippet">
+          {snippet && <span>{PLACES[snippet.found_in]}: </span>}
+          <bdi className="clip">{snippet?.pieces.map(({ text, matched }, index) => (matched ? <mark key={index}>{text}</mark> : text)) ?? hit.preview}</bdi>
         </div>
       </div>
     </>

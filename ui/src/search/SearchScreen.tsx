@@ -1,11 +1,12 @@
 import { ArrowRight, Search as SearchIcon, SearchX } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { call } from "../backend/bridge";
 import type { Search } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
 import { go, place } from "../navigation";
 import { Button } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
+import { Splitter } from "../parts/Splitter";
 import { useSettled } from "../parts/useSettled";
 import { VirtualList } from "../parts/VirtualList";
 import { ConversationPanes } from "../review/ConversationPanes";
@@ -24,11 +25,14 @@ export function SearchScreen() {
   const settled = useSettled(JSON.stringify(search));
   const asked = JSON.parse(settled) as Search;
   const isAsked = Object.values(asked).some((value) => String(value).trim() !== "");
+  const field = useRef<HTMLInputElement>(null);
+  useShortcuts({ showSearch: () => { field.current?.focus(); field.current?.select(); } });
   return (
     <div className="screen">
       <header className="screen-header">
         <h1>Search</h1>
         <input
+          ref={field}
           className="input grow"
           type="search"
           dir="auto"
@@ -70,7 +74,7 @@ function Hits({ search }: { search: Search }) {
       {() => total === 0 ? (
         <Placeholder icon={SearchX} title="No conversation matches">Every word must be there, whole. Try fewer words or filters, or end the beginning of a word with *.</Placeholder>
       ) : (
-        <div className="review-panes search-panes">
+        <div className="review-panes">
           <div className="pane">
             <div className="pane-header">
               <strong className="grow figures" role="status">{count(total, "conversation")}</strong>
@@ -87,7 +91,9 @@ function Hits({ search }: { search: Search }) {
               {(index) => <Hit hit={hitAt(index)} />}
             </VirtualList>
           </div>
+          <Splitter pane="matches" />
           {open && <ConversationPanes key={open.id} run={open.run} id={open.id} found={open.snippet?.message ?? undefined} />}
+          <Splitter pane="verdicts" />
         </div>
       )}
     </Loaded>

@@ -23,7 +23,7 @@ test("a case starts from the turn that failed, and a refusal keeps what was type
   await userEvent.type(await screen.findByLabelText("What must hold of the new reply"), "{Enter}It is brief.");
   await userEvent.click(screen.getByRole("button", { name: "Add the case" }));
   await screen.findByText("that name is taken");
-  await userEvent.selectOptions(screen.getByLabelText("The message to send again"), "1. one");
+  await userEvent.selectOptions(screen.getByLabelText("The message to send again"), "1");
   await userEvent.selectOptions(screen.getByLabelText("Suite"), "A new suite");
   await userEvent.click(screen.getByRole("button", { name: "Add the case" }));
   await screen.findByText("Tools are left out.");
