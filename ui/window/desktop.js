@@ -7,13 +7,13 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const TARGET = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../target");
-const BINARY = resolve(process.env.REHEARSAL_DESKTOP ?? join(TARGET, "debug/rehearsal-desktop"));
-export const COMMAND_LINE = join(TARGET, "debug/rehearsal");
+export const BINARY = resolve(process.env.REHEARSAL_DESKTOP ?? join(TARGET, "debug/rehearsal-desktop"));
+export const COMMAND_LINE = resolve(process.env.REHEARSAL_COMMAND_LINE ?? join(TARGET, "debug/rehearsal"));
 
 /** Waits are long because they only ever cost time when something is broken or the machine is busy. */
 const PATIENCE_MS = Number(process.env.REHEARSAL_PATIENCE_MS ?? 180_000);
 
-export const KEYS = { backspace: "\uE003", enter: "\uE007", left: "\uE012", end: "\uE010", control: "\uE009", alt: "\uE00A", down: "\uE015" };
+export const KEYS = { backspace: "\uE003", tab: "\uE004", escape: "\uE00C", enter: "\uE007", left: "\uE012", end: "\uE010", control: "\uE009", alt: "\uE00A", down: "\uE015" };
 
 /** Repeats `attempt` until it returns something truthy without throwing. */
 export async function until(what, attempt, patience = PATIENCE_MS) {
