@@ -24,5 +24,6 @@ export default defineConfig(
       ],
     },
   },
-  { files: ["window/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["window/**/*.js", "bench/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["bench/probe.js"], languageOptions: { globals: globals.browser } },
 );

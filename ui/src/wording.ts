@@ -44,8 +44,13 @@ export function roughly(seconds: number): string {
   return seconds < 5400 ? `About ${Math.round(seconds / 60)} min` : `About ${(seconds / 3600).toFixed(1)} h`;
 }
 
+/** Making one takes far longer than using it. */
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
 export function moment(timestamp: string): string {
-  return new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const date = new Date(timestamp);
+  // A run that came in a file may hold anything here.
+  return Number.isNaN(date.getTime()) ? timestamp : MOMENT.format(date);
 }
 
 /** A run's times are stored to the second. */

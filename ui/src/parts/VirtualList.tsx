@@ -4,6 +4,8 @@ const ROW_HEIGHT = 52;
 /** More than the tallest window shows, so that the list need not measure itself. */
 const ROWS_IN_SIGHT = 45;
 const ROWS_ABOVE = 5;
+/** In pixels. Web engines cannot lay out much more than twice this, so a longer list scrolls faster than its bar. */
+const TALLEST = 15_000_000;
 
 interface VirtualListProps {
   label: string;
@@ -22,11 +24,15 @@ export function VirtualList({ label, total, selected, revealOn, onSelect, onScro
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
   const [topRow, setTopRow] = useState(0);
+  // How far the rows have outrun the scroll bar.
+  const [shift, setShift] = useState(0);
+  const height = Math.min(total * ROW_HEIGHT, TALLEST);
+  const speed = ({ clientHeight }: Element) => 1 + (total * ROW_HEIGHT - height) / (TALLEST - clientHeight);
   const reveal = useEffectEvent(() => {
     const element = list.current;
     if (!element) return;
     const top = Math.max(selected, 0) * ROW_HEIGHT;
-    element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + ROW_HEIGHT - element.clientHeight));
+    element.scrollTop = Math.min(top / speed(element), Math.max(element.scrollTop, (top + ROW_HEIGHT - element.clientHeight) / speed(element)));
   });
   useEffect(() => reveal(), [revealOn]);
 
@@ -41,12 +47,14 @@ export function VirtualList({ label, total, selected, revealOn, onSelect, onScro
       aria-label={label}
       aria-activedescendant={indices.includes(selected) ? `${id}-${selected}` : undefined}
       onScroll={({ currentTarget }) => {
-        const row = Math.floor(currentTarget.scrollTop / ROW_HEIGHT);
+        const top = Math.round(currentTarget.scrollTop * speed(currentTarget));
+        const row = Math.floor(top / ROW_HEIGHT);
         setTopRow(row);
+        setShift(top - Math.round(currentTarget.scrollTop));
         onScroll?.(Math.max(row - ROWS_ABOVE, 0));
       }}
     >
-      <div className="virtual-rows" style={{ height: total * ROW_HEIGHT }}>
+      <div className="virtual-rows" style={{ height }}>
         {indices.map((index) => (
           <div
             key={index}
@@ -56,7 +64,7 @@ export function VirtualList({ label, total, selected, revealOn, onSelect, onScro
             aria-selected={index === selected}
             aria-posinset={index + 1}
             aria-setsize={total}
-            style={{ top: index * ROW_HEIGHT, height: ROW_HEIGHT }}
+            style={{ top: index * ROW_HEIGHT - (height < TALLEST ? 0 : shift), height: ROW_HEIGHT }}
             onClick={() => onSelect(index)}
           >
             {children(index)}

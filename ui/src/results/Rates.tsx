@@ -14,11 +14,17 @@ export interface Rate {
   open?: () => void;
 }
 
+/** The rates are only the `most` first and the `most` lowest of `total`. */
+interface Part {
+  most: number;
+  total: number;
+}
+
 /** Pass rates, each with its counts and its interval in figures and as a bar. */
-export function Rates({ by, rates }: { by: string; rates: Rate[] }) {
+export function Rates({ by, rates, part }: { by: string; rates: Rate[]; part?: Part }) {
   const [lowestFirst, setLowestFirst] = useState(false);
   const ordered = lowestFirst ? rates.toSorted((a, b) => (a.summary.pass_rate ?? 2) - (b.summary.pass_rate ?? 2)) : rates;
-  const [shown, more] = useFirst(ordered, 10);
+  const [shown, more] = useFirst(ordered.slice(0, part?.most), 10);
   if (rates.length === 0) return null;
   return (
     <section className="stack tight" aria-label={`By ${by}`}>
@@ -59,6 +65,7 @@ export function Rates({ by, rates }: { by: string; rates: Rate[] }) {
         </tbody>
       </table>
       {more}
+      {part && <p className="faint">This table stops at the {lowestFirst ? "lowest" : "first"} {part.most.toLocaleString("en-GB")} of {count(part.total, by)}. An export has them all.</p>}
     </section>
   );
 }

@@ -8,16 +8,19 @@ import { Grid } from "./Grid";
 import { Agreements, JudgeTests } from "./Judges";
 import { Principles, Rates } from "./Rates";
 
+/** The table of cases goes this far, from the first or from the lowest. */
+const MOST_CASES = 1250;
+
 /** Lists the conversations that fit, with one of them open. */
 export type List = (filter: Filter, open?: ConversationId) => void;
 
 /** A run's figures, split in every way that applies to it. */
 export function Results({ run, onList }: { run: RunView; onList: List }) {
-  const findings = useQuery([run.id], () => call("findings", { run: run.id }), changesRun(run.id));
+  const findings = useQuery([run.id], () => call("findings", { run: run.id, most_cases: MOST_CASES }), changesRun(run.id));
   const repeats = Object.keys(run.summary.pass_hat_k).length > 1;
   return (
     <Loaded query={findings} what="the results">
-      {({ breakdown, agreement = [], labels_left_out, trust_by_check = [], judge_tests, cascades = [] }) => (
+      {({ breakdown, agreement = [], labels_left_out, trust_by_check = [], judge_tests, cascades = [], cases_left_out = 0 }) => (
         <div className="scroll" role="region" aria-label="Results" tabIndex={0} data-arrows-scroll>
           <div className="page wide">
             {cascades.map(({ judge, sentence }) => <p key={judge} className="soft">{sentence}</p>)}
@@ -30,7 +33,7 @@ export function Results({ run, onList }: { run: RunView; onList: List }) {
               </section>
             )}
             {run.suites.some(({ trials }) => trials > 1) && <Grid run={run} onList={onList} />}
-            <Slices run={run} breakdown={breakdown} trust={trust_by_check} onList={onList} />
+            <Slices run={run} breakdown={breakdown} trust={trust_by_check} casesLeftOut={cases_left_out} onList={onList} />
             <Agreements title="Agreement with the labels" agreements={agreement} leftOut={labels_left_out} />
             <JudgeTests tests={judge_tests?.results ?? []} />
             <Agreements title="Agreement on the judge tests" agreements={judge_tests?.agreement ?? []} />
@@ -41,7 +44,7 @@ export function Results({ run, onList }: { run: RunView; onList: List }) {
   );
 }
 
-function Slices({ run: { suites }, breakdown, trust, onList }: { run: RunView; breakdown: Breakdown; trust: CriterionTrust[]; onList: List }) {
+function Slices({ run: { suites }, breakdown, trust, casesLeftOut, onList }: { run: RunView; breakdown: Breakdown; trust: CriterionTrust[]; casesLeftOut: number; onList: List }) {
   const rates = (slices: Slice[], key?: keyof Filter) =>
     slices.map((slice) => ({
       name: slice.name,
@@ -64,7 +67,7 @@ function Slices({ run: { suites }, breakdown, trust, onList }: { run: RunView; b
       <Rates by="augmenter" rates={rates(breakdown.augmenters, "augmenter")} />
       <Rates by="check" rates={checks} />
       <Rates by="generated persona" rates={rates(breakdown.generated_personas, "persona_id")} />
-      <Rates by="case" rates={rates(breakdown.cases, "case")} />
+      <Rates by="case" rates={rates(breakdown.cases, "case")} part={casesLeftOut > 0 ? { most: MOST_CASES, total: breakdown.cases.length + casesLeftOut } : undefined} />
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { memo } from "react";
 import type { ConversationRow, LiveRow, LiveStage, SuiteSetup } from "../backend/types";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Spinner } from "../parts/Placeholder";
@@ -22,7 +23,8 @@ export function ConversationList({ rows, suites }: { rows: Rows; suites: SuiteSe
   );
 }
 
-function Row({ row, variant, showTrial }: { row: LiveRow | ConversationRow; variant: string | undefined; showTrial: boolean }) {
+/** A step through the list changes none of the rows in sight. */
+const Row = memo(function Row({ row, variant, showTrial }: { row: LiveRow | ConversationRow; variant: string | undefined; showTrial: boolean }) {
   const isLive = "stage" in row;
   return (
     <>
@@ -36,11 +38,11 @@ function Row({ row, variant, showTrial }: { row: LiveRow | ConversationRow; vari
           {row.augmenter && <span className="faint clip persona"><bdi>{row.augmenter}</bdi></span>}
           {showTrial && <span className="faint figures" title={`Trial ${row.trial}`}>#{row.trial}</span>}
         </div>
-        <div className="faint clip"><bdi>{isLive ? STAGES[row.stage] : row.preview}</bdi></div>
+        <div className="faint row"><bdi className="clip">{isLive ? STAGES[row.stage] : row.preview}</bdi></div>
       </div>
     </>
   );
-}
+});
 
 export function OverruledTag() {
   return <span className="tag accent overruled" title="A person’s label changed the outcome that the judge gave.">Overruled</span>;

@@ -1,7 +1,7 @@
 import { Hourglass, Scale } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
-import type { Conversation, ConversationId, Ending, Lineage, LiveConversation, Rescoring, RunId } from "../backend/types";
+import type { AbridgedConversation, Conversation, ConversationId, Ending, Lineage, LiveConversation, Rescoring, RunId } from "../backend/types";
 import { changesLive, changesRun, useQuery } from "../backend/useQuery";
 import { BranchDialog } from "../branching/BranchDialog";
 import { BranchButton, Branches } from "../branching/Branches";
@@ -60,7 +60,7 @@ export function ConversationPanes({ run, id, rescoring, ...finished }: { run: Ru
   );
 }
 
-function Finished({ fetched, found, onDeleted }: { fetched: Conversation } & FinishedProps) {
+function Finished({ fetched, found, onDeleted }: { fetched: AbridgedConversation } & FinishedProps) {
   // An explanation shows at once, and gives way to whatever is fetched after it.
   const [explained, setExplained] = useState<{ after: Conversation; conversation: Conversation }>();
   const conversation = explained?.after === fetched ? explained.conversation : fetched;
@@ -69,6 +69,10 @@ function Finished({ fetched, found, onDeleted }: { fetched: Conversation } & Fin
   const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail" && standing.includes(judgment));
   const [branching, setBranching] = useState<{ turn: number; said: string }>();
   const [focus, setFocus] = useState<Citation & { index: number }>({ index: firstFailure, turn: judgments[firstFailure]?.turn ?? null });
+  const wholeOf = (message: number) => {
+    const cut = fetched.cut_replies?.find((cut) => cut.message === message);
+    return cut && { characters: cut.characters, fetch: () => call("message_text", { id, message }) };
+  };
   return (
     <>
       <section className="pane" aria-label="Transcript">
@@ -78,11 +82,11 @@ function Finished({ fetched, found, onDeleted }: { fetched: Conversation } & Fin
             {ending !== "recorded" && <SystemPrompt id={id} />}
             <Metadata metadata={conversation.metadata} />
             {lineage && <Origin lineage={lineage} />}
-            <Messages messages={messages} citation={focus} judgments={standing} found={found} atTurn={(turn, { content }) => <BranchButton turn={turn} onClick={() => setBranching({ turn, said: content })} />} />
+            <Messages messages={messages} citation={focus} judgments={standing} found={found} wholeOf={wholeOf} atTurn={(turn, { content }) => <BranchButton turn={turn} onClick={() => setBranching({ turn, said: content })} />} />
             {tool_state !== null && <ToolState state={tool_state} title="Final state of the tools" />}
             {error ? (
               <>
-                <Notice tone="warning" title={ENDINGS[ending]}>{error.message}</Notice>
+                <Notice tone="warning" title={ENDINGS[ending]}>{error.message.replace(`${ENDINGS[ending]}: `, "")}</Notice>
                 {error.raw !== null && <RawReply raw={error.raw} />}
               </>
             ) : (

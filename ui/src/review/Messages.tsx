@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Judgment, Message, Role } from "../backend/types";
-import { LongText } from "../parts/LongText";
+import { LongText, type Whole } from "../parts/LongText";
 import { ExactTextSwitch, Reply } from "../replies/Reply";
 import { duration } from "../wording";
 import { GradeTag } from "./Grades";
@@ -9,7 +9,7 @@ import { stepsAt, tokens, Trace } from "./Trace";
 const SPEAKERS: Record<Role, string> = { system: "System prompt", user: "User", assistant: "Chatbot", tool: "Tool" };
 
 /** Each message's reply number, which is what a verdict's `turn` counts. It mirrors `Message::is_reply`. */
-export function replyNumbers(messages: Message[]): (number | undefined)[] {
+function replyNumbers(messages: Message[]): (number | undefined)[] {
   let replies = 0;
   return messages.map(({ role, history, tool_calls = [], content }) => {
     const onlyCallsTools = tool_calls.length > 0 && content.trim() === "";
@@ -37,9 +37,11 @@ interface MessagesProps {
   found?: number;
   /** What to show beside each of the user’s turns, which count from 1. */
   atTurn?: (turn: number, message: Message) => ReactNode;
+  /** By its position, the rest of a reply that came cut. */
+  wholeOf?: (message: number) => Whole | undefined;
 }
 
-export function Messages({ messages, citation, judgments = [], found, atTurn }: MessagesProps) {
+export function Messages({ messages, citation, judgments = [], found, atTurn, wholeOf }: MessagesProps) {
   const cited = useRef<HTMLLIElement>(null);
   useEffect(() => {
     cited.current?.scrollIntoView({ block: "nearest" });
@@ -55,7 +57,7 @@ export function Messages({ messages, citation, judgments = [], found, atTurn }: 
     <ol ref={list} className="messages">
       {messages.map((message, index) => {
         if (traced.has(message)) return null;
-        const [reply, turn] = [numbers[index], turns[index]];
+        const [reply, turn, whole] = [numbers[index], turns[index], wholeOf?.(index)];
         const isCited = reply !== undefined && reply === citation?.turn;
         const { latency_ms, first_token_ms, usage } = message;
         const facts = [reply && `reply ${reply}`, latency_ms !== undefined && duration(latency_ms), first_token_ms !== undefined && `first token after ${duration(first_token_ms)}`, usage && tokens(usage)];
@@ -72,7 +74,7 @@ export function Messages({ messages, citation, judgments = [], found, atTurn }: 
               {message.role === "assistant" && <ExactTextSwitch text={message.content} />}
               {turn !== undefined && atTurn?.(turn, message)}
             </div>
-            {message.content.trim() !== "" && <div className="bubble">{message.role === "assistant" ? <Reply text={message.content} /> : <LongText text={message.content} />}</div>}
+            {message.content.trim() !== "" && <div className="bubble">{message.role === "assistant" && !whole ? <Reply text={message.content} /> : <LongText text={message.content} whole={whole} />}</div>}
             {message.content.trim() === "" && !message.tool_calls?.length && <div className="bubble faint">Nothing was said.</div>}
             {message.original !== undefined && <div className="aside"><span className="faint">Original</span><LongText text={message.original} /></div>}
             {steps[index]?.map((step, index) => <Trace key={index} step={step} />)}

@@ -1,4 +1,4 @@
-import { render, screen, waitFor, within } from "@testing-library/react";
+import { fireEvent, render, screen, waitFor, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import type { Conversation } from "../backend/types";
@@ -77,6 +77,31 @@ test("a huge message asks before it is laid out", async () => {
   expect(document.body.textContent).not.toContain("THE END");
   await userEvent.click(button);
   expect(document.body.textContent).toContain("THE END");
+});
+
+test("a reply that came cut is fetched whole only when asked for", async () => {
+  const whole = `${"a".repeat(19_999)}😀${"b\n".repeat(200_000)}THE END`;
+  const message_text = vi.fn(() => whole);
+  const messages = [{ role: "assistant" as const, content: whole.slice(0, 200_000) }];
+  await review({ conversation: () => ({ ...conversation(0, { messages }), cut_replies: [{ message: 0, characters: 420_007 }] }), message_text });
+  const button = await screen.findByRole("button", { name: "Show all 420,007 characters" });
+  expect(message_text).not.toHaveBeenCalled();
+  await userEvent.click(button);
+  await waitFor(() => expect(document.querySelector(".bubble")?.textContent === whole).toBe(true));
+  expect(message_text).toHaveBeenCalledWith({ id: "c0", message: 0 });
+  expect(document.querySelectorAll(".piece")[1]?.textContent.startsWith("😀")).toBe(true);
+});
+
+test("a list that is too long to lay out still reaches its last row", async () => {
+  await review({}, 1_000_000);
+  await screen.findByText("answer 0");
+  const list = screen.getByRole("listbox");
+  const height = parseFloat((list.firstElementChild as HTMLElement).style.height);
+  expect(height).toBeLessThan(2 ** 24);
+  vi.spyOn(list, "clientHeight", "get").mockReturnValue(520);
+  fireEvent.scroll(list, { target: { scrollTop: height - 520 } });
+  const last = within(list).getAllByRole("option").at(-1);
+  expect([last?.getAttribute("aria-posinset"), last?.style.top]).toEqual(["1000000", `${height - 52}px`]);
 });
 
 test("an unexplained verdict shows its probability and can be explained", async () => {
