@@ -8,11 +8,18 @@
 #[macro_use]
 mod shell;
 mod commands;
+mod habits;
+mod opened;
+mod pace;
+mod wire;
 
 use std::path::Path;
 use std::process::ExitCode;
 
+use rehearsal_app::Config;
 use rehearsal_core::worker::WORKER_ARGUMENT;
+
+use crate::habits::instance::{self, Launch};
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -21,12 +28,31 @@ fn main() -> ExitCode {
             eprintln!("usage: rehearsal-desktop {WORKER_ARGUMENT} MODELS_FOLDER");
             return ExitCode::from(2);
         };
+        pace::give_way();
         return rehearsal_local::serve(Path::new(models));
     }
 
+    #[cfg(target_os = "linux")]
+    pace::paint_without_emulation();
+
+    // Desktops add flags of their own.
+    let suite = arguments.iter().find(|argument| !argument.as_encoded_bytes().starts_with(b"-"));
+    let suite = suite.and_then(|path| std::path::absolute(path).ok());
+    let folder = Config::from_environment().ok().map(|config| habits::folder(&config.home));
+    let instance = match instance::launch(folder.as_deref(), suite) {
+        Launch::First(instance) => instance,
+        Launch::HandedOver => return ExitCode::SUCCESS,
+        Launch::Unanswered => {
+            eprintln!("Rehearsal is open on this data folder but does not answer; end it first");
+            return ExitCode::FAILURE;
+        }
+    };
+
     let ended = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .setup(|tauri| {
+        .plugin(tauri_plugin_notification::init())
+        .setup(move |tauri| {
+            habits::start(tauri.handle(), folder, instance)?;
             shell::start(tauri.handle());
             Ok(())
         })

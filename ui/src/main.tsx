@@ -23,10 +23,20 @@ import "./brand/brand.css";
 import "./chat/chat.css";
 import "./models/models.css";
 import "./settings/settings.css";
+import "./habits/habits.css";
+import "./recovery/recovery.css";
 
 import { createRoot } from "react-dom/client";
 import { connect } from "./backend/bridge";
+import { asFailure } from "./backend/failure";
 import { Frame } from "./Frame";
+import { Boundary } from "./parts/Boundary";
+import { Notice } from "./parts/Notice";
+import { Habits } from "./habits/Habits";
+import { recall } from "./habits/remembered";
 
 const root = document.getElementById("root");
-if (root) void connect().then(() => createRoot(root).render(<Frame />));
+if (root) {
+  const unstarted = (error: unknown) => <Notice tone="danger" title="Rehearsal could not start; open it again">{asFailure(error).message}</Notice>;
+  void connect().then(recall).then(() => <><Boundary><Frame /></Boundary><Habits /></>, unstarted).then((page) => createRoot(root).render(page));
+}

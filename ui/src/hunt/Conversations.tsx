@@ -7,6 +7,7 @@ import { Button } from "../parts/Button";
 import { Notice } from "../parts/Notice";
 import { OutcomeMark } from "../parts/OutcomeMark";
 import { Loaded, Placeholder } from "../parts/Placeholder";
+import { Splitter } from "../parts/Splitter";
 import { Exhibit } from "./Exhibit";
 
 const PAGE = 50;
@@ -44,6 +45,7 @@ export function Conversations({ id }: { id: RunId }) {
                 </li>
               )}
             </ul>
+            <Splitter pane="hunt" />
             <Exhibit key={offset + index} topics={open.topics} tactics={open.tactics} messages={open.messages} judgments={open.judgments.filter(({ outcome }) => outcome !== "pass")}>
               {open.error && <Notice tone="danger">{open.error.message}</Notice>}
             </Exhibit>

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Find, HuntView } from "../backend/types";
 import { Button } from "../parts/Button";
 import { Placeholder } from "../parts/Placeholder";
+import { Splitter } from "../parts/Splitter";
 import { useShortcuts } from "../shortcuts";
 import { count } from "../wording";
 import { Exhibit } from "./Exhibit";
@@ -33,6 +34,7 @@ export function Finds({ hunt: { finds, status }, onSave }: { hunt: HuntView; onS
           </li>
         ))}
       </ul>
+      <Splitter pane="hunt" />
       <Exhibit key={open.number} topics={open.topics} tactics={open.tactics} messages={open.messages} judgments={[open.judgment]}>
         <div className="row">
           <span className="grow soft">{standing(open)}.{open.turns < open.first_turns && ` Cut from ${open.first_turns} turns to ${open.turns}.`}</span>

@@ -5,14 +5,14 @@ import { useAction } from "../backend/useAction";
 import { useQuery } from "../backend/useQuery";
 import { Dialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
-import { activeShortcuts, keyCaps } from "../shortcuts";
+import { available, keyCaps } from "../shortcuts";
 import { count } from "../wording";
 import { type Entry, matching, runEntry, shortcutEntries, suiteEntry } from "./entries";
 
 const RECENT_RUNS = 10;
 
 export function Palette({ onClose }: { onClose: () => void }) {
-  const [shortcuts] = useState(activeShortcuts);
+  const [shortcuts] = useState(available.state.active);
   const suites = useQuery([], () => call("recent_suites"));
   const runs = useQuery([], () => call("runs", { offset: 0, limit: RECENT_RUNS }));
   const [typed, setTyped] = useState("");

@@ -4,7 +4,7 @@ import { Button } from "./Button";
 import { Dialog } from "./Dialog";
 
 export function ShortcutHelp({ onClose }: { onClose: () => void }) {
-  const shortcuts = Object.values(SHORTCUTS);
+  const shortcuts = Object.values(SHORTCUTS).filter(({ keys }) => keys.length > 0);
   const groups = [...new Set(shortcuts.map((shortcut) => shortcut.group))];
   return (
     <Dialog title="Keyboard shortcuts" onClose={onClose}>

@@ -4,9 +4,8 @@ import Markdown, { type Options } from "react-markdown";
 import remarkBreaks from "remark-breaks";
 import remarkGfm from "remark-gfm";
 import { LongText } from "../parts/LongText";
-import { useStore } from "../store";
 import { asText } from "./asText";
-import { isFormattable, replyFormat, switchReplyFormat } from "./format";
+import { isFormattable, switchReplyFormat, useExactText } from "./format";
 
 const OPTIONS: Options = {
   // A single tilde mostly means "about".
@@ -19,14 +18,14 @@ const OPTIONS: Options = {
 
 /** A chatbot's reply. While one streams in, those before it are not parsed again. */
 export const Reply = memo(function Reply({ text }: { text: string }) {
-  const { exact } = useStore(replyFormat);
+  const exact = useExactText();
   if (exact || !isFormattable(text)) return <LongText text={text} />;
   return <div className="markdown"><Markdown {...OPTIONS}>{text}</Markdown></div>;
 });
 
 /** It stands beside each reply that can be formatted, and switches them all. */
 export const ExactTextSwitch = memo(function ExactTextSwitch({ text }: { text: string }) {
-  const { exact } = useStore(replyFormat);
+  const exact = useExactText();
   return isFormattable(text) && (
     <button type="button" className="tag exact-text" aria-pressed={exact} title="Show replies exactly as judges and checks read them" onClick={switchReplyFormat}>
       <Code size={12} aria-hidden />

@@ -1,14 +1,14 @@
+import { useSyncExternalStore } from "react";
+import { remembered } from "../habits/remembered";
 import { LONGEST_AT_ONCE } from "../parts/LongText";
-import { Store } from "../store";
 
-const REMEMBERED = "exact-replies";
-
-/** Whether replies show as the text that judges and checks read. The choice holds on every screen, and after a restart. */
-export const replyFormat = new Store({ exact: localStorage.getItem(REMEMBERED) === "true" });
+/** Whether replies show as the text that judges and checks read. Other remembered changes, such as a pane's, parse no reply again. */
+export function useExactText(): boolean {
+  return useSyncExternalStore(remembered.subscribe, () => remembered.state.exact_text);
+}
 
 export function switchReplyFormat() {
-  replyFormat.update({ exact: !replyFormat.state.exact });
-  localStorage.setItem(REMEMBERED, String(replyFormat.state.exact));
+  remembered.update({ exact_text: !remembered.state.exact_text });
 }
 
 const MARKUP = /[*`~|]|\]\(|(?:^|\s)_|^[ \t]*(?:[-+>#=]|\d+[.)]\s)/m;

@@ -1,13 +1,7 @@
 import { render, screen } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { Messages } from "../review/Messages";
-import { replyFormat } from "./format";
-
-afterEach(() => {
-  replyFormat.update({ exact: false });
-  localStorage.clear();
-});
 
 function show(content: string) {
   const { container } = render(<Messages messages={[{ role: "assistant", content }]} />);
@@ -76,14 +70,12 @@ test("only the chatbot is formatted, and a match and a citation still mark its r
   expect(screen.getByText("yours").closest(".message.found")?.getAttribute("aria-current")).toBe("true");
 });
 
-test("the switch shows every reply exactly, and is remembered after a restart", async () => {
+test("the switch shows every reply exactly", async () => {
   render(<Messages messages={[{ role: "assistant", content: "**one**" }, { role: "assistant", content: "Plain" }]} />);
   const other = show("-  two &amp;\n\n\n");
   await userEvent.click(screen.getAllByRole("button", { name: "Exact text", pressed: false })[0]!);
   screen.getByText("**one**");
   expect(other.texts(".prose")).toEqual(["-  two &amp;\n\n\n"]);
-  vi.resetModules();
-  expect((await import("./format")).replyFormat.state.exact).toBe(true);
   await userEvent.click(screen.getAllByRole("button", { name: "Exact text", pressed: true })[1]!);
   expect(screen.getByText("one").tagName).toBe("STRONG");
 });

@@ -4,6 +4,7 @@ import { call } from "../backend/bridge";
 import type { ConversationId, Filter, LabelItem, OutcomeFilter, Rescoring, RunId, RunView } from "../backend/types";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { SideBySide } from "../branching/SideBySide";
+import { BaselineLine } from "../changes/BaselineLine";
 import { Changes } from "../changes/Changes";
 import { VariantsLine } from "../changes/Variants";
 import { Comparison } from "../comparison/Comparison";
@@ -13,6 +14,7 @@ import { LearnLine } from "../learning/LearnDialog";
 import { go } from "../navigation";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
+import { Splitter } from "../parts/Splitter";
 import { Realism } from "../realism/Realism";
 import { isSimulated } from "../realism/runs";
 import { Ledger } from "../results/Ledger";
@@ -41,7 +43,7 @@ interface Back {
 
 interface RunActions {
   label: () => void;
-  judge: () => void;
+  judge: (isFirst: boolean) => void;
   teachButton: ReactNode;
 }
 
@@ -49,7 +51,7 @@ interface RunActions {
 export function RunPage({ id, back }: { id: RunId; back: Back }) {
   const [labelling, setLabelling] = useState<{ suggested?: LabelItem[] }>();
   const [teaching, setTeaching] = useState(false);
-  const [judging, setJudging] = useState<{ taught?: string }>();
+  const [judging, setJudging] = useState<{ taught?: string; isFirst?: boolean }>();
   const teachButton = <TeachButton run={id} onClick={() => setTeaching(true)} />;
   const judgeWith = (taught: string) => {
     setLabelling(undefined);
@@ -60,9 +62,9 @@ export function RunPage({ id, back }: { id: RunId; back: Back }) {
       {labelling
         // The run is not even fetched while its reader labels blind.
         ? <div className="screen"><Labelling run={id} suggested={labelling.suggested} actions={teachButton} onClose={() => setLabelling(undefined)} /></div>
-        : <RunDetails id={id} back={back} actions={{ label: () => setLabelling({}), judge: () => setJudging({}), teachButton }} />}
+        : <RunDetails id={id} back={back} actions={{ label: () => setLabelling({}), judge: (isFirst) => setJudging({ isFirst }), teachButton }} />}
       {teaching && <TeachDialog run={id} onLabel={(suggested) => setLabelling(suggested ? { suggested } : labelling ?? {})} onJudge={judgeWith} onClose={() => setTeaching(false)} />}
-      {judging && <JudgeDialog source={id} taught={judging.taught} onClose={() => setJudging(undefined)} />}
+      {judging && <JudgeDialog source={id} {...judging} onClose={() => setJudging(undefined)} />}
     </>
   );
 }
@@ -107,7 +109,9 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
     ledger: () => toggle("ledger"),
     label: () => run.status !== "running" && actions.label(),
   });
-  const atRest = run.status === "running" ? {} : { onLabel: actions.label, onJudge: actions.judge };
+  const isUnjudged = run.summary.pass_rate === null && run.summary.errors === 0;
+  const judge = () => actions.judge(isUnjudged);
+  const atRest = run.status === "running" ? {} : { onLabel: actions.label, onJudge: judge };
   const took = run.status === "finished" && run.ended_at && elapsed(run.started_at, run.ended_at);
   const facts = [moment(run.started_at), took && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ");
   return (
@@ -117,17 +121,8 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
         <h1 className="clip"><bdi>{run.name}</bdi></h1>
         <StatusTag run={run} />
         <span className="faint grow clip" title={facts}>{facts}</span>
-        <Segments<View> label="View" options={isBranch ? BRANCH_VIEWS : VIEWS} value={view} onChange={setView} />
-        {run.status !== "running" && (
-          <>
-            <Button icon={Tags} onClick={actions.label}>Label</Button>
-            {!isBranch && actions.teachButton}
-            <Button icon={Scale} onClick={actions.judge}>Judge again</Button>
-            <IconButton icon={SlidersHorizontal} label="Rescore" aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})} />
-            <IconButton icon={Download} label="Export" onClick={() => setExporting(true)} />
-          </>
-        )}
         {controls.buttons}
+        {run.status !== "running" && <Button icon={Download} onClick={() => setExporting(true)}>Export</Button>}
       </header>
       {!isBranch && (
         <RunSummary run={run} outcome={filter.outcome} onOutcome={only}>
@@ -135,7 +130,20 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
         </RunSummary>
       )}
       {!isBranch && <TrustLine trust={run.trust} onLabel={atRest.onLabel} />}
+      <div className="run-views row wrap">
+        <Segments<View> label="View" options={isBranch ? BRANCH_VIEWS : VIEWS} value={view} onChange={setView} />
+        <div className="grow" />
+        {run.status !== "running" && (
+          <>
+            <Button icon={Tags} onClick={actions.label}>Label</Button>
+            {!isBranch && actions.teachButton}
+            <Button icon={Scale} onClick={judge}>{isUnjudged ? "Judge" : "Judge again"}</Button>
+            <IconButton icon={SlidersHorizontal} label="Rescore" aria-expanded={rescoring !== undefined} onClick={() => setRescoring(rescoring ? undefined : {})} />
+          </>
+        )}
+      </div>
       {view !== "changes" && <VariantsLine run={run} onOpen={() => setView("changes")} />}
+      {view !== "changes" && <BaselineLine run={run} onOpen={() => setView("changes")} />}
       <LearnLine run={run} />
       {controls.status}
       {rescoring && <RescoreBar run={run} rescoring={rescoring} onChange={setRescoring} onClose={() => setRescoring(undefined)} />}
@@ -164,9 +172,11 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
           <Narrowing filter={filter} onClear={() => setFilter({ outcome: filter.outcome, words: filter.words })} />
           <ConversationList rows={rows} suites={run.suites} />
         </div>
+        <Splitter pane="conversations" />
         {!showsList ? null : rows.selectedId
           ? <ConversationPanes run={run.id} id={rows.selectedId} rescoring={rescoring} onDeleted={rows.keepPlace} />
           : <Loaded query={rows.page} what="the conversations">{() => rows.total === 0 && <NoConversations run={run} onShowAll={() => setFilter({})} />}</Loaded>}
+        <Splitter pane="verdicts" />
       </div>
     </>
   );

@@ -7,6 +7,7 @@ import { FormDialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
 import { Loaded } from "../parts/Placeholder";
 import { bytes, count } from "../wording";
+import { Appearance } from "./Appearance";
 import { Checkup } from "./Checkup";
 import { Housekeeping } from "./Housekeeping";
 import { Prices } from "./Prices";
@@ -20,6 +21,7 @@ export function SettingsScreen({ offline }: { offline: Query<boolean> }) {
       <div className="scroll">
         <div className="page">
           <Offline offline={offline} />
+          <Appearance />
           <Checkup />
           <Housekeeping onRestored={() => { offline.reload(); setRestores(restores + 1); }} />
           <Cache />
