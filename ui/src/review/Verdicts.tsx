@@ -57,7 +57,7 @@ export function Verdicts({ conversation, focused, onFocus, onExplained }: Verdic
       <div className="pane-header"><h2>Verdicts</h2></div>
       {judgments.length === 0 ? (
         <Placeholder icon={Scale} title={error ? "Not judged" : "Nothing was checked"}>
-          {error ? "The conversation broke off, so it counts as neither a pass nor a failure." : conversation.ending === "recorded" ? "Press Judge again, and give a criterion, to get a verdict." : "Give this case a criterion or a check to get a verdict."}
+          {error ? "The conversation broke off, so it counts as neither a pass nor a failure." : conversation.ending === "recorded" ? "Judge this run by a criterion to get a verdict." : "Give this case a criterion or a check to get a verdict."}
         </Placeholder>
       ) : (
         <div className="scroll" tabIndex={0} data-arrows-scroll>
