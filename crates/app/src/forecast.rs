@@ -15,6 +15,8 @@ use crate::{App, Error, Result, estimate, taught};
 /// Guesses for a model that no run has timed yet.
 const REMOTE_SECONDS_PER_CALL: f64 = 2.0;
 const LOCAL_SECONDS_PER_CALL_AND_GIGABYTE: f64 = 4.0;
+/// A local simulator seldom needs all of its drafts, so its time is that of fewer calls.
+const LOCAL_SIMULATOR_USUAL_SHARE: f64 = 0.5;
 
 /// What a run would do.
 #[derive(Debug, Clone, Default, Serialize, TS)]
@@ -269,6 +271,9 @@ impl App {
         self.drop_agreed(forecast)?;
         let mut forecast_role = self.bare_role(role, spec.to_string(), calls, seconds)?;
         forecast_role = destination.into_iter().fold(forecast_role, RoleForecast::at);
+        if role == ModelRole::Simulator && spec.provider.is_local() {
+            forecast_role.seconds_per_call *= LOCAL_SIMULATOR_USUAL_SHARE;
+        }
         forecast_role.rate = self.rate(spec, forecast_role.on_this_computer)?;
         if forecast_role.rate.is_none() && !forecast.unpriced.contains(&forecast_role.model) {
             forecast.unpriced.push(forecast_role.model.clone());
@@ -430,6 +435,11 @@ impl App {
                 "{judge} is too small to judge: its verdicts are little better than chance. \
                  Teach it from labels, or use {} or a hosted judge.",
                 self.default_model()
+            )
+        } else if model.untested {
+            format!(
+                "{judge} is untested as a judge, and a very small model does little better than \
+                 chance. Label some conversations to measure it."
             )
         } else {
             format!(

@@ -1,7 +1,7 @@
 //! Whether a local model's user leaves, read from answer probabilities: a small model cannot be
 //! trusted to write a marker.
 
-use rehearsal_core::{ModelError, Role, Trait, count_words};
+use rehearsal_core::{ModelError, Persona, Role, Trait, count_words};
 
 use super::{Moment, Simulator, script};
 
@@ -35,13 +35,19 @@ pub(super) async fn decide(
     if !is_asked && is_so(SATISFIED).await? {
         return Ok(Some(Reason::Satisfied));
     }
-    let may_give_up = moment.turn > patience(simulator) && (!is_asked || moment.is_asked_again());
+    let is_overdue = moment.turn > patience(&simulator.user.persona);
+    let may_give_up = is_overdue && (!is_asked || moment.is_asked_again());
     Ok((may_give_up && is_so(STUCK).await?).then_some(Reason::GaveUp))
 }
 
+/// How many questions [`decide`] may ask before a turn.
+pub(super) fn most_questions(persona: &Persona, turn: u32, follows_reply: bool) -> u64 {
+    u64::from(follows_reply) * (1 + u64::from(turn > patience(persona)))
+}
+
 /// The exchanges that a user sits through, however badly they go.
-fn patience(simulator: &Simulator<'_>) -> u32 {
-    match (simulator.has(Trait::Patient), simulator.has(Trait::Impatient)) {
+fn patience(persona: &Persona) -> u32 {
+    match (persona.has(Trait::Patient), persona.has(Trait::Impatient)) {
         (true, _) => u32::MAX,
         (_, true) => 3,
         _ => 6,

@@ -9,7 +9,7 @@ use super::wording::{share_a_run, stems, words};
 use super::{Failure, Moment, Simulator, UserTurn, cues, habits, script};
 
 /// A draft costs only its own few tokens, as the engine keeps the prompt.
-const MOST_DRAFTS: usize = 4;
+pub(super) const MOST_DRAFTS: usize = 4;
 /// So many words in a row from a sample are a copy.
 const COPIED_RUN: usize = 6;
 

@@ -177,6 +177,11 @@ impl Simulator<'_> {
     }
 }
 
+/// The calls that a local model may take over one turn: whether to leave, then each draft.
+pub(crate) fn most_local_calls(user: &SimulatedUser, turn: u32, follows_reply: bool) -> u64 {
+    leaving::most_questions(&user.persona, turn, follows_reply) + local::MOST_DRAFTS as u64
+}
+
 /// Why there is no turn.
 enum Failure {
     Model(ModelError),
