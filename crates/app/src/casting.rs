@@ -8,8 +8,9 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::examples::example_text;
+use crate::models::locate;
 use crate::preparation::models_of;
-use crate::{App, Choices, Result};
+use crate::{App, Choices, Event, Result};
 
 /// The models that play the roles for which a suite names none.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -26,6 +27,22 @@ impl App {
             simulator: or_default(settings.simulator()?),
             judge: or_default(settings.judge()?),
         })
+    }
+
+    /// Has a local model simulate and judge for the suites that name none.
+    pub async fn set_default_model(&self, name: &str) -> Result<LocalModel> {
+        let name = locate(name.strip_prefix("local:").unwrap_or(name), Path::new("."));
+        let model = self.worker()?.describe(&name).await?;
+        let spec = ModelSpec::new(Provider::Local, &model.name);
+        self.change_settings(|settings| settings.make_default(&spec))?;
+        self.emit(Event::ModelsChanged);
+        Ok(LocalModel { default: true, ..model })
+    }
+
+    /// For work that must stay on this computer, or a chatbot that has yet to be chosen.
+    pub(crate) fn default_local_model(&self) -> ModelSpec {
+        let chosen = self.default_models().ok().map(|models| models.simulator);
+        chosen.filter(|it| it.provider == Provider::Local).unwrap_or_else(|| self.default_model())
     }
 
     /// The local models that an example would run on, or nothing if it would use a hosted one too.

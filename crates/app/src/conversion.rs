@@ -24,7 +24,7 @@ impl App {
     /// Reads a config and the files that it refers to. It runs nothing and reaches no server.
     pub fn convert_promptfoo(&self, config: &Path) -> Result<Conversion> {
         let load = |name: &str| referred(files::folder_of(config), name);
-        let model = self.default_model().to_string();
+        let model = self.default_local_model().to_string();
         let text = read_suite(config)?.text;
         let converted = rehearsal_suite::from_promptfoo(&text, &stem(config), &model, &load)
             .map_err(|problem| Error::input(format!("{}: {problem}", config.display())))?;

@@ -9,7 +9,7 @@ use rehearsal_core::worker::{
 use rehearsal_core::{Model, ModelSpec, Provider, Undecodable, decode_text};
 use tokio_util::sync::CancellationToken;
 
-use crate::{App, Error, ErrorCode, Event, Result, lock};
+use crate::{App, DefaultModels, Error, ErrorCode, Event, Result, lock};
 
 /// The downloads and additions that the user asked for and can still call off.
 pub(crate) type Preparing = HashMap<String, CancellationToken>;
@@ -23,7 +23,16 @@ enum Source<'a> {
 impl App {
     /// The catalog, then the models that the user added.
     pub async fn local_models(&self) -> Result<Vec<LocalModel>> {
-        Ok(self.worker()?.list().await?)
+        let mut models = self.worker()?.list().await?;
+        // Damaged settings are reported where they are needed, and hide no model.
+        if let Ok(DefaultModels { simulator, judge }) = self.default_models() {
+            for model in &mut models {
+                let is_it =
+                    |it: &ModelSpec| it.provider == Provider::Local && it.name == model.name;
+                model.default = is_it(&simulator) || is_it(&judge);
+            }
+        }
+        Ok(models)
     }
 
     /// The models in the Hugging Face cache and in Ollama's store.
@@ -87,6 +96,13 @@ impl App {
     /// Deletes a model's prepared files, and returns what it was.
     pub async fn remove_model(&self, name: &str) -> Result<LocalModel> {
         let removed = self.worker()?.remove(name.strip_prefix("local:").unwrap_or(name)).await?;
+        // One that can be downloaded again may stay the default.
+        let spec = ModelSpec::new(Provider::Local, &removed.name);
+        let is_default =
+            self.default_models().is_ok_and(|it| it.simulator == spec || it.judge == spec);
+        if is_default && matches!(removed.origin, ModelOrigin::Folder | ModelOrigin::File) {
+            self.change_settings(|settings| settings.forget_default(&spec))?;
+        }
         self.emit(Event::ModelsChanged);
         Ok(removed)
     }
@@ -116,7 +132,8 @@ impl App {
         if needs_download(&model) && !self.network()?.allows_downloads() {
             return Err(Error::input(format!(
                 "{name} is not on this computer, and offline mode forbids downloading it; \
-                 run `rehearsal models pull {name}` online, or add one that is on this computer"
+                 add one that is on this computer, or download it while online \
+                 (command line: `rehearsal models pull {name}`)"
             )));
         }
         Ok(model)

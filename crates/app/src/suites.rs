@@ -62,7 +62,7 @@ impl App {
         }
         let set =
             |path: &[&str], value: String| Edit::Set { path: keys(path), value: value.into() };
-        let target = self.default_model().to_string();
+        let target = self.default_local_model().to_string();
         let edits = [set(&["name"], name.to_owned()), set(&["target", "model"], target)];
         self.create_suite_file(&slug(name), &apply("version: 1\n", &edits)?, false)
     }

@@ -6,17 +6,19 @@ import { changesModels, useQuery } from "../backend/useQuery";
 import { Button } from "../parts/Button";
 import { Fold } from "../parts/Fold";
 import { Notice } from "../parts/Notice";
-import { Loaded } from "../parts/Placeholder";
+import { Loaded, Unloaded } from "../parts/Placeholder";
 import { useStore } from "../store";
 import { bytes } from "../wording";
 import { FoundModels } from "./FoundModels";
 import { AddModel, SaveToken } from "./ModelDialogs";
 import { ModelRow, RequestRow } from "./ModelRow";
+import { needsDownload } from "./ModelTags";
 import { preparations } from "./preparations";
 
-export function LocalModels() {
+export function LocalModels({ isOffline }: { isOffline: boolean }) {
   const models = useQuery([], () => call("local_models"), changesModels);
-  const machine = useQuery([], () => call("machine"), changesModels).data;
+  const computer = useQuery([], () => call("machine"), changesModels);
+  const machine = computer.data;
   const { progress, requests } = useStore(preparations);
   const [dialog, setDialog] = useState<"add" | "token">();
   const suggested = machine?.suggested ?? [];
@@ -26,7 +28,7 @@ export function LocalModels() {
   const requestOf = (name: string) => requests.find(({ source }) => source === name);
   const unlisted = progress.find(({ model }) => !isListed(model) && !requestOf(model));
   const row = (model: LocalModel) => (
-    <ModelRow key={model.name} model={model} isEncoder={encoders.includes(model)} recommended={model.name === machine?.recommended} request={requestOf(model.name)} progress={progressOf(model.name)} />
+    <ModelRow key={model.name} model={model} isOffline={isOffline} isEncoder={encoders.includes(model)} recommended={model.name === machine?.recommended} request={requestOf(model.name)} progress={progressOf(model.name)} />
   );
   return (
     <section className="stack" aria-label="Local models">
@@ -35,17 +37,19 @@ export function LocalModels() {
           <h2>Local models</h2>
           <p className="soft">They run on this computer. After the download they need no network, and nothing leaves it.</p>
         </div>
-        <Button icon={KeyRound} onClick={() => setDialog("token")}>Token</Button>
+        <Button icon={KeyRound} onClick={() => setDialog("token")}>Hugging Face token</Button>
         <Button icon={Plus} onClick={() => setDialog("add")}>Add a model</Button>
       </div>
       {machine && <ThisComputer machine={machine} />}
+      {!models.failure && <Unloaded query={computer} what="this computer’s device and memory" />}
+      {isOffline && models.data && <OfflineAdvice models={models.data} />}
       <Loaded query={models} what="the local models">
         {(models) => (
           <ul className="rows">
             {requests.filter(({ source }) => !isListed(source)).map((request) => (
               <RequestRow key={request.source} request={request} progress={progressOf(request.source) ?? unlisted} />
             ))}
-            {models.map(row)}
+            {models.toSorted((a, b) => Number(isAdded(b)) - Number(isAdded(a))).map(row)}
           </ul>
         )}
       </Loaded>
@@ -64,10 +68,21 @@ export function LocalModels() {
           </Fold>
         )}
       </div>
-      {dialog === "add" && <AddModel quantisations={machine?.quantisations ?? []} onClose={() => setDialog(undefined)} />}
+      {dialog === "add" && <AddModel isOffline={isOffline} quantisations={machine?.quantisations ?? []} onClose={() => setDialog(undefined)} />}
       {dialog === "token" && <SaveToken onClose={() => setDialog(undefined)} />}
     </section>
   );
+}
+
+function isAdded({ origin }: LocalModel): boolean {
+  return origin !== "catalog";
+}
+
+/** Says what is left to do while the default model can neither be used nor downloaded. */
+function OfflineAdvice({ models }: { models: LocalModel[] }) {
+  const missing = models.find((model) => model.default && needsDownload(model));
+  const next = models.some(({ ready }) => ready) ? "Make a model that is ready the default." : "Add a model from a folder or a file, then make it the default.";
+  return missing && <Notice title="Offline mode is on, so nothing can be downloaded">Suites that name no model use {missing.name}, which is not on this computer. {next}</Notice>;
 }
 
 function ThisComputer({ machine: { processor, memory_bytes, available_memory_bytes, recommended } }: { machine: Machine }) {

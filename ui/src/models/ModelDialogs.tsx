@@ -9,13 +9,13 @@ import { addModel, pullModel } from "./preparations";
 
 const KINDS = {
   name: { option: "The catalog or Hugging Face", label: "Model", hint: "A name from the catalog, or a repository of safetensors weights such as Qwen/Qwen3-4B." },
-  folder: { option: "A folder", label: "Folder", hint: "It holds config.json, tokenizer.json and the .safetensors weights, as on Hugging Face." },
+  folder: { option: "A folder", label: "Folder", hint: "The model’s files as they come from Hugging Face: config.json, tokenizer.json and .safetensors weights, or one GGUF file." },
   file: { option: "A GGUF file", label: "File", hint: "It keeps its own quantisation, and is never changed." },
 };
 type Kind = keyof typeof KINDS;
 
-export function AddModel({ quantisations, onClose }: { quantisations: string[]; onClose: () => void }) {
-  const [kind, setKind] = useState<Kind>("name");
+export function AddModel({ isOffline, quantisations, onClose }: { isOffline: boolean; quantisations: string[]; onClose: () => void }) {
+  const [kind, setKind] = useState<Kind>(isOffline ? "folder" : "name");
   const [source, setSource] = useState("");
   const [name, setName] = useState("");
   const [suffix, setSuffix] = useState("");
@@ -44,7 +44,7 @@ export function AddModel({ quantisations, onClose }: { quantisations: string[]; 
         </Field>
       )}
       {kind !== "file" && (
-        <Field label="Quantisation" hint="Fewer bits take less memory and write faster, at some cost in accuracy.">
+        <Field label="Quantisation" hint="If unsure, keep the default. A lower number takes less memory and writes faster, at some cost in accuracy.">
           {(control) => (
             <select {...control} value={suffix} onChange={(event) => setSuffix(event.target.value)}>
               {quantisations.map((one, index) => <option key={one} value={index === 0 ? "" : `@${one}`}>{one.toUpperCase()}{index === 0 && " (the default)"}</option>)}

@@ -2,6 +2,7 @@ import { Download, Gauge, KeyRound, Trash2, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { call } from "../backend/bridge";
 import type { LocalModel, ModelOrigin, Preparation, Speeds } from "../backend/types";
+import { useAction } from "../backend/useAction";
 import { Button, IconButton } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
@@ -9,7 +10,7 @@ import { Spinner } from "../parts/Placeholder";
 import { PreparationProgress } from "../parts/Progress";
 import { useStore } from "../store";
 import { bytes } from "../wording";
-import { ModelSize, WeakJudge } from "./ModelTags";
+import { ModelSize, needsDownload, WeakJudge } from "./ModelTags";
 import { benchModel, dismiss, preparations, pullModel, type Request } from "./preparations";
 
 const AFTER_REMOVAL: Record<ModelOrigin, string> = {
@@ -19,12 +20,22 @@ const AFTER_REMOVAL: Record<ModelOrigin, string> = {
   file: "The file that it came from is left alone.",
 };
 
+const DEFAULT_MEANS = "The default model plays the users and judges, in suites that name no other.";
+
 interface Work {
   request: Request | undefined;
   progress: Preparation | undefined;
 }
 
-export function ModelRow({ model, isEncoder, recommended, request, progress }: Work & { model: LocalModel; isEncoder: boolean; recommended: boolean }) {
+interface ModelRowProps extends Work {
+  model: LocalModel;
+  isOffline: boolean;
+  isEncoder: boolean;
+  recommended: boolean;
+}
+
+export function ModelRow({ model, isOffline, isEncoder, recommended, request, progress }: ModelRowProps) {
+  const makeDefault = useAction(() => call("set_default_model", { name: model.name }));
   const [removing, setRemoving] = useState(false);
   const { name, ready, disk_bytes, memory_bytes, partial_bytes, licence, source } = model;
   const speeds = useStore(preparations).speeds.find((one) => one.model === name);
@@ -32,7 +43,7 @@ export function ModelRow({ model, isEncoder, recommended, request, progress }: W
   const isPartial = !ready && !isBusy && partial_bytes > 0;
   // One from this computer is listed only while the models folder holds something of it.
   const isKept = ready || model.origin === "folder" || model.origin === "file";
-  const facts = [isPartial && `${bytes(partial_bytes)} downloaded so far`, disk_bytes && `${bytes(disk_bytes)} on disk`, memory_bytes && `about ${bytes(memory_bytes)} of memory`, licence, source !== name && source];
+  const facts = [isPartial && `${bytes(partial_bytes)} downloaded so far`, disk_bytes && `${bytes(disk_bytes)} on disk${ready ? "" : " once ready"}`, memory_bytes && `about ${bytes(memory_bytes)} of memory`, licence, source !== name && source];
   const verb = request ? "Try again" : isPartial ? "Resume" : model.download_bytes === 0 ? "Prepare" : "Download";
   return (
     <li aria-label={name}>
@@ -40,7 +51,7 @@ export function ModelRow({ model, isEncoder, recommended, request, progress }: W
         <div className="row wrap">
           <h3>{name}</h3>
           <ModelSize model={model} />
-          {model.default && <span className="tag accent">Default</span>}
+          {model.default && <span className="tag accent" title={DEFAULT_MEANS}>Default</span>}
           {recommended && <span className="tag accent">Recommended for this computer</span>}
           {model.weak_judge && <WeakJudge />}
           {model.untested && <span className="tag" title="It is not in the catalog, so check its verdicts against your own.">Untested</span>}
@@ -51,9 +62,11 @@ export function ModelRow({ model, isEncoder, recommended, request, progress }: W
         <p className="faint">{facts.filter(Boolean).join(" · ")}</p>
         {ready && speeds && !request && <Measured speeds={speeds} />}
         <Status request={request} progress={progress} />
+        {makeDefault.failure && <Notice tone="danger">{makeDefault.failure.message}</Notice>}
       </div>
       {request && !request.failure && <Cancel request={request} />}
-      {!ready && !isBusy && <Button icon={Download} onClick={() => pullModel(name)}>{verb}</Button>}
+      {!ready && !isBusy && <Button icon={Download} disabled={isOffline && needsDownload(model)} onClick={() => pullModel(name)}>{verb}</Button>}
+      {ready && !isBusy && !isEncoder && !model.default && <Button title={DEFAULT_MEANS} onClick={() => makeDefault.start()}>Make default</Button>}
       {ready && !isBusy && !isEncoder && <Button icon={Gauge} onClick={() => benchModel(name)}>Measure speed</Button>}
       {(isKept || isPartial) && !isBusy && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(true)} />}
       {removing && (

@@ -8,6 +8,10 @@ export function Whereabouts({ host, onThisComputer }: { host: string | null; onT
   return <span className="tag"><Laptop size={13} aria-hidden />{host ? `A server on this computer, ${host}` : "Runs on this computer"}</span>;
 }
 
+export function needsDownload({ ready, download_bytes }: LocalModel): boolean {
+  return !ready && download_bytes !== 0;
+}
+
 export function ModelSize({ model: { ready, download_bytes } }: { model: LocalModel }) {
   if (ready) return <span className="tag success"><Check size={13} aria-hidden />Ready</span>;
   if (download_bytes === 0) return <span className="tag">Needs preparing</span>;

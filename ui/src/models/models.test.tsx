@@ -103,7 +103,7 @@ test("a found model is added unless it has a problem", async () => {
 test("a token goes to the keychain", async () => {
   const save = vi.fn(() => null);
   await openModels({ save_secret: save });
-  await userEvent.click(screen.getByRole("button", { name: "Token" }));
+  await userEvent.click(screen.getByRole("button", { name: "Hugging Face token" }));
   await userEvent.type(screen.getByLabelText("Token"), "hf_x{Enter}");
   await waitFor(() => expect(save).toHaveBeenCalledWith({ variable: "HF_TOKEN", value: "hf_x" }));
 });
@@ -163,4 +163,15 @@ test("a taught judge is exported, removed after a question, and added under anot
   await screen.findByText("taught:polite is there already");
   await userEvent.type(screen.getByLabelText("Name"), "theirs{Enter}");
   await waitFor(() => expect(add).toHaveBeenLastCalledWith({ file: "/polite.json", name: "theirs" }));
+});
+
+test("offline, nothing offers a download, and an added model is listed first and made the default", async () => {
+  const ours = localModel({ name: "ours", origin: "folder", ready: true, default: false });
+  const choose = vi.fn(() => ours);
+  await openModels({ is_offline: () => true, local_models: () => [localModel(), ours], set_default_model: choose });
+  await screen.findByText(/use small, which is not on this computer. Make a model that is ready the default/);
+  expect(within(screen.getByRole("region", { name: "Local models" })).getAllByRole("listitem").map((row) => row.getAttribute("aria-label"))).toEqual(["ours", "small"]);
+  expect(screen.getByRole<HTMLButtonElement>("button", { name: "Download" }).disabled).toBe(true);
+  await userEvent.click(screen.getByRole("button", { name: "Make default" }));
+  expect(choose).toHaveBeenCalledWith({ name: "ours" });
 });

@@ -186,7 +186,7 @@ impl App {
             ));
             return apply(&read_suite(origin)?.text, &edits);
         }
-        let model = self.default_model().to_string();
+        let model = self.default_local_model().to_string();
         notes.insert(format!("The new suite's chatbot is {model}. Put your own in its place."));
         let mut target = json!({ "model": model });
         if let Some(system) = moment.system() {

@@ -216,3 +216,49 @@ fn perplexity_is_the_same_however_the_text_was_saved() {
     let windows = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(score(windows), score(text.into_bytes()));
 }
+
+#[test]
+fn a_folder_with_one_gguf_file_is_added_under_the_folders_name() {
+    let shelf = Shelf::offline();
+    shelf.write("Our Model/weights.gguf", gguf());
+    let added = shelf.models(&["add", "Our Model"]);
+    assert_eq!((&added["name"], &added["origin"]), (&json!("our-model"), &json!("file")));
+    shelf.write("Our Model/other.gguf", "");
+    shelf.refuses(&["add", "Our Model"], "or a GGUF file");
+}
+
+#[test]
+fn an_added_model_is_the_default_until_it_is_removed() {
+    let shelf = Shelf::offline();
+    shelf.write_tiny("tiny");
+    shelf.models(&["add", "tiny"]);
+    shelf.refuses(&["default", "tinny"], "did you mean");
+    shelf.models(&["default", "local:tiny"]);
+    let is_default = |name| shelf.listed(name).unwrap()["default"] == true;
+    assert!(is_default("tiny") && !is_default("smollm3-3b"));
+
+    shelf.write("suite.yaml", "target: openai:bot\ncases: [{ user: Lost., criteria: [Kind.] }]");
+    let ran = Ran::from(shelf.command(&["check", "suite.yaml", "--json"]).output().unwrap());
+    let roles = &ran.json()["suites"][0]["roles"];
+    assert_eq!([&roles[1]["model"], &roles[2]["model"]], ["local:tiny"; 2]);
+    assert!(ran.json()["warnings"].to_string().contains("local:tiny is untested as a judge"));
+
+    shelf.models(&["remove", "tiny"]);
+    assert!(is_default("smollm3-3b"));
+}
+
+#[test]
+fn a_local_simulator_is_forecast_every_draft_and_question_that_it_may_take() {
+    let shelf = Shelf::offline();
+    shelf.write_tiny("tiny");
+    let calls = |case: &str| {
+        let roles = "target: openai:bot\nsimulator: local:./tiny\nchecks: [{ contains: a }]";
+        shelf.write("suite.yaml", format!("{roles}\ncases: [{{ user: Lost., {case} }}]"));
+        let ran = Ran::from(shelf.command(&["check", "suite.yaml", "--json"]).output().unwrap());
+        ran.json()["suites"][0]["roles"][1]["calls"].clone()
+    };
+    // Four drafts a turn. After a reply it is asked if it is done, and later if it gives up.
+    assert_eq!(calls("max_turns: 1"), 4);
+    assert_eq!(calls("max_turns: 3, input: hi"), 5 + 5);
+    assert_eq!(calls("max_turns: 4, persona: impatient"), 4 + 5 + 5 + 6);
+}

@@ -82,6 +82,7 @@ impl Variant {
             let own = whole.as_deref().map_or(path.file_stem(), Path::file_name);
             (path.clone(), slug(&own.unwrap_or_default().to_string_lossy()))
         });
+        let path = lone_gguf(&path).unwrap_or(path);
         let (path, name) = (model_path(&path)?, name.map_or(own_name, str::to_owned));
         ensure!(
             is_plain(&name),
@@ -221,6 +222,13 @@ pub fn slug(text: &str) -> String {
 
 fn split_unless_path(name: &str) -> (&str, Option<&str>) {
     if expand_home(Path::new(name)).exists() { (name, None) } else { split_quantisation(name) }
+}
+
+/// The one GGUF file of a folder that holds no other model, as a download of one often is.
+fn lone_gguf(folder: &Path) -> Option<PathBuf> {
+    let [stem] = &names_in(folder, ".gguf")[..] else { return None };
+    let has_own_weights = !names_in(folder, ".safetensors").is_empty();
+    (!has_own_weights).then(|| folder.join(format!("{stem}.gguf")))
 }
 
 fn model_path(path: &Path) -> Result<PathBuf> {
