@@ -1,9 +1,10 @@
-import { ArrowLeftRight, GitCompareArrows } from "lucide-react";
+import { ArrowLeftRight, GitCompareArrows, Pin } from "lucide-react";
 import { useState } from "react";
 import { call } from "../backend/bridge";
 import type { RunReference, RunView, SuiteHistory } from "../backend/types";
+import { useAction } from "../backend/useAction";
 import { changesRuns, useQuery } from "../backend/useQuery";
-import { IconButton } from "../parts/Button";
+import { Button, IconButton } from "../parts/Button";
 import { Notice } from "../parts/Notice";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { Flips, Skipped } from "./Flips";
@@ -15,7 +16,7 @@ import { Variants } from "./Variants";
 
 const MOST_RUNS = 30;
 
-export type Sides = [before: RunReference | undefined, after: RunReference];
+type Sides = [before: RunReference | undefined, after: RunReference];
 
 /** Whether a change helped: a run against its variants, its baseline or any other run. */
 export function Changes({ run }: { run: RunView }) {
@@ -25,25 +26,40 @@ export function Changes({ run }: { run: RunView }) {
     <Loaded query={histories} what="the suite’s history">
       {(histories) => {
         const [before, after] = chosen ?? likelySides(run, histories);
+        const baselines = histories.flatMap(({ points }) => points).filter(({ pinned }) => pinned).map((point) => point.run);
         const against = (variant: string | null) => setChosen([originalOf(run), { source: run.id, variant }]);
         return (
           <div className="scroll" role="region" aria-label="Compare" tabIndex={0} data-arrows-scroll>
             <div className="page wide">
               <Variants run={run} onOpen={against} />
               <div className="sides">
-                <SideChoice label="Before" run={run} value={before} onChange={(side) => setChosen([side, after])} />
+                <SideChoice label="Before" run={run} value={before} baselines={baselines} onChange={(side) => setChosen([side, after])} />
                 <IconButton icon={ArrowLeftRight} label="Swap before and after" disabled={!before} onClick={() => before && setChosen([after, before])} />
-                <SideChoice label="After" run={run} value={after} onChange={(side) => setChosen([before, side])} />
+                <SideChoice label="After" run={run} value={after} baselines={baselines} onChange={(side) => setChosen([before, side])} />
               </div>
               {before
                 ? <Compared key={JSON.stringify([before, after])} before={before} after={after} />
-                : <Placeholder icon={GitCompareArrows} title="Nothing to compare with yet">Change the chatbot and run the suite again, give the suite a variant, or choose another run above.</Placeholder>}
+                : <FirstRun run={run} isPinned={baselines.includes(run.id)} />}
               {histories.map((history) => <History key={history.path + history.suite} history={history} run={run.id} onCompare={(side) => setChosen([side, after])} />)}
             </div>
           </div>
         );
       }}
     </Loaded>
+  );
+}
+
+function FirstRun({ run, isPinned }: { run: RunView; isPinned: boolean }) {
+  const pin = useAction(() => call("pin_baseline", { run: { source: run.id, variant: null } }));
+  if (isPinned) return <Placeholder icon={Pin} title="This run is the baseline">Change the chatbot and run the suite again. That run will be compared with this one.</Placeholder>;
+  const actions = run.status === "finished" && <Button kind="primary" icon={Pin} disabled={pin.busy} onClick={() => pin.start()}>Pin this run as the baseline</Button>;
+  return (
+    <>
+      {pin.failure && <Notice tone="danger">{pin.failure.message}</Notice>}
+      <Placeholder icon={GitCompareArrows} title="Nothing to compare with yet" actions={actions}>
+        Change the chatbot and run the suite again, give the suite a variant, or choose another run above.
+      </Placeholder>
+    </>
   );
 }
 

@@ -1,5 +1,5 @@
 import { call, pickReport } from "../backend/bridge";
-import type { RunReference, RunView } from "../backend/types";
+import type { RunId, RunReference, RunView } from "../backend/types";
 import { changesRuns, useQuery } from "../backend/useQuery";
 import { Field } from "../parts/Field";
 import { moment } from "../wording";
@@ -14,14 +14,16 @@ interface SideChoiceProps {
   /** The run that is open. */
   run: RunView;
   value: RunReference | undefined;
+  /** The runs that are pinned, where that is known. */
+  baselines?: RunId[];
   onChange: (side: RunReference) => void;
 }
 
 /** Chooses a run, one of a run's variants, or a report in a file. */
-export function SideChoice({ label, run, value, onChange }: SideChoiceProps) {
+export function SideChoice({ label, run, value, baselines = [], onChange }: SideChoiceProps) {
   const runs = useQuery([], () => call("runs", { offset: 0, limit: MOST_RUNS }), changesRuns);
   const options = [run, ...(runs.data?.items ?? []).filter(({ id }) => id !== run.id)].flatMap(({ id, name, started_at, suites }) => {
-    const title = id === run.id ? "This run" : `${name} · ${moment(started_at)} · ${id}`;
+    const title = id === run.id ? "This run" : `${baselines.includes(id) ? "Baseline · " : ""}${name} · ${moment(started_at)} · ${id}`;
     const variants = [...new Set(suites.map((suite) => suite.variant ?? null))];
     return variants.map((variant) => ({ side: { source: id, variant }, title: variant === null ? title : `${variant} · ${title}` }));
   });
@@ -33,7 +35,7 @@ export function SideChoice({ label, run, value, onChange }: SideChoiceProps) {
     else void pickReport().then((source) => source !== null && onChange({ source, variant: null }));
   };
   return (
-    <Field label={label}>
+    <Field label={label} hint={runs.failure && `Could not list the other runs: ${runs.failure.message}`}>
       {(control) => (
         <select {...control} value={options.findIndex(isChosen)} onChange={(event) => choose(event.target.value)}>
           {!value && <option value={-1} disabled>Choose a run</option>}

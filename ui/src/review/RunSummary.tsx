@@ -38,7 +38,7 @@ export function RunSummary({ run, outcome, onOutcome, children }: RunSummaryProp
       <div className="score">
         {pass_rate !== null && <strong>{percent(pass_rate)}</strong>}
         <div>
-          <div>{pass_rate === null ? "No pass rate" : `${passed.toLocaleString("en-GB")} of ${(passed + failed).toLocaleString("en-GB")} passed`}</div>
+          <div>{pass_rate === null ? `No pass rate${run.status === "running" ? " yet" : ""}` : `${passed.toLocaleString("en-GB")} of ${(passed + failed).toLocaleString("en-GB")} passed`}</div>
           {pass_rate !== null && <div className="faint">{interval ? `95% interval ${range(interval)}` : "No interval"}</div>}
           <SpoiledCount run={run} />
         </div>

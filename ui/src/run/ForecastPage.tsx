@@ -97,9 +97,9 @@ export function ForecastPage({ paths, onlyCase, failuresOf }: Planned) {
           {data && (
             <>
               <Consent consent={data.consent} agreed={agreed} onAgree={setAgreed} />
-              <div className="row">
+              <div className="row start-run">
                 <Button kind="primary" large icon={Play} disabled={start.busy || !ready} onClick={() => start.start()}>Start</Button>
-                <span className="faint">{isMistyped ? "Mend the field under Caps and cases first." : "You can stop at any time and resume later."}</span>
+                <span className="faint">{isMistyped ? "Mend the field under Caps and cases first." : isAgreed(data.consent, agreed) ? "You can stop at any time and resume later." : "First agree to what the suite does, at the foot of this page."}</span>
               </div>
             </>
           )}
@@ -157,7 +157,7 @@ function Figures({ forecast, onPrice }: { forecast: Forecast; onPrice: (model: s
 export function Obstacles({ failure: { diagnostics, message }, onRetry }: { failure: Failure; onRetry: () => void }) {
   return (
     <section className="stack">
-      <Notice tone="danger" title="This cannot run yet" actions={<Button onClick={onRetry}>Check again</Button>}>
+      <Notice tone="danger" title="This cannot run yet" actions={<>{diagnostics.length === 0 && <Button onClick={() => go.screen("models")}>See the models</Button>}<Button onClick={onRetry}>Check again</Button></>}>
         {diagnostics.length > 0 ? `It has ${count(diagnostics.length, "problem")}. Nothing was sent to any model.` : message}
       </Notice>
       {diagnostics.length > 0 && (

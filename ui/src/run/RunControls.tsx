@@ -1,4 +1,4 @@
-import { ListRestart, Play, RotateCcw, Square } from "lucide-react";
+import { ListRestart, Pencil, Play, RotateCcw, Square, X } from "lucide-react";
 import { useState } from "react";
 import { call } from "../backend/bridge";
 import type { Caps, Resumption, RunView } from "../backend/types";
@@ -6,10 +6,11 @@ import { useAction } from "../backend/useAction";
 import { membersOf } from "../models/judges";
 import { changesRun, useQuery } from "../backend/useQuery";
 import { preparations } from "../models/preparations";
-import { go } from "../navigation";
-import { Button } from "../parts/Button";
+import { go, openSuite } from "../navigation";
+import { Button, IconButton } from "../parts/Button";
 import { FormDialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
+import { Unloaded } from "../parts/Placeholder";
 import { PreparationProgress, Progress } from "../parts/Progress";
 import { DeleteDialog } from "../review/DeleteDialog";
 import { finishedCount } from "../review/RunSummary";
@@ -22,6 +23,7 @@ import { forgetWait, waits } from "./waits";
 /** A run's buttons for the header, and what it has to say about its progress beneath. */
 export function useRunControls(run: RunView, reload: () => void) {
   const [notes, setNotes] = useState<string[]>([]);
+  const [dismissed, setDismissed] = useState<string[]>([]);
   const act = useAction((work: () => Promise<unknown>) => work().then(reload));
   const stop = () => act.start(() => call("stop_run", { run: run.id }).then(forgetWait));
   const [asking, setAsking] = useState<{ resumption: Resumption; consent: string[] }>();
@@ -37,11 +39,15 @@ export function useRunControls(run: RunView, reload: () => void) {
   const paths = [...new Set(run.suites.map((suite) => suite.path))];
   const canRunAgain = paths.length > 0 && run.suites.every((suite) => suite.target !== "recorded" && !suite.branch);
   const canRunFailures = canRunAgain && run.status === "finished" && failed > 0;
+  const editable = canRunAgain && paths.length === 1 ? paths[0] : undefined;
   const isHalted = run.status === "paused" || run.status === "interrupted";
   return {
     buttons: (
       <>
         {run.status === "running" && <Button icon={Square} disabled={act.busy} onClick={stop}>Stop</Button>}
+        {canRetry && <Button kind="quiet" icon={RotateCcw} title="Tries again what ended in an error, within this run" disabled={act.busy} onClick={() => act.start(() => resume(true))}>Retry errors</Button>}
+        {canRunFailures && <Button kind="quiet" icon={ListRestart} title="Plays the cases that failed, as a new run" onClick={() => go.run({ paths, failuresOf: run.id })}>Run the failures again</Button>}
+        {run.status !== "running" && editable && <Button icon={Pencil} onClick={() => act.start(() => openSuite(editable))}>Edit the suite</Button>}
         {run.status !== "running" && canRunAgain && <Button icon={RotateCcw} onClick={() => go.run({ paths })}>Run again</Button>}
       </>
     ),
@@ -49,22 +55,19 @@ export function useRunControls(run: RunView, reload: () => void) {
       <div className="run-status">
         {run.status === "running" && <Running run={run} />}
         {isHalted && <Halted run={run} busy={act.busy} onResume={(caps) => act.start(() => resume(false, caps))} />}
-        {(canRetry || canRunFailures) && (
-          <div className="row">
-            {canRetry && <Button kind="quiet" icon={RotateCcw} title="Tries again what ended in an error, within this run" disabled={act.busy} onClick={() => act.start(() => resume(true))}>Retry errors</Button>}
-            {canRunFailures && <Button kind="quiet" icon={ListRestart} title="Plays the cases that failed, as a new run" onClick={() => go.run({ paths, failuresOf: run.id })}>Run the failures again</Button>}
-          </div>
-        )}
         {asking && <ConsentDialog consent={asking.consent} onAgree={() => act.start(() => carryOn(asking.resumption, asking.consent))} onClose={() => setAsking(undefined)} />}
         {act.failure && <Notice tone="danger">{act.failure.message}</Notice>}
-        {[...notes, ...run.warnings].map((note) => <Notice key={note} tone="warning">{note}</Notice>)}
+        {[...notes, ...run.warnings].filter((note) => !dismissed.includes(note)).map((note) => (
+          <Notice key={note} tone="warning" actions={<IconButton icon={X} label="Hide this note" onClick={() => setDismissed([...dismissed, note])} />}>{note}</Notice>
+        ))}
       </div>
     ),
   };
 }
 
 function Halted({ run, busy, onResume }: { run: RunView; busy: boolean; onResume: (caps: Caps) => void }) {
-  const caps = useQuery([run.id], () => call("ledger", { run: run.id }), changesRun(run.id)).data?.caps;
+  const ledger = useQuery([run.id], () => call("ledger", { run: run.id }), changesRun(run.id));
+  const caps = ledger.data?.caps;
   const [task, setTask] = useState<"cap" | "discard">();
   const close = () => setTask(undefined);
   const isCapped = caps && (caps.max_calls !== null || caps.max_cost !== null);
@@ -82,7 +85,7 @@ function Halted({ run, busy, onResume }: { run: RunView; busy: boolean; onResume
         }
       >
         {sentence(run.pause_reason ?? "The program that was running it ended")} Finished conversations are kept.
-        {isCapped && " Resume lifts a cap that was reached."}
+        {isCapped && " Resume lifts a cap that was reached."} <Unloaded query={ledger} what="its caps" />
       </Notice>
       {task === "cap" && caps && <CapsDialog first={caps} onResume={onResume} onClose={close} />}
       {task === "discard" && <DeleteDialog run={run} onClose={close} />}

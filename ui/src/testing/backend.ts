@@ -9,7 +9,7 @@ export type Answers = { [C in Command]?: (input: Input<C>) => Output<C> | Promis
 
 export async function answerWith(own: Answers) {
   // Most screens ask these.
-  const answers: Answers = { is_offline: () => false, branches_of: () => [], taught_judges: () => ({ judges: [], problems: [] }), ...own };
+  const answers: Answers = { is_offline: () => false, against_baseline: () => null, branches_of: () => [], taught_judges: () => ({ judges: [], problems: [] }), ...own };
   mockIPC(
     (command, input) => {
       const answer = answers[command as Command] as ((input: unknown) => unknown) | undefined;

@@ -7,7 +7,7 @@ use rehearsal_report::{Contender, RunComparison};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{RunReference, Side};
+use super::{PINNED, RunReference, Side};
 use crate::{App, Error, ErrorCode, Event, PreparedRun, Report, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -25,7 +25,7 @@ impl App {
     /// Makes a run the baseline of each of its suites, in place of any other.
     pub fn pin_baseline(&self, reference: &RunReference) -> Result<Vec<PinnedSuite>> {
         if reference.is_file() {
-            let cure = "import it first, or give the file to `run --baseline`";
+            let cure = "import it first, or compare with the file (command line: `run --baseline`)";
             return Err(Error::input(format!("only a stored run can be pinned; {cure}")));
         }
         let run = self.store().find_run(&reference.source)?;
@@ -60,8 +60,9 @@ impl App {
         let mut old = self.baselines()?;
         old.retain(|pin| pin.run == id);
         if old.is_empty() {
-            let message =
-                format!("run {id} is no baseline; `rehearsal baseline` lists those that are");
+            let message = format!(
+                "run {id} is no baseline; choose one that is (command line: `rehearsal baseline`)"
+            );
             return Err(Error::new(ErrorCode::NotFound, message));
         }
         self.replace_pins(&old, &[])?;
@@ -72,6 +73,17 @@ impl App {
         let describe =
             |(id, at): (RunId, u32)| Ok(pinned(&self.store().find_run(&id.0)?, at as usize));
         self.store().pins()?.into_iter().map(describe).collect()
+    }
+
+    /// How a finished run does against its suites' pinned baselines, if any has one.
+    pub fn against_baseline(&self, id: &RunId) -> Result<Option<RunComparison>> {
+        let run = self.store().find_run(&id.0)?;
+        let is_whole = run.status == RunStatus::Finished
+            && run.suites.iter().all(|suite| suite.branch.is_none());
+        if !is_whole || self.pins_of(&run.suites)?.is_empty() {
+            return Ok(None);
+        }
+        self.compare_runs(&RunReference::parse(PINNED), &RunReference::of(id), 0).map(Some)
     }
 
     pub fn prepare_baseline(
@@ -97,10 +109,7 @@ impl App {
 
     /// Each suite's baseline may be of another run. A suite that has none is compared with nothing.
     pub(super) fn pinned_for(&self, setups: &[SuiteSetup]) -> Result<Contender> {
-        let mut pins = self.baselines()?;
-        pins.retain(|pin| {
-            setups.iter().any(|it| is_same_suite(&pin.suite, it.suite_name(), &it.path))
-        });
+        let pins = self.pins_of(setups)?;
         let mut suites = Vec::new();
         for pin in &pins {
             let run = self.store().find_run(&pin.run.0)?;
@@ -109,8 +118,8 @@ impl App {
         let name = match &pins[..] {
             [] => {
                 let suite = setups.first().map_or("the suite", SuiteSetup::suite_name);
-                let cure =
-                    "pin a run with `rehearsal baseline pin RUN`, or name a run or a JSON report";
+                let cure = "name a run or a JSON report, or pin a run \
+                     (command line: `rehearsal baseline pin RUN`)";
                 let message = format!("{suite} has no pinned baseline; {cure}");
                 return Err(Error::new(ErrorCode::NotFound, message));
             }
@@ -120,6 +129,14 @@ impl App {
             _ => "the baseline".to_owned(),
         };
         Ok(Contender { name, suites })
+    }
+
+    fn pins_of(&self, setups: &[SuiteSetup]) -> Result<Vec<PinnedSuite>> {
+        let mut pins = self.baselines()?;
+        pins.retain(|pin| {
+            setups.iter().any(|it| is_same_suite(&pin.suite, it.suite_name(), &it.path))
+        });
+        Ok(pins)
     }
 
     fn replace_pins(&self, old: &[PinnedSuite], new: &[PinnedSuite]) -> Result<()> {
