@@ -17,6 +17,7 @@ mod comparison;
 mod connections;
 mod conversion;
 mod deletion;
+mod destination;
 mod drafting;
 mod encoders;
 mod error;
@@ -74,7 +75,7 @@ use rehearsal_connect::Worker;
 use rehearsal_store::Store;
 use tokio::sync::broadcast;
 
-pub use abridged::{AbridgedConversation, AbridgedFindings, CutReply};
+pub use abridged::{AbridgedConversation, AbridgedFindings, AbridgedQuestion, CutReply};
 pub use archive::Archive;
 pub use backups::{Backup, Restoration};
 pub use branching::{Branch, BranchChoices, BranchLink, BranchRequest, PreparedBranch};
@@ -87,6 +88,7 @@ pub use comparison::*;
 pub use connections::{Connection, ConnectionDraft};
 pub use conversion::Conversion;
 pub use deletion::Storage;
+pub use destination::CaseDestination;
 pub use drafting::*;
 pub use error::{Error, ErrorCode, Result};
 pub use events::Event;
@@ -119,7 +121,7 @@ pub use recovery::{
     AutomaticBackup, DataFile, Diagnosis, FileFault, FileFaultKind, Recovery, Remedy,
 };
 pub use redaction::{Part, Redactable, Redacted, RedactionOptions, Redactor};
-pub use regressions::{AddedCases, CaseDestination, CaseDraft, CaseRequest, CaseTurn};
+pub use regressions::{AddedCases, CaseDraft, CaseRequest, CaseTurn};
 pub use rehearsal_connect::{Probe, ProbeField};
 pub use rehearsal_formats::import::{Format, ReadOptions};
 pub use rehearsal_formats::tables::{Mapping, TableShape};
@@ -196,7 +198,10 @@ struct Shared {
     /// It stops the learning from logs that is under way.
     learning: Mutex<tokio_util::sync::CancellationToken>,
     preparing: Mutex<models::Preparing>,
+    in_hand: Mutex<Vec<Job>>,
     calibration: Mutex<comparison::KnownCalibration>,
+    findings: figures::Latest<AbridgedFindings>,
+    judge_comparison: figures::Latest<JudgeComparison>,
 }
 
 impl App {
@@ -214,7 +219,10 @@ impl App {
             importing: Mutex::default(),
             learning: Mutex::default(),
             preparing: Mutex::default(),
+            in_hand: Mutex::default(),
             calibration: Mutex::default(),
+            findings: figures::Latest::default(),
+            judge_comparison: figures::Latest::default(),
         };
         Ok(Self { shared: Arc::new(shared) })
     }

@@ -209,9 +209,23 @@ pub(crate) fn keys(path: &[&str]) -> Vec<Step> {
 }
 
 pub(crate) fn apply(text: &str, edits: &[Edit]) -> Result<String> {
+    // Prose is one long value to YAML, which the first key would replace.
+    if !edits.is_empty() && rehearsal_suite::document(text).is_some_and(|it| !it.is_object()) {
+        return Err(Error::input("the file is not a suite, as it has no keys; choose another"));
+    }
     edits.iter().try_fold(text.to_owned(), |text, edit| {
         rehearsal_suite::apply(&text, edit).map_err(|problem| Error::input(problem.to_string()))
     })
+}
+
+/// A template that gives exactly this text.
+pub(crate) fn as_template(text: &str) -> String {
+    if !["{{", "{%", "{#"].iter().any(|opening| text.contains(opening)) {
+        return text.to_owned();
+    }
+    // The text's own `endraw` is split between two blocks, so that it ends neither.
+    let inside = text.replace("endraw", "end{% endraw %}{% raw %}raw");
+    ["{% raw %}", &inside, "{% endraw %}"].concat()
 }
 
 pub(crate) fn stem(path: &Path) -> String {

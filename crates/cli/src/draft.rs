@@ -39,11 +39,7 @@ pub struct Options {
 
 pub async fn draft(app: &App, output: Output, options: Options) -> Result<Exit> {
     let Options { prompt, suite, generator, personas, cases, criteria } = options;
-    match &suite {
-        Some(path) if path.exists() => drop(app.read_suite(path)?),
-        Some(path) => app.check_new_suite_path(path)?,
-        None => {}
-    }
+    suite.iter().try_for_each(|path| app.check_destination(path))?;
     let prompt = read_prompt(app, &prompt)?;
     let request = DraftingRequest { prompt, generator, suite, personas, cases, criteria };
     request.check_prompt()?;

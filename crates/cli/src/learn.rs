@@ -70,11 +70,7 @@ pub async fn learn(app: &App, output: Output, options: Options) -> Result<Exit> 
         language: options.language,
         embedding_model: options.embedding_model,
     };
-    match &options.suite {
-        Some(path) if path.exists() => drop(app.read_suite(path)?),
-        Some(path) => app.check_new_suite_path(path)?,
-        None => {}
-    }
+    options.suite.iter().try_for_each(|path| app.check_destination(path))?;
     if !request.style_only {
         note(&forecast::describe_calls(&app.forecast_learning(&request).await?));
     }

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::{DraftedItems, tidied};
+use crate::destination::Recipient;
 use crate::learning::items;
-use crate::suites::{apply, keys, read_suite, stem};
+use crate::suites::{apply, as_template, keys};
 use crate::{App, CaseDestination, Edit, Error, Result, SuiteFile};
 
 /// How drafted items go into one suite's text.
@@ -76,14 +77,7 @@ impl App {
         prompt: &str,
         kept: &DraftedItems,
     ) -> Result<SavedDrafting> {
-        let (path, name) = match to {
-            CaseDestination::File { path } => (Some(path.clone()), stem(path)),
-            CaseDestination::New { name } if name.trim().is_empty() => {
-                return Err(Error::input("the suite has no name; type one"));
-            }
-            CaseDestination::New { name } => (None, name.trim().to_owned()),
-        };
-        let existing = path.as_deref().filter(|path| path.exists()).map(read_suite).transpose()?;
+        let Recipient { path, name, existing } = to.read()?;
         let text = match &existing {
             Some(suite) => suite.text.clone(),
             None => {
@@ -122,16 +116,6 @@ impl App {
         }
         edits.push(set(&["target", "system"], template.into()));
     }
-}
-
-/// A template that gives exactly this text.
-fn as_template(text: &str) -> String {
-    if !["{{", "{%", "{#"].iter().any(|opening| text.contains(opening)) {
-        return text.to_owned();
-    }
-    // The text's own `endraw` is split between two blocks, so that it ends neither.
-    let inside = text.replace("endraw", "end{% endraw %}{% raw %}raw");
-    ["{% raw %}", &inside, "{% endraw %}"].concat()
 }
 
 fn filled<'a>(text: &'a str, what: &str, number: u32) -> Result<&'a str> {

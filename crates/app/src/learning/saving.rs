@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::{Proposals, ProposedPersona, ProposedScenario};
-use crate::suites::{apply, keys, read_suite, stem};
+use crate::destination::Recipient;
+use crate::suites::{apply, keys};
 use crate::{App, CaseDestination, Choices, Edit, Error, Result, Severity, Step, SuiteFile};
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -26,14 +27,7 @@ impl App {
         to: &CaseDestination,
         proposals: &Proposals,
     ) -> Result<SavedLearning> {
-        let (file, name) = match to {
-            CaseDestination::File { path } => (Some(path.clone()), stem(path)),
-            CaseDestination::New { name } if name.trim().is_empty() => {
-                return Err(Error::input("the suite has no name; type one"));
-            }
-            CaseDestination::New { name } => (None, name.trim().to_owned()),
-        };
-        let existing = file.as_deref().filter(|path| path.exists()).map(read_suite).transpose()?;
+        let Recipient { path: file, name, existing } = to.read()?;
         let mut notes = Vec::new();
         let text = match &existing {
             Some(suite) => suite.text.clone(),

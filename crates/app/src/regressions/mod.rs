@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::suites::{apply, keys, read_suite, stem, with_only_a_blank_case};
-use crate::{App, Choices, Edit, Error, Result, Severity, Step, SuiteFile};
+use crate::destination::Recipient;
+use crate::suites::{apply, as_template, keys, read_suite, with_only_a_blank_case};
+use crate::{App, CaseDestination, Choices, Edit, Error, Result, Severity, Step, SuiteFile};
 
 /// What is left out is taken from the conversation and its verdicts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -22,15 +23,6 @@ pub struct CaseRequest {
     pub turn: Option<u32>,
     pub name: Option<String>,
     pub criteria: Option<Vec<String>>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum CaseDestination {
-    /// A suite's file, which is created if it is not there.
-    File { path: PathBuf },
-    /// A new suite in the data folder.
-    New { name: String },
 }
 
 /// What a conversation offers for a case, with the choices that apply if none is made.
@@ -108,17 +100,8 @@ impl App {
         let first = moments.first().ok_or_else(|| Error::input("choose a conversation first"))?;
 
         let mut notes = BTreeSet::new();
-        let (path, name) = match to {
-            CaseDestination::File { path } => (path.clone(), stem(path)),
-            CaseDestination::New { name } if name.trim().is_empty() => {
-                return Err(Error::input("the suite has no name; type one"));
-            }
-            CaseDestination::New { name } => {
-                (self.config().home.join("suites").join("new.yaml"), name.trim().to_owned())
-            }
-        };
-        let is_file = matches!(to, CaseDestination::File { .. });
-        let existing = (is_file && path.exists()).then(|| read_suite(&path)).transpose()?;
+        let Recipient { path: file, name, existing } = to.read()?;
+        let path = file.clone().unwrap_or_else(|| self.config().home.join("suites/new.yaml"));
         let text = match &existing {
             Some(file) => file.text.clone(),
             None => self.empty_suite(&name, first, &mut notes)?,
@@ -146,7 +129,7 @@ impl App {
             Some(file) => self
                 .save_suite(&path, &text, &file.revision)
                 .and_then(|_| self.open_suite(&path))?,
-            None => self.save_new_suite(&name, &text, is_file.then_some(path))?,
+            None => self.save_new_suite(&name, &text, file)?,
         };
         Ok(AddedCases { suite, names, notes: notes.into_iter().collect() })
     }
@@ -191,9 +174,7 @@ impl App {
         let mut target = json!({ "model": model });
         if let Some(system) = moment.system() {
             // The prompt is a template, and the one that was recorded is not.
-            let literal = ["{{", "{%", "{#"].iter().any(|mark| system.contains(mark));
-            target["system"] =
-                if literal { system.replace('{', "{{ '{' }}") } else { system.to_owned() }.into();
+            target["system"] = as_template(system).into();
         }
         apply("version: 1\n", &[set("name", name.into()), set("target", target)])
     }

@@ -191,3 +191,42 @@ fn items_with_one_title_or_none_are_named_after_their_words() {
     let names = ["wants a latte", "wants to pay by card", "wants the menu"];
     assert_eq!(each(&made["cases"], "name"), names);
 }
+
+#[test]
+fn a_file_that_is_no_suite_is_left_as_it_is() {
+    let sandbox = with_prompt(writer);
+    sandbox.write("log.jsonl", r#"{"messages": [{"role": "user", "content": "Hi there"}]}"#);
+    sandbox.write("curl.txt", format!("curl {} -d hello", sandbox.server.base_url()));
+    for other in [PROMPT, "- milk\n- eggs\n", r#"{"name": "shop", "scripts": {}}"#] {
+        sandbox.write("other", other);
+        let learnt = sandbox.rehearsal(&["learn", "log.jsonl", "--style-only", "--suite", "other"]);
+        for refused in [draft(&sandbox, &["--output", "other"]), learnt] {
+            assert!(refused.stderr.contains("other is not a suite"), "{}", refused.stderr);
+            assert_eq!(refused.code, 2);
+        }
+        assert_eq!(read_to_string(sandbox.path("other")).unwrap(), other);
+    }
+    assert!(sandbox.server.calls().is_empty());
+
+    let mut curl = sandbox.command(&["curl", "prompt.txt"]);
+    curl.stdin(File::open(sandbox.path("curl.txt")).unwrap());
+    let refused = Ran::from(curl.output().unwrap());
+    assert!(refused.code == 2 && refused.stderr.contains("not a suite"), "{}", refused.stderr);
+    assert_eq!(read_to_string(sandbox.path("prompt.txt")).unwrap(), PROMPT);
+
+    for begun in ["", "# To do\n", "name: Shop\nx-ours: 1\n", "target: openai:bot\ntrails: 2\n"] {
+        sandbox.write("begun.yaml", begun);
+        assert_eq!(draft(&sandbox, &["--suite", "begun.yaml"]).code, 0, "{begun}");
+    }
+}
+
+#[test]
+fn offline_mode_refuses_to_download_the_generator() {
+    let sandbox = with_prompt(writer);
+    let mut command = sandbox.command(&["draft", "prompt.txt", "--offline", "--suite", "new.yaml"]);
+    command.env("REHEARSAL_MODELS", sandbox.path("none")).env("HF_HOME", sandbox.path("none"));
+    command.env("HF_ENDPOINT", sandbox.server.base_url()).env_remove("HF_HUB_CACHE");
+    let refused = Ran::from(command.output().unwrap());
+    assert!(refused.code == 2 && refused.stderr.contains("offline"), "{}", refused.stderr);
+    assert!(!sandbox.path("new.yaml").exists());
+}
