@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { find, KEYS, until } from "./desktop.js";
 import { scriptedServer } from "./scripted-server.js";
-import { placeSuite, scratchProfile } from "./steps.js";
+import { photograph, placeSuite, scratchProfile } from "./steps.js";
 
 test("cases move with their comments, changes are undone exactly, and one case is tried", async (t) => {
   const server = await scriptedServer({ bot: () => "Nine to five." });
@@ -53,19 +53,18 @@ test("a draft from a pasted prompt is trimmed, added as one step, and its prompt
   const connections = [{ name: "Writer", model: "openai:writer", base_url: server.url, api_key_env: null, key_in_keychain: false, host: "127.0.0.1", loopback: true }];
   writeFileSync(join(home, "settings.json"), JSON.stringify({ recent_suites: [path], connections }));
   const desktop = await launch();
-  const photograph = (name) => process.env.REHEARSAL_SCREENSHOTS && desktop.screenshot(join(process.env.REHEARSAL_SCREENSHOTS, `${name}.png`));
 
   await desktop.press("Shop");
   await desktop.press("Draft from a prompt");
   await desktop.type("The system prompt", "Greet {{ name }}: never promise a refund # ever");
   await desktop.choose("Model that drafts", "Writer");
   await desktop.see("A server on this computer", find.dialog);
-  await photograph("draft-prompt");
+  await photograph(desktop, "draft-prompt");
   await desktop.press("Draft", find.dialog);
   await desktop.see("Drafted 2 of 6 cases", find.dialog);
   await desktop.click(find.field("Keep case 2"));
   await desktop.type("Text of criterion 1", " or a discount.");
-  await photograph("draft-preview");
+  await photograph(desktop, "draft-preview");
   assert.equal(readFileSync(path, "utf8"), own);
   await desktop.press("Add to the suite");
   const saved = await until("the draft", () => readFileSync(path, "utf8").includes("cracked helmet") && readFileSync(path, "utf8"));
@@ -78,7 +77,7 @@ test("a draft from a pasted prompt is trimmed, added as one step, and its prompt
   await desktop.press("Try it in a chat");
   await desktop.choose("Set up as in", "hours");
   await desktop.see("Morning", find.region("Transcript"));
-  await photograph("chat-case");
+  await photograph(desktop, "chat-case");
   await desktop.type("Your message", "Hello");
   await desktop.press("Send");
   await desktop.see("I was told: Greet {{ name }}: never promise a refund # ever / Morning / Hello");

@@ -45,7 +45,7 @@ test("the menus act by key and by choice, and no key acts twice", async (t) => {
   // File, Open recent, and the first there. The entries come a moment after the page.
   await until("the recent suite", async () => {
     await session.keys("Escape", "Escape", "alt+f", "Down", "Down", "Right", "Return");
-    return until("it to open", async () => (await desktop.text("//h1")) === "Shop", 3000);
+    return until("it to open", async () => (await desktop.text("//h1")).trim() === "Shop", 3000);
   });
   const hasCases = (count) => until(`${count} cases`, () => readFileSync(path, "utf8").match(/input:/g).length === count);
   for (const count of [2, 3]) {
@@ -210,6 +210,26 @@ test("closing asks first during a run and about edits that cannot be saved, and 
   await session.closeWindow();
   await session.whenClosed();
   assert.match(readFileSync(path, "utf8"), /^name: Shop front/);
+});
+
+test("closing asks first while a draft is being written", async (t) => {
+  const session = await desktopSession(t);
+  const { home, launch } = scratchProfile(t, session.env);
+  const writer = await slowChatbot(t);
+  const connections = [{ name: "Writer", model: "openai:bot", base_url: writer.url, api_key_env: null, key_in_keychain: false, host: "127.0.0.1", loopback: true }];
+  writeFileSync(join(home, "settings.json"), JSON.stringify({ connections }));
+  const desktop = await launch();
+  await desktop.press("New suite");
+  await desktop.press("Draft it from a system prompt");
+  await desktop.type("The system prompt", "Be brief.");
+  await desktop.choose("Model that drafts", "Writer");
+  await desktop.see("A server on this computer", find.dialog);
+  await desktop.press("Draft", find.dialog);
+  await writer.asked();
+  await session.keys("ctrl+q");
+  await desktop.see("A draft is being written");
+  await session.keys("Tab", "Return");
+  await session.whenClosed();
 });
 
 test("a page that hangs cannot keep the window open", async (t) => {

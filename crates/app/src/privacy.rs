@@ -16,13 +16,8 @@ impl App {
         let was_offline = self.is_offline()?;
         self.change_settings(|settings| settings.offline = offline)?;
         if offline && !was_offline {
-            let shared = &self.shared;
-            crate::lock(&shared.live).values().for_each(|run| run.stop.cancel());
-            crate::lock(&shared.preparing).values().for_each(|work| work.cancel());
-            crate::lock(&shared.generating).values().for_each(|work| work.cancel());
-            self.cancel_drafting();
-            self.cancel_learning();
-            let chats: Vec<_> = crate::lock(&shared.chats).keys().cloned().collect();
+            self.cancel_calls();
+            let chats: Vec<_> = crate::lock(&self.shared.chats).keys().cloned().collect();
             chats.iter().for_each(|chat| self.close_chat(chat));
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! The window closes only once the page has saved its work and asked about any jobs.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rehearsal_app::Job;
@@ -15,6 +16,7 @@ const SILENCE: Duration = Duration::from_secs(5);
 #[derive(Default)]
 pub struct Closing {
     unanswered_since: Mutex<Option<Instant>>,
+    is_quitting: AtomicBool,
 }
 
 pub(super) fn request(tauri: &AppHandle) {
@@ -35,7 +37,12 @@ pub fn jobs_at_stake(tauri: &AppHandle) -> Vec<Job> {
     app(tauri).map(|app| app.jobs()).unwrap_or_default()
 }
 
+pub(super) fn is_quitting(tauri: &AppHandle) -> bool {
+    tauri.state::<Closing>().is_quitting.load(Ordering::Relaxed)
+}
+
 pub async fn quit(tauri: &AppHandle) {
+    tauri.state::<Closing>().is_quitting.store(true, Ordering::Relaxed);
     if let Some(app) = app(tauri) {
         app.stop_jobs().await;
     }

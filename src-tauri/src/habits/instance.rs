@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use tauri::{AppHandle, Manager};
 
-use super::{lock, tell_page, window, write_whole};
+use super::{closing, lock, tell_page, window, write_whole};
 use crate::wire::ShellEvent;
 
 const REQUEST: &str = "request";
@@ -84,7 +84,10 @@ impl Instance {
         thread::spawn(move || {
             let _held = file;
             loop {
-                take_requests(&folder).for_each(|suite| answer(&tauri, suite));
+                // A launch that is left waiting takes this one's place.
+                if !closing::is_quitting(&tauri) {
+                    take_requests(&folder).for_each(|suite| answer(&tauri, suite));
+                }
                 sleep(LOOK_EVERY);
             }
         });

@@ -47,6 +47,7 @@ fn announce(tauri: &AppHandle, app: &App, job: &Job) {
 
 fn ending(app: &App, job: &Job) -> rehearsal_app::Result<(&'static str, String)> {
     let why = || "Open Rehearsal to see why.".to_owned();
+    let how = || "Open Rehearsal to see how it went.".to_owned();
     Ok(match job {
         Job::Run { id } => match app.run(&id.0)? {
             view if view.run.status == RunStatus::Finished => {
@@ -64,6 +65,10 @@ fn ending(app: &App, job: &Job) -> rehearsal_app::Result<(&'static str, String)>
             }
             _ => ("The hunt has stopped", why()),
         },
-        Job::Teaching { .. } => ("Teaching has ended", "Open Rehearsal to see how it went.".into()),
+        Job::Teaching { .. } => ("Teaching has ended", how()),
+        Job::Drafting => ("Drafting has ended", how()),
+        Job::Generating => ("Generating has ended", how()),
+        Job::Learning => ("Learning from the logs has ended", how()),
+        Job::Importing => ("The import has ended", how()),
     })
 }

@@ -104,7 +104,9 @@ export interface Commands {
   reviewer: { input: undefined; output: string | null };
   set_reviewer: { input: { name: string }; output: string };
   queue: { input: { run: RunId; queue: Queue; reviewer: string; offset: number; limit: number }; output: QueuePage };
-  question: { input: { item: LabelItem; queue: Queue }; output: Question };
+  criteria: { input: { run: RunId }; output: Array<string> };
+  name_criteria: { input: { run: RunId; criteria: Array<string> }; output: null };
+  question: { input: { item: LabelItem; queue: Queue }; output: AbridgedQuestion };
   add_label: { input: { label: NewLabel }; output: null };
   withdraw_label: { input: { item: LabelItem; reviewer: string }; output: null };
   export_labels: { input: { run: RunId; format: LabelFormat; path: string }; output: null };
@@ -144,6 +146,7 @@ export interface Commands {
   restore: { input: { path: string }; output: Restoration };
   delete_conversation: { input: { id: ConversationId }; output: Run };
   delete_everything: { input: undefined; output: number };
+  delete_damaged_copies: { input: undefined; output: Array<string> };
   is_offline: { input: undefined; output: boolean };
   set_offline: { input: { on: boolean }; output: null };
   cache_size: { input: undefined; output: CacheSize };
@@ -228,6 +231,31 @@ agreement?: Array<Agreement>, labels_left_out?: LeftOut,
  * For each check that a judge decides.
  */
 trust_by_check?: Array<CriterionTrust>, judge_tests?: JudgeTests, cascades?: Array<Handovers>, };
+
+/**
+ * A question to label, whose replies are cut in the same way.
+ */
+export type AbridgedQuestion = { cut_replies?: Array<CutReply>, item: LabelItem, messages: Array<Message>,
+/**
+ * The mock tools' state at the end.
+ */
+tool_state: JsonValue | null,
+/**
+ * In plain words. Yes is a pass.
+ */
+asks: string,
+/**
+ * What it asks about: a criterion, a role, or a brand's principles.
+ */
+standards: Array<string>,
+/**
+ * Its place among the conversation's checks that can be labelled, from 1, and their number.
+ */
+place: [number, number],
+/**
+ * Empty in the random sample, which is blind.
+ */
+verdicts: Array<Judgment>, };
 
 export type AddedCases = { suite: SuiteFile,
 /**
@@ -550,7 +578,7 @@ export type ChatSetup = { forecast: Forecast,
 case: string | null, cases: Array<string>, variables: JsonValue, history: Array<Message>, };
 
 /**
- * How one check came out over the conversations that it graded.
+ * How one check came out over the conversations that were graded or labelled by it.
  */
 export type CheckResult = { check: string, kind: string, mean_score: number | null, passed: number, failed: number, errors: number,
 /**
@@ -1462,7 +1490,7 @@ unlabelled: number, reviewers: Array<string>, };
 
 export type IntervalMethod = "wilson" | "clustered";
 
-export type Job = { "kind": "run", id: RunId, } | { "kind": "hunt", id: RunId, } | { "kind": "teaching", name: string, };
+export type Job = { "kind": "run", id: RunId, } | { "kind": "hunt", id: RunId, } | { "kind": "teaching", name: string, } | { "kind": "drafting" } | { "kind": "generating" } | { "kind": "learning" } | { "kind": "importing" };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -2178,28 +2206,6 @@ labelled_at?: string, };
 
 export type Provider = "local" | "openai" | "azure" | "anthropic" | "google" | "ollama" | "command" | "taught";
 
-export type Question = { item: LabelItem, messages: Array<Message>,
-/**
- * The mock tools' state at the end.
- */
-tool_state: JsonValue | null,
-/**
- * In plain words. Yes is a pass.
- */
-asks: string,
-/**
- * What it asks about: a criterion, a role, or a brand's principles.
- */
-standards: Array<string>,
-/**
- * Its place among the conversation's checks that can be labelled, from 1, and their number.
- */
-place: [number, number],
-/**
- * Empty in the random sample, which is blind.
- */
-verdicts: Array<Judgment>, };
-
 /**
  * A way to choose what a reviewer sees.
  */
@@ -2511,6 +2517,10 @@ awaiting_judgment: number,
  */
 later_judges: Array<string>,
 /**
+ * Present when reviewers named criteria to label it by.
+ */
+criteria?: Array<string>,
+/**
  * Who has checked its judges, and its corrected pass rate. Present when a judge has a say in it.
  */
 trust?: Trust, id: RunId,
@@ -2543,6 +2553,10 @@ export type Salvage = { runs: number, conversations: number, hunts: number,
  * Those that the kept runs lack. A run that was lost whole cannot be counted.
  */
 lost_conversations: number,
+/**
+ * The conversations that were kept without their verdicts and labels, and are in no rate.
+ */
+unjudged: number,
 /**
  * Some record could not be read. The cache does not count.
  */

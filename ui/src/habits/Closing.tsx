@@ -16,6 +16,10 @@ const FATES: Record<Job["kind"], string> = {
   run: "A run is in progress. Quitting pauses it: the finished conversations are kept, and you can resume it later.",
   hunt: "A hunt is in progress. Quitting stops it, and keeps what it has found.",
   teaching: "A judge is being taught. Quitting stops that, and keeps what it has read for the next time.",
+  drafting: "A draft is being written. Quitting discards it.",
+  generating: "Personas or challenges are being generated. Quitting discards them.",
+  learning: "Rehearsal is learning from logs. Quitting discards what it has learnt.",
+  importing: "An import is in progress. Quitting stops it, and stores none of it.",
 };
 
 /** Saves what is waiting, and quits unless that would cost something. */

@@ -134,6 +134,7 @@ impl App {
     /// the others are still returned.
     pub async fn draft_from_prompt(&self, request: &DraftingRequest) -> Result<Drafting> {
         let stop = lock(&self.shared.drafting).clone();
+        let _job = self.take_in_hand(crate::Job::Drafting);
         let drafting = self.draft_until(request, &stop).await;
         self.release_idle_worker();
         drafting

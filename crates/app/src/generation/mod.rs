@@ -139,6 +139,7 @@ impl App {
             let message = format!("{} is being generated for already", path.display());
             return Err(Error::new(ErrorCode::Conflict, message));
         }
+        let _job = self.take_in_hand(crate::Job::Generating);
         let generation = self.generate_until(&prepared, &cancel).await;
         lock(&self.shared.generating).remove(path);
         self.release_idle_worker();

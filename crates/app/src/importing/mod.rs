@@ -60,6 +60,7 @@ impl App {
             return Err(Error::input("there is nothing to import; name a file"));
         }
         let stop = lock(&self.shared.importing).clone();
+        let _job = (!is_preview).then(|| self.take_in_hand(crate::Job::Importing));
         let redactor = stop.run_until_cancelled(self.redactor(&request.redaction)).await;
         let redactor = redactor.ok_or_else(stopped)??;
         let (app, runtime, announced) = (self.clone(), Handle::current(), Instant::now());

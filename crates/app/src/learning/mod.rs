@@ -125,6 +125,7 @@ impl App {
     /// Sends [`Event::Learning`](crate::Event::Learning) on the way.
     pub async fn learn(&self, request: &LearningRequest) -> Result<Learnt> {
         let stop = lock(&self.shared.learning).clone();
+        let _job = self.take_in_hand(crate::Job::Learning);
         let learnt = stop.run_until_cancelled(self.learn_until(request, &stop)).await;
         self.release_idle_worker();
         learnt.unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "learning was stopped")))

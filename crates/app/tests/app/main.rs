@@ -1,5 +1,6 @@
 //! What only the window asks of the app. The command line's tests cover the rest.
 
+mod jobs;
 mod methods;
 mod scale;
 
