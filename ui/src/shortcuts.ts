@@ -132,6 +132,9 @@ function pressed(event: KeyboardEvent): string | undefined {
   return key;
 }
 
+/** How many dialogs are shown, for the menus to follow. */
+export const dialogs = new Store({ open: 0 });
+
 export function isDialogOpen(): boolean {
   return document.querySelector("dialog[open]") !== null;
 }

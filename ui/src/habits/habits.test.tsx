@@ -7,7 +7,7 @@ import { Splitter } from "../parts/Splitter";
 import { type Answers, answerWith } from "../testing/backend";
 import { Habits } from "./Habits";
 import { menus } from "./menus";
-import { remembered } from "./remembered";
+import { FORGOTTEN, recall, remembered } from "./remembered";
 
 async function start(answers: Answers = {}) {
   await answerWith({ recent_suites: () => [], fill_menu: () => null, take_named_suite: () => null, jobs_at_stake: () => [], ...answers });
@@ -16,7 +16,7 @@ async function start(answers: Answers = {}) {
 
 const tell = (event: ShellEvent) => act(() => emit("shell", event));
 
-function actions(entries: MenuEntry[]): { id: string; label: string; keys: string | null }[] {
+function actions(entries: MenuEntry[]): { id: string; label: string; keys: string | null; enabled?: boolean }[] {
   return entries.flatMap((entry) => (entry.kind === "submenu" ? actions(entry.entries) : entry.kind === "system" ? [] : [entry]));
 }
 
@@ -50,6 +50,27 @@ test("choosing the appearance that is already ticked ticks it again", async () =
   await waitFor(() => expect(filled.mock.calls).toEqual([["view"]]));
 });
 
+test("behind a dialog, the menus offer only what still works", async () => {
+  const filled = new Map<string, MenuEntry[]>();
+  const offered = () => actions([...filled.values()].flat()).filter(({ enabled }) => enabled !== false).map(({ id }) => id);
+  await start({
+    recent_suites: () => [{ name: "Shop", path: "/a.yaml" }],
+    third_party_notices: () => null,
+    fill_menu: ({ menu, entries }) => {
+      filled.set(menu, entries);
+      return null;
+    },
+  });
+  const isAllOffered = () => expect(offered()).toEqual(expect.arrayContaining(["newSuite", "recent:/a.yaml", "about"]));
+  await waitFor(isAllOffered);
+  await tell({ kind: "chosen", id: "licences" });
+  await waitFor(() => expect(offered()).toEqual(["quit", "undoChange", "redoChange", "exactText", "systemAppearance", "lightAppearance", "darkAppearance"]));
+  await tell({ kind: "chosen", id: "darkAppearance" });
+  expect(remembered.state.appearance).toBe("dark");
+  await userEvent.click(screen.getByRole("button", { name: "Close" }));
+  await waitFor(isAllOffered);
+});
+
 test.each([["MIT <b>text</b>", /MIT <b>text/], [null, /scripts\/notices/]])("the licences show as text, or say how to get them", async (notices, shown) => {
   await start({ third_party_notices: () => notices });
   await tell({ kind: "chosen", id: "licences" });
@@ -75,4 +96,14 @@ test("a pane at the right grows leftwards, within its limits, and Enter restores
     expect(screen.getByRole("separator", { name: "Resize the verdicts" }).getAttribute("aria-valuenow")).toBe(String(width));
     expect(container.style.getPropertyValue("--right-pane")).toBe(`${width}%`);
   }
+});
+
+test("the choice of exact text is taken over from the webview's storage, once", async () => {
+  const remember = vi.fn(() => null);
+  await answerWith({ recall: () => FORGOTTEN, remember });
+  localStorage.setItem("exact-replies", "true");
+  await recall();
+  await waitFor(() => expect(remember).toHaveBeenCalledWith({ state: { ...FORGOTTEN, exact_text: true } }));
+  await recall();
+  expect(remembered.state.exact_text).toBe(false);
 });

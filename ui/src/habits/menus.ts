@@ -9,14 +9,23 @@ export interface MenuState {
   active: Shortcut[];
   checked: Partial<Record<Shortcut, boolean>>;
   recent: RecentSuite[];
+  isBehindDialog?: boolean;
 }
+
+/** These change only how things look, so they work behind a dialog too. */
+export function isChoice(id: string): boolean {
+  return id === "exactText" || id.endsWith("Appearance");
+}
+
+/** Undo and redo also serve the field in focus, and the shell itself hears of quitting. */
+const ALWAYS: Shortcut[] = ["undoChange", "redoChange", "quit"];
 
 type Slot = Shortcut | MenuEntry;
 
 const system = (item: SystemItem): MenuEntry => ({ kind: "system", item });
 const LINE = system("separator");
 
-export function menus({ active, checked, recent }: MenuState, isMac = IS_MAC): [MenuName, MenuEntry[]][] {
+export function menus({ active, checked, recent, isBehindDialog = false }: MenuState, isMac = IS_MAC): [MenuName, MenuEntry[]][] {
   const entry = (slot: Slot): MenuEntry => {
     if (typeof slot !== "string") return slot;
     const action: { label: string; menu?: string; keys: readonly string[] } = SHORTCUTS[slot];
@@ -25,10 +34,10 @@ export function menus({ active, checked, recent }: MenuState, isMac = IS_MAC): [
     const common = { id: slot, label: action.menu ?? action.label, keys };
     const isChecked = checked[slot];
     if (isChecked !== undefined) return { kind: "choice", ...common, checked: isChecked };
-    return { kind: "action", ...common, enabled: active.includes(slot) || slot === "undoChange" || slot === "redoChange" };
+    return { kind: "action", ...common, enabled: ALWAYS.includes(slot) || (active.includes(slot) && !isBehindDialog) };
   };
   const onMac = (mac: Slot[], elsewhere: Slot[] = []) => (isMac ? mac : elsewhere);
-  const openRecent: MenuEntry = { kind: "submenu", label: "Open recent", entries: recent.map((suite) => recentEntry(suite, recent)) };
+  const openRecent: MenuEntry = { kind: "submenu", label: "Open recent", entries: isBehindDialog ? [] : recent.map((suite) => recentEntry(suite, recent)) };
   const appearance: MenuEntry = { kind: "submenu", label: "Appearance", entries: (["systemAppearance", "lightAppearance", "darkAppearance"] as const).map(entry) };
   const layout: [MenuName, Slot[]][] = [
     ["app", onMac(["about", LINE, "showSettings", LINE, system("services"), LINE, system("hide"), system("hide_others"), system("show_all"), LINE, "quit"])],

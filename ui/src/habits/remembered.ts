@@ -20,10 +20,19 @@ export async function recall() {
   const file = suite === null ? undefined : await call("open_suite", { path: suite }).catch(() => undefined);
   place.update({ screen: SCREEN_NAMES.find((name) => name === screen) ?? "suites", suite: file && new SuiteDraft(file) });
   remembered.subscribe(saveSoon);
+  adoptExactText();
   place.subscribe(() => {
     const [screen, suite] = [place.state.screen, place.state.suite?.path ?? null];
     if (screen !== remembered.state.screen || suite !== remembered.state.suite) remembered.update({ screen, suite });
   });
+}
+
+/** Where an earlier release kept this one choice: in the webview's own storage. */
+const EXACT_TEXT_KEY = "exact-replies";
+
+function adoptExactText() {
+  if (localStorage.getItem(EXACT_TEXT_KEY) === "true") remembered.update({ exact_text: true });
+  localStorage.removeItem(EXACT_TEXT_KEY);
 }
 
 function followAppearance() {

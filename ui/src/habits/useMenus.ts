@@ -3,14 +3,15 @@ import { call, onShellEvent } from "../backend/bridge";
 import type { MenuName } from "../backend/types";
 import { useQuery } from "../backend/useQuery";
 import { place } from "../navigation";
-import { available, hasOwnUndo, isDialogOpen, runShortcut, type Shortcut } from "../shortcuts";
+import { available, dialogs, hasOwnUndo, isDialogOpen, runShortcut, type Shortcut } from "../shortcuts";
 import { useStore } from "../store";
-import { menus, RECENT } from "./menus";
+import { isChoice, menus, RECENT } from "./menus";
 import { remembered } from "./remembered";
 
 /** Keeps the native menus true to the window, and does what is chosen in them. `openRecent` must not change. */
 export function useMenus(openRecent: (path: string) => void) {
   const { active } = useStore(available);
+  const isBehindDialog = useStore(dialogs).open > 0;
   const { appearance, exact_text } = useStore(remembered);
   const { screen, suite } = useStore(place);
   const recent = useQuery([screen, suite?.path], () => call("recent_suites")).data ?? [];
@@ -21,7 +22,7 @@ export function useMenus(openRecent: (path: string) => void) {
   const sending = useRef<Promise<unknown>>(Promise.resolve());
   useEffect(() => {
     const checked = { exactText: exact_text, systemAppearance: appearance === "system", lightAppearance: appearance === "light", darkAppearance: appearance === "dark" };
-    for (const [menu, entries] of menus({ active, checked, recent })) {
+    for (const [menu, entries] of menus({ active, checked, recent, isBehindDialog })) {
       const version = JSON.stringify([entries, menu === "view" && choices]);
       if (sent.current.get(menu) === version) continue;
       sent.current.set(menu, version);
@@ -34,11 +35,11 @@ export function useMenus(openRecent: (path: string) => void) {
     () =>
       onShellEvent((event) => {
         if (event.kind !== "chosen") return;
-        if (event.id === "exactText" || event.id.endsWith("Appearance")) setChoices((choices) => choices + 1);
+        if (isChoice(event.id)) setChoices((choices) => choices + 1);
         if (event.id === "undoChange" || event.id === "redoChange") {
           if (stepInField(event.id === "undoChange" ? "undo" : "redo")) return;
         }
-        if (isDialogOpen()) return;
+        if (isDialogOpen() && !isChoice(event.id)) return;
         if (event.id.startsWith(RECENT)) openRecent(event.id.slice(RECENT.length));
         else runShortcut(event.id as Shortcut);
       }),
