@@ -8,7 +8,7 @@ export type Setting = { key?: string; label: string; hint?: string; folded?: boo
   | { type: "number"; fallback?: string }
   | { type: "choice"; options: Record<string, string> }
   | { type: "tick" }
-  | { type: "texts"; noun: string; example: string }
+  | { type: "texts"; noun: string; example: string; fewest?: number; mayBeEmpty?: boolean }
   | { type: "map"; noun: string; example: string }
   | { type: "json"; example: string }
   | { type: "command" }
@@ -64,7 +64,7 @@ export const CHECK_GROUPS: Record<string, CheckKind[]> = {
   "Tools, with no judge": [
     { key: "tool_called", label: "A tool is called", ...TOOL_CALL },
     { key: "tool_not_called", label: "A tool is never called", ...TOOL_CALL },
-    { key: "tool_order", label: "Tools are called in order", blank: ["", ""], settings: [{ type: "texts", label: "First to last", noun: "tool name", example: "search" }] },
+    { key: "tool_order", label: "Tools are called in order", blank: ["", ""], settings: [{ type: "texts", label: "First to last", noun: "tool name", example: "search", fewest: 1 }] },
     { key: "tool_state", label: "The tools end in a state", blank: {}, settings: [{ type: "map", label: "At least these values", noun: "final value", example: "booked" }] },
     {
       key: "tool_correctness",
@@ -72,7 +72,7 @@ export const CHECK_GROUPS: Record<string, CheckKind[]> = {
       main: "expected",
       blank: { expected: [""] },
       settings: [
-        { key: "expected", type: "texts", label: "Expected tools", noun: "tool name", example: "search" },
+        { key: "expected", type: "texts", label: "Expected tools", noun: "tool name", example: "search", mayBeEmpty: true },
         { key: "mode", type: "choice", label: "Order", options: { any: "In any order", ordered: "In this order", exact: "Exactly these, and no others" }, folded: true },
         threshold("0.5"),
       ],

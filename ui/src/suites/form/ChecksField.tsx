@@ -60,7 +60,7 @@ function Check({ path, number }: { path: Path; number: number }) {
     return (
       <div key={kind.key} className="card compact stack tight" role="group" aria-label={kind.label}>
         <h4>{kind.label}</h4>
-        {isSeveral ? <ListField path={value} label="" noun="condition">{settings}</ListField> : settings(value)}
+        {isSeveral ? <ListField path={value} label="" noun="condition" fewest={1}>{settings}</ListField> : settings(value)}
         {index === 0 && <Problems problems={strays} />}
       </div>
     );
@@ -87,7 +87,7 @@ function SettingField({ path, setting, number }: { path: Path; setting: Setting;
   const field = { path, label: setting.label, hint: setting.hint };
   switch (setting.type) {
     case "text":
-      if (Array.isArray(at(form.document, path))) return <TextsField {...field} label="" noun="text" />;
+      if (Array.isArray(at(form.document, path))) return <TextsField {...field} label="" noun="text" fewest={setting.required ? 1 : 0} />;
       if (!setting.required) return <TextField {...field} example={setting.example} />;
       return <TextField {...field} label={`${setting.label} of check ${number}`} hideLabel required example={setting.example} />;
     case "number":
@@ -97,7 +97,7 @@ function SettingField({ path, setting, number }: { path: Path; setting: Setting;
     case "tick":
       return <TickField {...field} usually />;
     case "texts":
-      return <TextsField {...field} noun={setting.noun} example={setting.example} />;
+      return <TextsField {...field} noun={setting.noun} example={setting.example} fewest={setting.fewest ?? 0} mayBeEmpty={setting.mayBeEmpty} />;
     case "map":
       return <MapField {...field} noun={setting.noun} example={setting.example} />;
     case "json":

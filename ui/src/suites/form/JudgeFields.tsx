@@ -29,7 +29,7 @@ export function JudgeFields() {
         )}
       </Field>
       {team === "panel" ? (
-        <ListField path={[...JUDGE, "panel"]} label="The panel" noun="judge" whenEmpty="Add at least two judges.">
+        <ListField path={[...JUDGE, "panel"]} label="The panel" noun="judge" fewest={2} whenEmpty="Add at least two judges.">
           {(item, number) => (
             <>
               <ModelField role="judge" label={`Judge ${number}`} path={item} required />

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import type { JsonValue } from "../../backend/types";
 import { Button, IconButton } from "../../parts/Button";
 import { Problems } from "../../parts/Field";
-import { append, at, itemPath, items, type Node, type Path, removeItem } from "../document";
+import { append, at, itemPath, items, type Node, type Path, removeItem, set } from "../document";
 import { useArranging } from "./Arranging";
 import { problemsAt, reworded, useForm } from "./context";
 import { TextField } from "./TextField";
@@ -14,6 +14,10 @@ interface ListFieldProps {
   hint?: string;
   /** What to say if having no items is a problem. */
   whenEmpty?: string;
+  /** A list this short offers no removal, which would only leave an error. */
+  fewest?: number;
+  /** An empty list means something here, so the key outlasts its last item. */
+  mayBeEmpty?: boolean | undefined;
   /** What one item is called, as in "Add a criterion". */
   noun: string;
   /** A new item, given the list so far. */
@@ -23,7 +27,7 @@ interface ListFieldProps {
   children: (item: Path, number: number) => ReactNode;
 }
 
-export function ListField({ path, label, hint, whenEmpty, noun, blank = () => "", adders, children }: ListFieldProps) {
+export function ListField({ path, label, hint, whenEmpty, fewest = 0, mayBeEmpty, noun, blank = () => "", adders, children }: ListFieldProps) {
   const form = useForm();
   const list = at(form.document, path);
   const { length } = items(list);
@@ -48,7 +52,7 @@ export function ListField({ path, label, hint, whenEmpty, noun, blank = () => ""
           <div className="grow">{children(itemPath(form.document, path, index), index + 1)}</div>
           <div className="item-actions">
             {arranging.buttons(index, `${noun} ${index + 1}`)}
-            <IconButton icon={X} label={`Remove ${noun} ${index + 1}`} onClick={() => void form.change(removeItem(path, index))} />
+            {length > fewest && <IconButton icon={X} label={`Remove ${noun} ${index + 1}`} onClick={() => void form.change(mayBeEmpty && length === 1 ? set(path, []) : removeItem(path, index))} />}
           </div>
         </div>
       ))}
@@ -74,7 +78,7 @@ export function CriteriaField(list: Pick<ListFieldProps, "path" | "label" | "hin
 /** A command is never a shell line, so each of its words has a field. */
 export function CommandField({ path, hint }: { path: Path; hint: string }) {
   return (
-    <ListField path={path} label="The program, then its arguments" hint={hint} noun="argument">
+    <ListField path={path} label="The program, then its arguments" hint={hint} noun="argument" fewest={1}>
       {(item, number) => <TextField path={item} label={number === 1 ? "Program" : `Argument ${number - 1}`} shape="line" hideLabel required example={number === 1 ? "python3" : "script.py"} />}
     </ListField>
   );

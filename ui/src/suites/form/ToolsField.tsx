@@ -72,7 +72,7 @@ function Tool({ path, number }: { path: Path; number: number }) {
           </>
         )}
         {backing === "Mock" && (
-          <ListField path={key("mock")} label="Rules" hint="The first rule that fits a call answers it." noun="rule" blank={() => ({ result: "" })}>
+          <ListField path={key("mock")} label="Rules" hint="The first rule that fits a call answers it." noun="rule" fewest={1} blank={() => ({ result: "" })}>
             {(rule, number) => <Rule path={rule} number={number} />}
           </ListField>
         )}

@@ -26,7 +26,7 @@ export function VariationFields({ path }: { path: Path }) {
     <>
       <MapField path={[...path, "matrix"]} label="Matrix" hint="Variables with several values. Every combination is played." noun="matrix variable" example="tier" blank={[""]} braces>
         {(values, name) => (
-          <ListField path={values} label="" noun="value">
+          <ListField path={values} label="" noun="value" fewest={1}>
             {(item, number) => <ValueField path={item} label={`Value ${number} of ${name}`} hideLabel />}
           </ListField>
         )}
@@ -52,7 +52,7 @@ function Augmenter({ path }: { path: Path }) {
   const form = useForm();
   const kind = AUGMENTERS.find(({ key }) => at(form.document, [...path, key]) !== undefined);
   if (!kind) return <><pre className="raw">{text(at(form.document, path))}</pre><Problems problems={problemsWithin(form, path)} /></>;
-  if (Array.isArray(at(form.document, [...path, kind.key]))) return <TextsField path={[...path, kind.key]} label={kind.label} noun="value" />;
+  if (Array.isArray(at(form.document, [...path, kind.key]))) return <TextsField path={[...path, kind.key]} label={kind.label} noun="value" fewest={1} />;
   const field = { path: [...path, kind.key], label: kind.label, hideLabel: true, required: true };
   return (
     <div className="pair">

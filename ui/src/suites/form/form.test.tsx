@@ -174,3 +174,27 @@ test("a variant's own server starts as a copy of the original's", async () => {
     { op: "remove", path: ["variants", 0, "model"] },
   ]);
 });
+
+test.each<[string, (items: JsonValue[]) => JsonValue, JsonValue[]]>([
+  ["argument", (command) => ({ target: { command } }), ["python3"]],
+  ["argument", (mcp) => ({ target: { model: "local:small", tools: [{ mcp }] } }), ["python3"]],
+  ["rule", (mock) => ({ target: { model: "local:small", tools: [{ mock }] } }), [{ result: "done" }]],
+  ["judge", (panel) => ({ judge: { panel } }), ["local:small", "local:large"]],
+  ["value", (tier) => ({ matrix: { tier } }), ["free"]],
+  ["value", (tone) => ({ augment: [{ tone }] }), ["angry"]],
+  ["text", (contains) => ({ checks: [{ contains }] }), ["nine"]],
+  ["condition", (contains) => ({ checks: [{ contains }] }), [{ text: "nine" }]],
+  ["tool name", (tool_order) => ({ checks: [{ tool_order }] }), ["search"]],
+])("a list that cannot be shorter offers to remove no %s", (noun, suiteWith, fewest) => {
+  const removals = () => screen.queryAllByRole("button", { name: new RegExp(`^Remove ${noun} \\d`) }).length;
+  show(suiteWith(fewest));
+  expect(removals()).toBe(0);
+  show(suiteWith([...fewest, ...fewest]));
+  expect(removals()).toBe(2 * fewest.length);
+});
+
+test("removing the last expected tool expects none, and keeps the check", async () => {
+  const edits = show({ checks: [{ tool_correctness: { expected: ["search"], mode: "exact" } }] });
+  await userEvent.click(screen.getByRole("button", { name: "Remove tool name 1" }));
+  expect(edits).toEqual([{ op: "set", path: ["checks", 0, "tool_correctness", "expected"], value: [] }]);
+});
