@@ -18,8 +18,20 @@ pub struct FolderCheck {
 }
 
 impl FolderCheck {
-    pub(super) fn of(path: &Path) -> Self {
+    fn of(path: &Path) -> Self {
         Self { path: path.to_owned(), bytes: size(path), free_bytes: room(existing(path)) }
+    }
+
+    /// It need not be writable, since several people may share one that is filled for them.
+    pub(super) fn of_models(path: &Path, problems: &mut Vec<String>) -> Self {
+        if let Err(error) = fs::read_dir(existing(path)) {
+            let (shown, why) = (path.display(), error.kind());
+            problems.push(format!(
+                "cannot read the models in {shown} ({why}); make it a folder that you may read, \
+                 or set REHEARSAL_MODELS to another"
+            ));
+        }
+        Self::of(path)
     }
 
     /// Also finds out whether a run could be stored there.

@@ -67,7 +67,7 @@ impl App {
         // Reading a large database or folder takes a while.
         let (models_folder, data_folder, (database, runs)) = tokio::task::block_in_place(|| {
             (
-                FolderCheck::of(&config.models),
+                FolderCheck::of_models(&config.models, &mut problems),
                 FolderCheck::of_data(&config.home, &mut problems),
                 database(&config.home, &mut problems),
             )

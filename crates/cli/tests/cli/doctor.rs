@@ -121,6 +121,15 @@ fn a_file_in_the_data_folders_place_is_a_problem() {
 }
 
 #[test]
+fn a_file_in_the_models_folders_place_is_a_problem() {
+    let sandbox = Sandbox::new(obliging);
+    sandbox.write("model.gguf", "weights");
+    let mut command = sandbox.command(&["doctor", "--json"]);
+    let ran = command.env("REHEARSAL_MODELS", sandbox.path("model.gguf")).output().unwrap();
+    assert!(only_problem(&ran.into()).contains("set REHEARSAL_MODELS"));
+}
+
+#[test]
 fn keys_are_found_but_never_shown_and_no_server_is_called() {
     let (sandbox, server) = (Sandbox::new(obliging), TcpListener::bind("127.0.0.1:0").unwrap());
     let address = format!("http://{}/v1", server.local_addr().unwrap());
