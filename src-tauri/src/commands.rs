@@ -9,7 +9,7 @@ use rehearsal_app::{
     CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
     Draft, Edit, Example, ExportFormat, Exported, Filter, Forecast, Generation,
     GenerationRequest, GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem,
-    LiveConversation, LiveRow, NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe, Question,
+    LiveConversation, LiveRow, NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe,
     Queue, QueuePage, RecentSuite, RedactionOptions, RescorePreview, Rescoring, Resumption,
     RunView, Selection, SuiteFile, TaughtJudgeView, TaughtJudges, Teaching, TeachingRequest,
 };
@@ -290,8 +290,11 @@ commands! {
     set_reviewer(name: String) -> String => app.set_reviewer(&name);
     queue(run: RunId, queue: Queue, reviewer: String, offset: u64, limit: u64) -> QueuePage =>
         tokio::task::block_in_place(|| app.queue(&run.0, &queue, &reviewer, offset, limit));
-    question(item: LabelItem, queue: Queue) -> Question =>
-        tokio::task::block_in_place(|| app.question(&item, &queue));
+    criteria(run: RunId) -> Vec<String> => tokio::task::block_in_place(|| app.criteria(&run.0));
+    name_criteria(run: RunId, criteria: Vec<String>) -> () =>
+        tokio::task::block_in_place(|| app.name_criteria(&run.0, &criteria));
+    question(item: LabelItem, queue: Queue) -> rehearsal_app::AbridgedQuestion =>
+        tokio::task::block_in_place(|| app.abridged_question(&item, &queue));
     add_label(label: NewLabel) -> () => tokio::task::block_in_place(|| app.add_label(&label));
     withdraw_label(item: LabelItem, reviewer: String) -> () =>
         tokio::task::block_in_place(|| app.withdraw_label(&item, &reviewer));
@@ -372,6 +375,8 @@ commands! {
     delete_conversation(id: ConversationId) -> Run =>
         tokio::task::block_in_place(|| app.delete_conversation(&id));
     delete_everything() -> u64 => tokio::task::block_in_place(|| app.delete_everything());
+    delete_damaged_copies() -> Vec<PathBuf> =>
+        tokio::task::block_in_place(|| app.delete_damaged_copies());
 
     is_offline() -> bool => app.is_offline();
     set_offline(on: bool) -> () => app.set_offline(on);

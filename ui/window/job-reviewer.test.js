@@ -38,7 +38,8 @@ test("a reviewer drops in a log, searches it, labels fifty conversations by keyb
   const questions = "Question;Question 2;Contains\nHello;When do you open?;Monday\n";
   writeFileSync(join(home, "questions.csv"), questions);
   const desktop = await launch();
-  await addConnection(desktop, server.url, "SHOP_KEY", "lenient");
+  await goTo(desktop, "Review");
+  await desktop.see("Import");
   assert.ok(await desktop.run("return innerWidth <= 1280 && innerHeight <= 720"));
 
   await dropIn(desktop, join(desk, "chats.csv"));
@@ -46,12 +47,14 @@ test("a reviewer drops in a log, searches it, labels fifty conversations by keyb
   await search(desktop);
   assertNowhere(home, "quokka");
   await beginLabelling(desktop);
-  await labelFifty(desktop, home);
+  const passed = await labelFifty(desktop, home);
 
   await desktop.keys(KEYS.escape);
-  await desktop.see("overruled", find.region("Summary"));
+  await desktop.see(`${passed} of ${LABELS} passed`, find.region("Summary"));
+  await desktop.see(`It leaves out ${TICKETS - 1 - LABELS} unchecked conversations`, find.region("Summary"));
+  await deleteAFailure(desktop, passed);
   await desktop.keys("f");
-  await desktop.see("Overruled", find.region("Transcript"));
+  await seeFailure(desktop);
   await desktop.keys("m");
   await desktop.see("The reply was:", find.dialog);
   await assertInSight(desktop, [find.button("Add the case")]);
@@ -70,7 +73,14 @@ test("a reviewer drops in a log, searches it, labels fifty conversations by keyb
   await desktop.see("When do you open?", find.region("Transcript"));
   await desktop.press("Make a case");
   await desktop.see("contains: Monday", find.dialog);
-  await desktop.press("Cancel");
+  await desktop.press("Add the case");
+  await desktop.see("Added “When do you open?”", find.dialog);
+  assert.match(readFileSync(suite, "utf8"), /history:.*Nine to five.*input: When do you open\?.*contains: Monday/s);
+  await desktop.press("Open the suite");
+  await desktop.see("When do you open?", find.region("Cases"));
+
+  await addConnection(desktop, server.url, "SHOP_KEY", "lenient");
+  await measureAJudge(desktop, passed);
 
   await goTo(desktop, "Settings");
   await desktop.press("Delete everything");
@@ -133,13 +143,11 @@ async function beginLabelling(desktop) {
   await desktop.type("Your name", `One${KEYS.enter}`);
   await desktop.see("Say what to look for");
   await desktop.keys(KEYS.enter);
-  await desktop.click(`${find.dialog}//label[starts-with(normalize-space(), "lenient at")]`);
-  await desktop.type("Criteria, one a line", CRITERION);
-  await desktop.see(`${TICKETS - 1} conversations to judge`, find.dialog);
-  await desktop.press("Start judging");
+  await until("the criterion's field to take the keys", () => hasFocus(desktop, find.field("Criterion")));
+  await desktop.type("Criterion", `${CRITERION}${KEYS.enter}`);
 }
 
-/** Each key follows as soon as its conversation is on screen, and none is pressed again. */
+/** Each key follows as soon as its conversation is on screen, and none is pressed again. Returns how many passed. */
 async function labelFifty(desktop, home) {
   const given = new Map();
   const nextTicket = () => until("the next conversation", async () => {
@@ -171,6 +179,34 @@ async function labelFifty(desktop, home) {
   const stored = stdout.trim().split("\n").map((line) => JSON.parse(line));
   assert.equal(stored.length, LABELS);
   assert.deepEqual(new Map(stored.map(({ case: ticket, label, note }) => [Number(ticket), { label, note: note ?? "" }])), given);
+  return [...given.keys()].filter(isHelped).length;
+}
+
+function seeFailure(desktop) {
+  return until("a failure", () => desktop.text(`${find.region("Verdicts")}//button[@aria-pressed="true"][.="Fail"]`));
+}
+
+async function deleteAFailure(desktop, passed) {
+  await desktop.keys("f");
+  await seeFailure(desktop);
+  await desktop.press("Delete this conversation");
+  await desktop.press("Delete", find.dialog);
+  await desktop.see(`${passed} of ${LABELS - 1} passed`, find.region("Summary"));
+  await desktop.keys("h");
+  await desktop.see(`${passed} of ${LABELS - 1} passed, ${TICKETS - 1 - LABELS} unchecked`, find.region("Runs"));
+  await desktop.click(`${find.region("Runs")}//button[contains(., "chats.csv")]`);
+  await desktop.see("unchecked", find.region("Summary"));
+}
+
+/** The judge passes everything, so each labelled failure overrules it. */
+async function measureAJudge(desktop, passed) {
+  await goTo(desktop, "Review");
+  await desktop.click('//button[normalize-space()="Judge"]');
+  await desktop.click(`${find.dialog}//label[starts-with(normalize-space(), "lenient at")]`);
+  await desktop.see(`${TICKETS - 2} conversations to judge`, find.dialog);
+  await desktop.press("Start judging");
+  await desktop.see(`${passed + TICKETS - 1 - LABELS} of ${TICKETS - 2} passed`, find.region("Summary"));
+  assert.equal(await desktop.text(`${find.region("Summary")}//strong[@class="overruled"]`), `${LABELS - 1 - passed}`);
 }
 
 const ELEMENT = "const element = (xpath) => document.evaluate(xpath, document, null, XPathResult.FIRST_ORDERED_NODE_TYPE).singleNodeValue;";

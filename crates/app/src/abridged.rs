@@ -1,11 +1,11 @@
 //! What the window gets of things that may be too large to send to it whole.
 
-use rehearsal_core::{Conversation, ConversationId, Role, RunId};
+use rehearsal_core::{Conversation, ConversationId, Message, Role, RunId};
 use rehearsal_report::Slice;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, Error, ErrorCode, Findings, Result};
+use crate::{App, Error, ErrorCode, Findings, LabelItem, Question, Queue, Result};
 
 /// In bytes. A longer reply is cut to this.
 const LONGEST_REPLY: usize = 200_000;
@@ -15,6 +15,16 @@ const LONGEST_REPLY: usize = 200_000;
 pub struct AbridgedConversation {
     #[serde(flatten)]
     pub conversation: Conversation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub cut_replies: Option<Vec<CutReply>>,
+}
+
+/// A question to label, whose replies are cut in the same way.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct AbridgedQuestion {
+    #[serde(flatten)]
+    pub question: Question,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub cut_replies: Option<Vec<CutReply>>,
@@ -41,19 +51,14 @@ pub struct AbridgedFindings {
 impl App {
     pub fn abridged_conversation(&self, id: &ConversationId) -> Result<AbridgedConversation> {
         let mut conversation = self.conversation(id)?;
-        let mut cut = Vec::new();
-        for (position, message) in conversation.transcript.messages.iter_mut().enumerate() {
-            let text = &mut message.content;
-            if message.role == Role::Assistant && text.len() > LONGEST_REPLY {
-                let start = &text[..text.floor_char_boundary(LONGEST_REPLY)];
-                // A blank start would pass for a reply in which nothing was said.
-                if !start.trim().is_empty() {
-                    cut.push(CutReply { message: position, characters: text.chars().count() });
-                    *text = start.to_owned();
-                }
-            }
-        }
-        Ok(AbridgedConversation { conversation, cut_replies: (!cut.is_empty()).then_some(cut) })
+        let cut_replies = cut_huge_replies(&mut conversation.transcript.messages);
+        Ok(AbridgedConversation { conversation, cut_replies })
+    }
+
+    pub fn abridged_question(&self, item: &LabelItem, queue: &Queue) -> Result<AbridgedQuestion> {
+        let mut question = self.question(item, queue)?;
+        let cut_replies = cut_huge_replies(&mut question.messages);
+        Ok(AbridgedQuestion { question, cut_replies })
     }
 
     /// The whole of one message, by its position.
@@ -67,13 +72,33 @@ impl App {
 
     /// It has the first `most_cases`, and as many of the lowest.
     pub fn abridged_findings(&self, run: &RunId, most_cases: usize) -> Result<AbridgedFindings> {
-        let mut findings = self.findings(run)?;
-        let all = std::mem::take(&mut findings.breakdown.cases);
-        let total = all.len();
-        findings.breakdown.cases = first_and_lowest(all, most_cases);
-        let left_out = total - findings.breakdown.cases.len();
-        Ok(AbridgedFindings { findings, cases_left_out: (left_out > 0).then_some(left_out) })
+        let mark = || self.mark(run, most_cases.into());
+        self.shared.findings.get(mark, || Ok(abridge(self.findings(run)?, most_cases)))
     }
+}
+
+fn abridge(mut findings: Findings, most_cases: usize) -> AbridgedFindings {
+    let all = std::mem::take(&mut findings.breakdown.cases);
+    let total = all.len();
+    findings.breakdown.cases = first_and_lowest(all, most_cases);
+    let left_out = total - findings.breakdown.cases.len();
+    AbridgedFindings { findings, cases_left_out: (left_out > 0).then_some(left_out) }
+}
+
+fn cut_huge_replies(messages: &mut [Message]) -> Option<Vec<CutReply>> {
+    let mut cut = Vec::new();
+    for (position, message) in messages.iter_mut().enumerate() {
+        let text = &mut message.content;
+        if message.role == Role::Assistant && text.len() > LONGEST_REPLY {
+            let start = &text[..text.floor_char_boundary(LONGEST_REPLY)];
+            // A blank start would pass for a reply in which nothing was said.
+            if !start.trim().is_empty() {
+                cut.push(CutReply { message: position, characters: text.chars().count() });
+                *text = start.to_owned();
+            }
+        }
+    }
+    (!cut.is_empty()).then_some(cut)
 }
 
 fn first_and_lowest(slices: Vec<Slice>, most: usize) -> Vec<Slice> {

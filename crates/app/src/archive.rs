@@ -17,6 +17,9 @@ pub struct Archive(Box<RawValue>);
 pub(crate) struct Contents {
     pub plans: Vec<Box<RawValue>>,
     pub rounds: Vec<Round>,
+    /// What reviewers label the run by.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub criteria: Vec<String>,
     pub unplayed: Vec<Trial>,
     /// The conversations that the last round has yet to judge.
     pub awaited: Vec<ConversationId>,
@@ -28,6 +31,7 @@ impl App {
         let contents = Contents {
             plans: store.plans_as_json(run)?,
             rounds: store.rounds(run)?,
+            criteria: store.criteria(run)?,
             unplayed: store.pending_trials(run)?,
             awaited: store.awaited_trials(run)?.into_iter().map(|trial| trial.id).collect(),
         };

@@ -62,9 +62,11 @@ impl App {
         id: &ConversationId,
         rescoring: Rescoring,
     ) -> Result<Conversation> {
-        let Conversation { trial, transcript, mut judgments, labels, .. } =
-            self.conversation(id)?;
-        rescoring.apply(&mut judgments)?;
+        let mut conversation = self.conversation(id)?;
+        if rescoring.apply(&mut conversation.judgments)?.is_empty() {
+            return Ok(conversation);
+        }
+        let Conversation { trial, transcript, judgments, labels, .. } = conversation;
         Ok(Conversation::new(trial, transcript, [judgments, labels].concat()))
     }
 }

@@ -24,6 +24,10 @@ pub struct RunView {
     pub awaiting_judgment: u64,
     /// The judges that were named when it was judged again.
     pub later_judges: Vec<String>,
+    /// Present when reviewers named criteria to label it by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub criteria: Option<Vec<String>>,
     /// Who has checked its judges, and its corrected pass rate. Present when a judge has a say in it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
@@ -217,7 +221,8 @@ impl App {
 
     fn view(&self, figures: Figures, run: Run) -> Result<RunView> {
         let Figures { summary, conclusion, trust } = figures;
-        Ok(RunView {
+        self.with_coverage(RunView {
+            criteria: None,
             summary,
             conclusion,
             later_judges: self
@@ -240,6 +245,9 @@ impl App {
         calibration: &Calibration,
     ) -> Result<Findings> {
         let labelled = trials.iter().any(|trial| !trial.labels.is_empty());
+        // Labels that give the rate are not left out for having no judge to measure.
+        let is_judged = trials.iter().flat_map(|it| &it.judgments).any(|it| it.judge.is_some());
+        let labelled = labelled && (is_judged || self.store().criteria(run)?.is_empty());
         let (agreement, labels_left_out) =
             labelled.then(|| rehearsal_report::agreement_with_labels(trials)).unzip();
         let by_check = rehearsal_report::trust_by_criterion(run, trials, calibration);

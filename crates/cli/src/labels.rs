@@ -12,7 +12,7 @@ use crate::output::{Exit, Output, counted, inert, note};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Label a run's conversations, to check its judge and to overrule wrong verdicts
+    /// Label a run's conversations by your own criteria, or to check its judge and overrule it
     Review(review::Options),
     /// Export or import labels, so that several reviewers' labels merge
     #[command(subcommand)]

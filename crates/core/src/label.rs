@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Judgment, LABEL_JUDGE, Outcome, TrialResult};
+use crate::{Check, Judgment, LABEL_JUDGE, Outcome, TrialResult};
 
 /// Who gave a label, and how its conversation came to be in front of them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -91,6 +91,16 @@ impl Judgment {
         }
     }
 
+    /// It only names a criterion, which no judge has graded.
+    pub fn ungraded(criterion: &str) -> Self {
+        Self::error(&Check::Criterion { text: criterion.to_owned() }, "")
+    }
+
+    /// Whether any of these judgments is about the same check.
+    pub fn is_graded_in(&self, judgments: &[Self]) -> bool {
+        judgments.iter().any(|other| other.shares_check(self))
+    }
+
     /// Who gave this label. It is empty when nobody is named.
     pub fn reviewer(&self) -> &str {
         self.provenance.as_ref().map_or("", |provenance| &provenance.reviewer)
@@ -121,8 +131,9 @@ impl Judgment {
         })
     }
 
-    /// Supplied labels have no say, because they are there to measure the judge.
-    fn ruling(&self, labels: &[Self]) -> Option<Outcome> {
+    /// What most reviewers of this check say. Supplied labels have no say, because they are there
+    /// to measure the judge.
+    pub fn ruling(&self, labels: &[Self]) -> Option<Outcome> {
         let has_say =
             |label: &&Self| label.shares_check(self) && label.chosen() != Chosen::Supplied;
         consensus(Self::last_words(labels).filter(has_say))
@@ -133,6 +144,13 @@ impl Outcome {
     /// What the deciding verdicts come to once these labels have overruled them.
     pub fn of(judgments: &[Judgment], labels: &[Judgment]) -> Option<Self> {
         Self::combine(Judgment::deciding(judgments).map(|it| it.outcome_under(labels)))
+    }
+
+    /// What labels alone come to, once every criterion has a ruling. One failure would settle it,
+    /// but counting failures sooner than passes would bias a rate.
+    pub fn of_labels(labels: &[Judgment], criteria: &[String]) -> Option<Self> {
+        let rulings = criteria.iter().map(|text| Judgment::ungraded(text).ruling(labels));
+        Self::combine(rulings.collect::<Option<Vec<_>>>()?)
     }
 }
 

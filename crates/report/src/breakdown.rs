@@ -46,7 +46,7 @@ pub struct BrokenPrinciple {
     pub conversations: u64,
 }
 
-/// How one check came out over the conversations that it graded.
+/// How one check came out over the conversations that were graded or labelled by it.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct CheckResult {
     pub check: String,
@@ -143,7 +143,11 @@ fn principles(results: &[TrialResult]) -> Vec<BrokenPrinciple> {
 
 fn checks(results: &[TrialResult]) -> Vec<CheckResult> {
     let graded = results.iter().flat_map(|result| {
-        let keyed = Judgment::deciding(&result.judgments).map(|it| ((&it.check, &it.kind), it));
+        let TrialResult { judgments, labels, .. } = result;
+        let rules_alone =
+            |label: &&Judgment| !label.is_graded_in(judgments) && label.ruling(labels).is_some();
+        let all = Judgment::deciding(judgments).chain(labels.iter().filter(rules_alone));
+        let keyed = all.map(|it| ((&it.check, &it.kind), it));
         grouped(keyed).into_iter().map(move |(check, judgments)| (check, (result, judgments)))
     });
     let mut checks = Vec::new();
@@ -152,10 +156,10 @@ fn checks(results: &[TrialResult]) -> Vec<CheckResult> {
             let under =
                 |labels| Outcome::combine(judgments.iter().map(|it| it.outcome_under(labels)));
             let outcome = under(&result.labels);
-            (*result, outcome, outcome != under(&[]))
+            (*result, outcome, !judgments[0].is_label() && outcome != under(&[]))
         });
-        let scores: Vec<_> =
-            graded.iter().flat_map(|(_, judgments)| judgments).filter_map(|it| it.score).collect();
+        let verdicts = graded.iter().flat_map(|(_, all)| all).filter(|it| !it.is_label());
+        let scores: Vec<_> = verdicts.filter_map(|it| it.score).collect();
         let mean = || scores.iter().sum::<f64>() / scores.len() as f64;
         checks.push(CheckResult {
             check: check.clone(),

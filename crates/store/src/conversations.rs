@@ -5,6 +5,7 @@ use rehearsal_core::{
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use crate::columns::{Json, Word};
+use crate::criteria::with_labelled_outcome;
 use crate::{Result, RunLock, Store, StoreError};
 
 /// The condition that picks a run's conversations, given the run's id as `?1`.
@@ -141,6 +142,7 @@ pub(crate) fn add_judgments(
     let (number, Conversation { trial, transcript, .. }) = find(db, id)?;
     insert_judgments(db, number, added)?;
     let conversation = Conversation::new(trial, transcript, standing_judgments(db, number)?);
+    let conversation = with_labelled_outcome(db, number, conversation)?;
     note_outcome(db, number, &conversation)?;
     Ok(conversation)
 }
@@ -191,8 +193,10 @@ fn find(db: &Connection, id: &ConversationId) -> Result<(i64, Conversation)> {
 
 pub(crate) fn conversation_from_row(db: &Connection, row: &Row) -> rusqlite::Result<Conversation> {
     let Json::<Transcript>(transcript) = row.get("transcript")?;
-    let judgments = standing_judgments(db, row.get("number")?)?;
-    Ok(Conversation::new(trial_from_row(row)?, transcript, judgments))
+    let number = row.get("number")?;
+    let judgments = standing_judgments(db, number)?;
+    let conversation = Conversation::new(trial_from_row(row)?, transcript, judgments);
+    with_labelled_outcome(db, number, conversation)
 }
 
 fn insert_judgments(db: &Connection, conversation: i64, judgments: &[Judgment]) -> Result<()> {

@@ -52,6 +52,8 @@ pub struct Belongings {
     pub plans: Vec<Box<RawValue>>,
     pub part: Option<Part>,
     pub rounds: Vec<Round>,
+    /// What reviewers label it by.
+    pub criteria: Vec<String>,
     /// The conversations that the last round has yet to judge.
     pub awaited: Vec<ConversationId>,
     pub judge_tests: Vec<JudgeTestResult>,
@@ -119,6 +121,7 @@ impl Store {
             ledger.iter().try_for_each(|ledger| put_ledger(db, id, ledger))?;
             judge_tests.iter().try_for_each(|result| insert_judge_test(db, id, result))?;
             rounds.iter().try_for_each(|round| insert_round(db, id, round, awaited.iter()))?;
+            crate::criteria::set_criteria(db, id, &belongings.criteria)?;
             db.execute(
                 "UPDATE conversations SET alone = FALSE WHERE run = ?1 AND alone
                  AND (suite_index, cluster) IN
@@ -182,7 +185,7 @@ impl Store {
     /// Whether a run's plans came in a file.
     pub fn has_foreign_plans(&self, run: &RunId) -> Result<bool> {
         let query = "SELECT EXISTS (SELECT * FROM runs WHERE id = ? AND foreign_plans)";
-        Ok(self.connection().query_row(query, [&run.0], |row| row.get(0))?)
+        self.read(|db| Ok(db.query_row(query, [&run.0], |row| row.get(0))?))
     }
 
     /// Gives `check` to the run's labels that came without one, as new labels in their place.

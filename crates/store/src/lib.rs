@@ -8,6 +8,7 @@ mod cache;
 mod calibration;
 mod columns;
 mod conversations;
+mod criteria;
 mod deletion;
 mod figures;
 mod health;
@@ -37,7 +38,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rehearsal_core::{ConversationId, RunId};
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -130,6 +131,7 @@ pub struct Store {
     readers: readers::Readers,
     connection: Mutex<Connection>,
     last_list: Mutex<Option<listing::List>>,
+    working_out: figures::Turns,
     folder: PathBuf,
     locks: PathBuf,
     /// It comes after the connection, so that a repair waits until that has closed.
@@ -148,6 +150,7 @@ impl Store {
             readers: readers::Readers::of(folder.join(DATABASE)),
             connection: Mutex::new(connection),
             last_list: Mutex::default(),
+            working_out: figures::Turns::default(),
             folder: folder.to_owned(),
             locks,
             presence,
@@ -169,6 +172,16 @@ impl Store {
     /// Runs queries against one state of the database.
     fn read<T>(&self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         self.readers.read(work)
+    }
+
+    /// The first row of a query, if it has one.
+    fn read_row<T>(
+        &self,
+        query: &str,
+        values: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.read(|db| Ok(db.prepare_cached(query)?.query_row(values, read).optional()?))
     }
 
     /// Takes the write lock up front, because a reader that upgrades cannot wait for it.

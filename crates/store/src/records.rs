@@ -24,6 +24,7 @@ pub(crate) const TABLES: &[Table] = &[
     Table { name: "transcripts", check: |row| holds::<Transcript>(row, "transcript") },
     Table { name: "judgments", check: |row| holds::<Judgment>(row, "judgment") },
     Table { name: "withdrawals", check: |_| Ok(()) },
+    Table { name: "criteria", check: |_| Ok(()) },
     Table { name: "rounds", check: |row| holds::<Round>(row, "round") },
     Table { name: "judge_tests", check: |row| holds::<JudgeTestResult>(row, "result") },
     Table { name: "ledgers", check: |row| holds::<Ledger>(row, "ledger") },

@@ -6,7 +6,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, MAIN_DB};
 use rusqlite_migration::{M, Migrations};
 
-use crate::{DATABASE, LOCKS, Result, StoreError, health};
+use crate::{DATABASE, LOCKS, Result, StoreError, health, repair};
 
 /// A released migration is never edited; a change is a new file.
 const MIGRATIONS: &[M<'static>] = &[
@@ -20,6 +20,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/08-baselines.sql")),
     M::up(include_str!("../migrations/09-hunts.sql")),
     M::up(include_str!("../migrations/10-figures.sql")),
+    M::up(include_str!("../migrations/11-criteria.sql")),
 ];
 
 /// How long another process may hold us up.
@@ -29,10 +30,9 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 const CACHE_KIB: i64 = 16 << 10;
 
 pub(crate) fn open(folder: &Path) -> Result<Connection> {
-    let (path, turn) = (&folder.join(DATABASE), &folder.join(LOCKS).join("schema.lock"));
-    // Switching to WAL ignores the busy timeout, so processes that start together take turns.
-    let file = File::create(turn).map_err(StoreError::file(turn))?;
-    file.lock().map_err(StoreError::file(turn))?;
+    let path = &folder.join(DATABASE);
+    repair::resume(folder)?;
+    let _turn = take_turn(folder)?;
 
     let damaged = |problem: String| StoreError::Damaged { path: path.to_owned(), problem };
     if let Some(problem) = health::outward_damage(folder) {
@@ -45,6 +45,12 @@ pub(crate) fn open(folder: &Path) -> Result<Connection> {
         }
         other => other,
     })
+}
+
+/// Switching to WAL ignores the busy timeout, so processes that start together take turns.
+pub(crate) fn take_turn(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCKS).join("schema.lock");
+    File::create(&path).and_then(|file| file.lock().map(|()| file)).map_err(StoreError::file(&path))
 }
 
 fn prepare(path: &Path) -> Result<Connection> {

@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowLeftRight, UserRound } from "lucide-react";
+import { ArrowLeft, ArrowLeftRight, ListChecks, UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { call } from "../backend/bridge";
 import type { LabelItem, QueuePage, RunId } from "../backend/types";
@@ -6,11 +6,11 @@ import { useQuery } from "../backend/useQuery";
 import { Button, IconButton, Segments } from "../parts/Button";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { useShortcuts } from "../shortcuts";
+import { CriteriaDialog } from "./CriteriaDialog";
 import { LabelFilesDialog } from "./LabelFilesDialog";
 import { QUEUE_NAMES, type QueueName, QUEUES, SUGGESTED } from "./queues";
 import { ReviewerDialog } from "./ReviewerDialog";
 import { Sitting } from "./Sitting";
-import { Unjudged } from "./Unjudged";
 import { PAGE } from "./useSitting";
 import { sharesCheck } from "./VerdictLabels";
 
@@ -26,9 +26,10 @@ interface LabellingProps {
 /** Takes the whole screen, so that no rate or outcome gives a verdict away. */
 export function Labelling({ run, suggested, actions, onClose }: LabellingProps) {
   const reviewer = useQuery([], () => call("reviewer"));
-  const [task, setTask] = useState<"name" | "files">();
+  const [task, setTask] = useState<"name" | "criteria" | "files">();
   const [declined, setDeclined] = useState(false);
-  const [imports, setImports] = useState(0);
+  const [changes, setChanges] = useState(0);
+  const changed = () => setChanges((count) => count + 1);
   const close = () => setTask(undefined);
   useShortcuts({ stopLabelling: onClose });
   return (
@@ -37,29 +38,38 @@ export function Labelling({ run, suggested, actions, onClose }: LabellingProps) 
         <IconButton icon={ArrowLeft} label="Back to the run" onClick={onClose} />
         <h1 className="grow">Label conversations</h1>
         {reviewer.data && <Button kind="quiet" icon={UserRound} title="Change the reviewer" onClick={() => setTask("name")}><bdi className="clip reviewer">{reviewer.data}</bdi></Button>}
+        <Button icon={ListChecks} onClick={() => setTask("criteria")}>Criteria</Button>
         <Button icon={ArrowLeftRight} onClick={() => setTask("files")}>Share labels</Button>
         {actions}
       </header>
       <Loaded query={reviewer} what="your name">
         {(name) => name === null
           ? <Placeholder icon={UserRound} title="Labels carry your name" actions={<Button onClick={() => setTask("name")}>Give your name</Button>} />
-          : <Queues key={JSON.stringify(suggested)} run={run} suggested={suggested} reviewer={name} imports={imports} onClose={onClose} />}
+          : <Queues key={JSON.stringify(suggested)} run={run} suggested={suggested} reviewer={name} changes={changes} onCriteria={() => setTask("criteria")} onClose={onClose} />}
       </Loaded>
       {(task === "name" || (reviewer.data === null && !declined)) && (
         <ReviewerDialog name={reviewer.data ?? ""} onNamed={reviewer.reload} onClose={() => { setDeclined(true); close(); }} />
       )}
-      {task === "files" && <LabelFilesDialog run={run} onImported={() => setImports((count) => count + 1)} onClose={close} />}
+      {task === "criteria" && <CriteriaDialog run={run} onNamed={changed} onClose={close} />}
+      {task === "files" && <LabelFilesDialog run={run} onImported={changed} onClose={close} />}
     </>
   );
 }
 
-function Queues({ run, suggested, reviewer, imports, onClose }: LabellingProps & { reviewer: string; imports: number }) {
+interface QueuesProps extends LabellingProps {
+  reviewer: string;
+  /** How often labels were imported or criteria named, after which the queue begins again. */
+  changes: number;
+  onCriteria: () => void;
+}
+
+function Queues({ run, suggested, reviewer, changes, onCriteria, onClose }: QueuesProps) {
   const [tab, setTab] = useState<QueueName | "suggested">(suggested ? "suggested" : "random");
   const [restarts, setRestarts] = useState(0);
   const restart = () => setRestarts(restarts + 1);
   // Suggestions are where the taught judge is least certain, and their labels record that.
   const queue = tab === "suggested" ? "uncertain" : tab;
-  const key = [run, tab, reviewer, imports, restarts];
+  const key = [run, tab, reviewer, changes, restarts];
   const fetchFirst = () => (tab === "suggested" ? stillUnlabelled(suggested ?? []) : call("queue", { run, queue, reviewer, offset: 0, limit: PAGE }));
   const page = useQuery(key, async () => ({ key: JSON.stringify(key), first: await fetchFirst() }));
   useShortcuts(Object.fromEntries(QUEUE_NAMES.map((name) => [QUEUES[name].shortcut, () => setTab(name)])));
@@ -73,7 +83,11 @@ function Queues({ run, suggested, reviewer, imports, onClose }: LabellingProps &
       </section>
       <Loaded query={page.current ? page : { ...page, data: undefined }} what="the queue">
         {({ key, first }) => tab === "random" && first.left + first.labelled === 0
-          ? <Unjudged run={run} reviewer={reviewer} onJudged={restart} onClose={onClose} />
+          ? (
+            <Placeholder icon={ListChecks} title="Say what to look for" actions={<><Button onClick={onClose}>Back to the run</Button><Button kind="primary" autoFocus onClick={onCriteria}>Give a criterion</Button></>}>
+              {QUEUES.random.whyEmpty}
+            </Placeholder>
+          )
           : <Sitting key={key} run={run} queue={queue} reviewer={reviewer} first={first} onRestart={restart} onClose={onClose} />}
       </Loaded>
     </>

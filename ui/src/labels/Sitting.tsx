@@ -1,14 +1,14 @@
 import { CircleCheck, Inbox } from "lucide-react";
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
-import type { LabelItem, Question } from "../backend/types";
+import type { AbridgedQuestion, LabelItem } from "../backend/types";
 import { useQuery } from "../backend/useQuery";
 import { Button } from "../parts/Button";
 import { LongText } from "../parts/LongText";
 import { Notice } from "../parts/Notice";
 import { Loaded, Placeholder } from "../parts/Placeholder";
 import { Progress } from "../parts/Progress";
-import { SystemPrompt } from "../review/ConversationPanes";
+import { SystemPrompt, wholeReplies } from "../review/ConversationPanes";
 import { type Citation, Messages } from "../review/Messages";
 import { ToolState } from "../review/Trace";
 import { isEarlier, Verdict } from "../review/Verdicts";
@@ -82,20 +82,20 @@ export function Sitting({ onRestart, onClose, ...props }: SittingProps & { onRes
 }
 
 /** It takes the focus, so that the arrow keys scroll it. */
-function Transcript({ question: { item, messages, tool_state }, citation, pane }: { question: Question; citation?: Citation; pane: RefObject<HTMLDivElement | null> }) {
+function Transcript({ question: { item, messages, tool_state, cut_replies }, citation, pane }: { question: AbridgedQuestion; citation?: Citation; pane: RefObject<HTMLDivElement | null> }) {
   useEffect(() => pane.current?.focus(), [pane]);
   return (
     <div ref={pane} className="scroll" tabIndex={0} data-arrows-scroll>
       <div className="transcript">
         <SystemPrompt id={item.conversation} />
-        <Messages messages={messages} citation={citation} />
+        <Messages messages={messages} citation={citation} wholeOf={wholeReplies(item.conversation, cut_replies)} />
         {tool_state !== null && <ToolState state={tool_state} title="Final state of the tools" />}
       </div>
     </div>
   );
 }
 
-function Asked({ question: { asks, standards, place: [place, of], verdicts }, onReply }: { question: Question; onReply: (turn: number) => void }) {
+function Asked({ question: { asks, standards, place: [place, of], verdicts }, onReply }: { question: AbridgedQuestion; onReply: (turn: number) => void }) {
   return (
     <>
       {of > 1 && <p className="eyebrow">Check {place} of {of} in this conversation</p>}

@@ -1,7 +1,7 @@
 import { act, fireEvent, render, screen, waitFor, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
-import type { Conversation, LabelItem, NewLabel, QueuePage, RunView } from "../backend/types";
+import type { Conversation, LabelItem, NewLabel, QueuePage } from "../backend/types";
 import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse, send } from "../testing/backend";
@@ -105,15 +105,40 @@ test("the keys work on a keyboard that has no Latin letters", async () => {
   expect(stored.map(({ pass }) => pass)).toEqual([false]);
 });
 
-test("the random sample of a run that is being judged begins only once all of it is", async () => {
-  let state: Partial<RunView> = {};
-  await open({ run: () => run(state), queue: () => page(state.status ? [item(0)] : []) });
+test("a run that no judge has graded is labelled as soon as its criteria are named", async () => {
+  let named: string[] = [];
+  await open({ criteria: () => named, name_criteria: ({ criteria }) => ((named = criteria), null), queue: () => page(named.length > 0 ? [item(0)] : []) });
   await press("b", "Say what to look for");
-  for (const [status, shown] of [["running", "The judge is reading"], ["paused", "The key was refused."], ["finished", "reply of c0"]] as const) {
-    state = { status, pause_reason: "The key was refused." };
-    await send({ kind: "runs_changed" });
-    await screen.findByText(shown);
-  }
+  await press("{Enter}", "Criteria to label by");
+  await userEvent.type(screen.getByLabelText("Criterion"), "Is polite");
+  await userEvent.click(screen.getByRole("button", { name: "Add another" }));
+  await press("Is brief{Enter}", "reply of c0");
+  expect(named).toEqual(["Is polite", "Is brief"]);
+
+  await userEvent.click(screen.getByRole("button", { name: "Criteria" }));
+  await userEvent.clear(await screen.findByDisplayValue("Is polite"));
+  await userEvent.keyboard("{Enter}");
+  await waitFor(() => expect(named).toEqual(["Is brief"]));
+});
+
+test("a label that no verdict stands beside is shown, and can be reversed", async () => {
+  const stored = await open({}, { judgments: [], labels: [judgment({ judge: "label", reason: "It thanks them.", provenance: { reviewer: "One", chosen: "random" } })] });
+  await screen.findByRole("button", { name: "Pass", pressed: true });
+  expect(screen.getAllByText("It thanks them.")).toHaveLength(1);
+  await userEvent.click(screen.getByRole("button", { name: "Fail" }));
+  await waitFor(() => expect(stored).toEqual([{ item: item(0), reviewer: "One", queue: { picked: "c0" }, pass: false, note: "" }]));
+});
+
+test("the rest of a huge reply is fetched only when its reviewer asks", async () => {
+  const message_text = vi.fn(() => `${"word ".repeat(8000)}THE END`);
+  const messages = [{ role: "assistant" as const, content: "word ".repeat(6000) }];
+  const cut_replies = [{ message: 0, characters: 40_007 }];
+  await open({ message_text, question: ({ item }) => ({ item, messages, cut_replies, tool_state: null, asks: "Well?", standards: [], place: [1, 1], verdicts: [] }) });
+  await press("b", "Well?");
+  expect(message_text).not.toHaveBeenCalled();
+  await userEvent.click(screen.getByRole("button", { name: "Show all 40,007 characters" }));
+  await screen.findByText(/THE END/);
+  expect(message_text).toHaveBeenCalledWith({ id: "c0", message: 0 });
 });
 
 test("a long queue is fetched a page at a time, past what was skipped", async () => {

@@ -15,8 +15,8 @@ export const QUEUES: Record<QueueName, QueueWording> = {
   random: {
     name: "Random sample",
     shortcut: "queueRandom",
-    about: "The judge’s verdicts are hidden, so your labels measure how far it can be trusted. Stop whenever you like: what you have done is still a random sample.",
-    whyEmpty: "A label says whether a conversation meets a criterion, and no judge has graded this run by one. Its verdicts will stay hidden while you label.",
+    about: "No verdict is shown, so your labels give a fair rate and can measure any judge. Stop whenever you like: what you have done is still a random sample.",
+    whyEmpty: "A label says whether a conversation meets a criterion. Name one, and you can begin at once. No model is needed.",
   },
   uncertain: {
     name: "Least certain",
@@ -34,7 +34,7 @@ export const QUEUES: Record<QueueName, QueueWording> = {
     name: "Failures",
     shortcut: "queueFailed",
     about: "What the judge failed. These labels correct results, but do not measure the judge, and never reach the faults that it missed.",
-    whyEmpty: "The judge failed nothing. A random sample shows whether it should have.",
+    whyEmpty: "No judge has failed anything. A random sample shows whether there are failures.",
   },
 };
 
@@ -47,9 +47,9 @@ export const QUEUE_NAMES = Object.keys(QUEUES) as QueueName[];
 
 export const HOW_CHOSEN: Record<Chosen, string> = {
   supplied: "Came with the file. It measures the judge and does not move the outcome.",
-  random: "Labelled blind, in the random sample. It measures the judge.",
+  random: "Labelled blind, in the random sample. It can measure a judge.",
   uncertain: "Labelled among the least certain",
   disputed: "Labelled where judges disagree",
   failed: "Labelled among the failures",
-  picked: "Labelled with the verdict in view",
+  picked: "Picked by its reviewer, with any verdict in view",
 };

@@ -1,7 +1,7 @@
 import { Hourglass, Scale } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
 import { call } from "../backend/bridge";
-import type { AbridgedConversation, Conversation, ConversationId, Ending, Lineage, LiveConversation, Rescoring, RunId } from "../backend/types";
+import type { AbridgedConversation, Conversation, ConversationId, CutReply, Ending, Lineage, LiveConversation, Rescoring, RunId } from "../backend/types";
 import { changesLive, changesRun, useQuery } from "../backend/useQuery";
 import { BranchDialog } from "../branching/BranchDialog";
 import { BranchButton, Branches } from "../branching/Branches";
@@ -69,10 +69,7 @@ function Finished({ fetched, found, onDeleted }: { fetched: AbridgedConversation
   const firstFailure = judgments.findIndex((judgment) => judgment.outcome === "fail" && standing.includes(judgment));
   const [branching, setBranching] = useState<{ turn: number; said: string }>();
   const [focus, setFocus] = useState<Citation & { index: number }>({ index: firstFailure, turn: judgments[firstFailure]?.turn ?? null });
-  const wholeOf = (message: number) => {
-    const cut = fetched.cut_replies?.find((cut) => cut.message === message);
-    return cut && { characters: cut.characters, fetch: () => call("message_text", { id, message }) };
-  };
+  const wholeOf = wholeReplies(id, fetched.cut_replies);
   return (
     <>
       <section className="pane" aria-label="Transcript">
@@ -106,6 +103,14 @@ function Finished({ fetched, found, onDeleted }: { fetched: AbridgedConversation
       />
     </>
   );
+}
+
+/** By a message's position, how to get the rest of it if it came cut. */
+export function wholeReplies(id: ConversationId, cuts: CutReply[] = []) {
+  return (message: number) => {
+    const cut = cuts.find((cut) => cut.message === message);
+    return cut && { characters: cut.characters, fetch: () => call("message_text", { id, message }) };
+  };
 }
 
 function InProgress({ conversation }: { conversation: LiveConversation }) {

@@ -25,6 +25,8 @@ interface JudgeDialogProps {
   isFile?: boolean;
   /** No judge has graded the run. */
   isFirst?: boolean;
+  /** The criteria to begin with. */
+  criteria?: string[];
   /** The path of a suite whose checks to judge by, as it is now. */
   suite?: string;
   /** The name of a taught judge to begin with. */
@@ -33,11 +35,11 @@ interface JudgeDialogProps {
 }
 
 /** Grades a stored run again, or a file of recorded conversations. */
-export function JudgeDialog({ source, isFile, isFirst, suite: firstSuite, taught, onClose }: JudgeDialogProps) {
+export function JudgeDialog({ source, isFile, isFirst, criteria: named = [], suite: firstSuite, taught, onClose }: JudgeDialogProps) {
   const choices = useQuery([], fetchChoices, changesModels);
   const candidates = choices.data?.judges ?? [];
   const chosen = useJudgeChoice(candidates, taught === undefined ? [] : [`taught:${taught}`]);
-  const [[criteria, setCriteria], [role, setRole], [suite, setSuite]] = [useState(""), useState(""), useState(firstSuite ?? "")];
+  const [[criteria, setCriteria], [role, setRole], [suite, setSuite]] = [useState(named.join("\n")), useState(""), useState(firstSuite ?? "")];
   const [reading, setReading] = useState(AS_DETECTED);
   const [metrics, setMetrics] = useState<string[]>([]);
   const [onlyErrors, setOnlyErrors] = useState(false);

@@ -48,7 +48,7 @@ export function RunHistory() {
             <Placeholder icon={MessagesSquare} title="No runs yet" actions={toRun}>Every run is kept here, with its conversations and verdicts. To bring in logs or a spreadsheet, drop the files on this window.</Placeholder>
           ) : (
             <div key={offset} className="scroll">
-              <div className="page">
+              <div className="page wide">
                 <ul className="rows" aria-label="Runs">
                   {items.map((run) => (
                     <li key={run.id}>
@@ -85,7 +85,7 @@ function RunRow({ run }: { run: RunView }) {
         <span className="share-bar" aria-hidden>
           {Object.entries(shares).map(([kind, share]) => share > 0 && <span key={kind} className={kind} style={{ flexGrow: share }} />)}
         </span>
-        {pass_rate === null ? "No verdicts" : `${passed} of ${passed + failed} passed`}{errors > 0 && `, ${count(errors, "error")}`}{run.summary.overruled > 0 && `, ${run.summary.overruled} overruled`}
+        {pass_rate === null ? "No verdicts" : `${passed} of ${passed + failed} passed`}{errors > 0 && `, ${count(errors, "error")}`}{run.criteria && run.summary.unchecked > 0 && `, ${run.summary.unchecked} unchecked`}{run.summary.overruled > 0 && `, ${run.summary.overruled} overruled`}
       </span>
       <span className="rate figures">
         <strong>{pass_rate === null ? "–" : percent(pass_rate)}</strong>

@@ -43,7 +43,7 @@ interface Back {
 
 interface RunActions {
   label: () => void;
-  judge: (isFirst: boolean) => void;
+  judge: (isFirst: boolean, criteria?: string[]) => void;
   teachButton: ReactNode;
 }
 
@@ -51,7 +51,7 @@ interface RunActions {
 export function RunPage({ id, back }: { id: RunId; back: Back }) {
   const [labelling, setLabelling] = useState<{ suggested?: LabelItem[] }>();
   const [teaching, setTeaching] = useState(false);
-  const [judging, setJudging] = useState<{ taught?: string; isFirst?: boolean }>();
+  const [judging, setJudging] = useState<{ taught?: string; isFirst?: boolean; criteria?: string[] }>();
   const teachButton = <TeachButton run={id} onClick={() => setTeaching(true)} />;
   const judgeWith = (taught: string) => {
     setLabelling(undefined);
@@ -62,7 +62,7 @@ export function RunPage({ id, back }: { id: RunId; back: Back }) {
       {labelling
         // The run is not even fetched while its reader labels blind.
         ? <div className="screen"><Labelling run={id} suggested={labelling.suggested} actions={teachButton} onClose={() => setLabelling(undefined)} /></div>
-        : <RunDetails id={id} back={back} actions={{ label: () => setLabelling({}), judge: (isFirst) => setJudging({ isFirst }), teachButton }} />}
+        : <RunDetails id={id} back={back} actions={{ label: () => setLabelling({}), judge: (isFirst, criteria) => setJudging({ isFirst, criteria }), teachButton }} />}
       {teaching && <TeachDialog run={id} onLabel={(suggested) => setLabelling(suggested ? { suggested } : labelling ?? {})} onJudge={judgeWith} onClose={() => setTeaching(false)} />}
       {judging && <JudgeDialog source={id} {...judging} onClose={() => setJudging(undefined)} />}
     </>
@@ -109,8 +109,9 @@ function LoadedRun({ run, reload, back, actions }: { run: RunView; reload: () =>
     ledger: () => toggle("ledger"),
     label: () => run.status !== "running" && actions.label(),
   });
-  const isUnjudged = run.summary.pass_rate === null && run.summary.errors === 0;
-  const judge = () => actions.judge(isUnjudged);
+  const isOnlyLabelled = run.criteria !== undefined && run.trust === undefined;
+  const isUnjudged = run.summary.errors === 0 && (run.summary.pass_rate === null || isOnlyLabelled);
+  const judge = () => actions.judge(isUnjudged, isUnjudged ? run.criteria : undefined);
   const atRest = run.status === "running" ? {} : { onLabel: actions.label, onJudge: judge };
   const took = run.status === "finished" && run.ended_at && elapsed(run.started_at, run.ended_at);
   const facts = [moment(run.started_at), took && `took ${took}`, `run ${run.id}`].filter(Boolean).join(" · ");

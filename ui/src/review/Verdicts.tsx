@@ -35,6 +35,10 @@ export function Verdicts({ conversation, focused, onFocus, onExplained }: Verdic
   // A check's labels stand beneath the last of its deciding verdicts.
   const labelable = judgments.filter((judgment) => judgment.judge !== null && decides(judgment, judgments));
   const withLabels = labelable.filter((judgment, index) => !labelable.slice(index + 1).some((later) => sharesCheck(later, judgment)));
+  const ungraded = labels.filter((label) => !withLabels.some((judgment) => sharesCheck(judgment, label)));
+  // One label for each criterion that only reviewers have answered.
+  const reviewed = ungraded.filter(({ provenance }) => provenance && provenance.chosen !== "supplied");
+  const labelledAlone = reviewed.filter((label) => label === reviewed.find((first) => sharesCheck(first, label)));
   const keyed = focused < 0 ? labelable[0] : labelable.find((judgment) => judgment === judgments[focused]);
   const [explaining, setExplaining] = useState<number>();
   const explain = useAction((judgment: number) => {
@@ -55,9 +59,9 @@ export function Verdicts({ conversation, focused, onFocus, onExplained }: Verdic
   return (
     <section className="pane" aria-label="Verdicts">
       <div className="pane-header"><h2>Verdicts</h2></div>
-      {judgments.length === 0 ? (
+      {judgments.length + labels.length === 0 ? (
         <Placeholder icon={Scale} title={error ? "Not judged" : "Nothing was checked"}>
-          {error ? "The conversation broke off, so it counts as neither a pass nor a failure." : conversation.ending === "recorded" ? "Judge this run by a criterion to get a verdict." : "Give this case a criterion or a check to get a verdict."}
+          {error ? "The conversation broke off, so it counts as neither a pass nor a failure." : conversation.ending === "recorded" ? "Label or judge this run by a criterion to get a verdict." : "Give this case a criterion or a check to get a verdict."}
         </Placeholder>
       ) : (
         <div className="scroll" tabIndex={0} data-arrows-scroll>
@@ -78,7 +82,13 @@ export function Verdicts({ conversation, focused, onFocus, onExplained }: Verdic
                 )}
               </li>
             ))}
-            {labels.filter((label) => !withLabels.some((judgment) => sharesCheck(judgment, label))).map((label, index) => (
+            {labelledAlone.map((label, index) => (
+              <li key={`criterion ${index}`} className="verdict">
+                <div className="verdict-title"><LongText text={checkTitle(label)} /></div>
+                <VerdictLabels conversation={conversation} verdict={label} hasKeys={false} />
+              </li>
+            ))}
+            {ungraded.filter((label) => !labelledAlone.some((other) => sharesCheck(other, label))).map((label, index) => (
               <li key={`label ${index}`} className="verdict earlier">
                 <div className="verdict-title"><LongText text={checkTitle(label) || "The whole conversation"} /></div>
                 <Label label={label} />
@@ -102,7 +112,7 @@ export function Verdict({ judgment: { outcome, check, kind, judge, reason, proba
   const facts = [!title.startsWith(kindLabel(kind)) && kindLabel(kind), judge, round > 0 && `judged again, round ${round}`];
   return (
     <>
-      <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={title} /></div>{cached && <CachedTag />}</div>
+      <div className="verdict-title"><OutcomeMark outcome={outcome} /><div className="grow"><LongText text={title} /></div></div>
       {isEarlier && <div><span className="tag">Earlier round, no longer counts</span></div>}
       {teamwork && !isEarlier && <div><span className="tag">{TEAMWORK[teamwork]}</span></div>}
       {detail && <VerdictDetail detail={detail} score={score} onReply={onReply} />}
@@ -111,6 +121,7 @@ export function Verdict({ judgment: { outcome, check, kind, judge, reason, proba
       {raw !== null && <RawReply raw={raw} />}
       <p className="faint">
         {facts.filter(Boolean).join(" · ") || "Needs no judge"}
+        {cached && <> <CachedTag /></>}
         {probability !== null && <><br />Judge’s probability of a pass: {percent(probability)}</>}
       </p>
     </>

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::matching::{Directory, fingerprint};
-use super::{keep_blindness, reviewer_name};
+use super::{Labelable, keep_blindness, reviewer_name};
 use crate::recorded::listed;
 use crate::{App, Error, ErrorCode, Event, Result, files};
 
@@ -53,6 +53,7 @@ impl App {
     }
 
     /// Stores the labels of all these files, or none. `reviewer` is for rows that name nobody.
+    /// A run that has nothing to be labelled by yet takes the files' criteria.
     pub fn import_labels(
         &self,
         run: &str,
@@ -64,15 +65,21 @@ impl App {
         let directory = Directory::of(&run, &results);
         let (mut arrivals, mut unlabelled) = (Arrivals::default(), 0);
         arrivals.know_names(results.conversations.iter().flat_map(|it| &it.labels));
+        let mut criteria = self.store().criteria(&run)?;
+        let is_graded = |it: &Conversation| it.judgments.iter().any(|it| it.judge.is_some());
+        let takes_criteria = criteria.is_empty() && !results.conversations.iter().any(is_graded);
         for path in paths {
             let refuse = |problems: &[Problem]| {
                 Error::input(format!("no label was imported\n{}", listed(path, problems)))
             };
             let bytes = files::read_up_to(path, MAX_FILE_BYTES)?;
             let file = labels::read(&bytes).map_err(|problems| refuse(&problems))?;
-            let mut problems = Vec::new();
+            if takes_criteria {
+                add_criteria_of(&file.rows, &mut criteria);
+            }
+            let (labelable, mut problems) = (Labelable::by(&criteria), Vec::new());
             for row in &file.rows {
-                if let Err(message) = arrivals.admit(row, &directory, reviewer) {
+                if let Err(message) = arrivals.admit(row, &directory, &labelable, reviewer) {
                     problems.push(Problem { line: Some(row.line), message });
                 }
             }
@@ -98,6 +105,9 @@ impl App {
                     added.push((trial.id.clone(), new));
                 }
             }
+        }
+        if takes_criteria {
+            self.store().set_criteria(&run, &criteria)?;
         }
         self.store().add_judgments_to_each(&added)?;
         self.emit(Event::RunsChanged);
@@ -126,6 +136,18 @@ impl LabelFormat {
         // Excel reads a file as UTF-8 only if it has a byte order mark.
         let mark = if self == Self::Csv { "\u{feff}" } else { "" };
         files::write(path, format!("{mark}{}", self.text(rows)?).as_bytes())
+    }
+}
+
+/// Only rows that give their kind, as exported ones do, or each slip in a retyped criterion would
+/// become another.
+fn add_criteria_of(rows: &[LabelRow], criteria: &mut Vec<String>) {
+    for row in rows.iter().filter(|row| row.chosen != Some(Chosen::Supplied)) {
+        if let Some(text) = row.check.as_ref().filter(|text| !criteria.contains(text))
+            && row.kind == Some(Judgment::ungraded(text).kind)
+        {
+            criteria.push(text.clone());
+        }
     }
 }
 
@@ -208,9 +230,10 @@ impl Arrivals {
         &mut self,
         row: &LabelRow,
         directory: &Directory,
+        labelable: &Labelable,
         unnamed: Option<&str>,
     ) -> Result<(), String> {
-        let (index, subject) = directory.find(row)?;
+        let (index, subject) = directory.find(row, labelable)?;
         // Nothing shows that a label of unknown origin was given blind.
         let chosen = row.chosen.unwrap_or(Chosen::Picked);
         let reviewer = match (row.reviewer.as_deref(), unnamed) {

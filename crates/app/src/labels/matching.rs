@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use rehearsal_core::{Conversation, Ending, Judgment, RunId, Trial, on_one_line, preview};
+use rehearsal_core::{Chosen, Conversation, Ending, Judgment, RunId, Trial, on_one_line, preview};
 use rehearsal_formats::labels::LabelRow;
 use rehearsal_store::Results;
 use serde_json::json;
 
-use super::graded_checks;
+use super::Labelable;
 use crate::files;
 
 /// The positions of a run's conversations, by all that a file may call them.
@@ -39,20 +39,27 @@ impl<'a> Directory<'a> {
     }
 
     /// The conversation's position, and a judgment that names the check.
-    pub fn find(&self, row: &LabelRow) -> Result<(usize, &'a Judgment), String> {
+    pub fn find<'b>(
+        &'b self,
+        row: &LabelRow,
+        labelable: &'b Labelable,
+    ) -> Result<(usize, &'b Judgment), String> {
         let candidates = self.conversations_for(row)?;
         let own = |&index: &usize| {
-            subjects(&self.conversations[index], row).into_iter().map(move |it| (index, it))
+            let subjects = subjects(&self.conversations[index], labelable, row);
+            subjects.into_iter().map(move |it| (index, it))
         };
         let found: Vec<_> = candidates.iter().flat_map(own).collect();
         match (found.as_slice(), &row.check) {
             ([only], _) => Ok(*only),
             ([], Some(check)) => Err(format!(
-                "no judge graded \"{}\" in this conversation; correct it, or judge the run by it \
-                 first",
+                "no judge graded \"{}\" in this conversation; correct it, or first name it as a \
+                 criterion to label, or judge the run by it",
                 preview(check)
             )),
-            ([], None) => Err("no judge graded this conversation, so it cannot be labelled".into()),
+            ([], None) => {
+                Err("no judge graded this conversation; name a criterion to label".into())
+            }
             ([(first, _), .., (last, _)], _) if first != last => Err(
                 "several conversations fit; give the \"conversation\" id, or the \"persona\" and \
                  the \"trial\""
@@ -107,12 +114,19 @@ pub(super) fn fingerprint(Conversation { trial, transcript, .. }: &Conversation)
 
 /// The checks of a conversation that a row may mean. A supplied label can be about several checks
 /// at once, and is found only by name.
-fn subjects<'a>(conversation: &'a Conversation, row: &LabelRow) -> Vec<&'a Judgment> {
-    let mut all: Vec<_> = graded_checks(&conversation.judgments).map(|it| it[0]).collect();
-    if row.chosen == Some(rehearsal_core::Chosen::Supplied) {
-        for label in &conversation.labels {
-            all.extend(all.iter().all(|it| !it.shares_check(label)).then_some(label));
-        }
+fn subjects<'a>(
+    conversation: &'a Conversation,
+    labelable: &'a Labelable,
+    row: &LabelRow,
+) -> Vec<&'a Judgment> {
+    let mut all = Vec::from_iter(labelable.in_conversation(conversation).iter().map(|it| it[0]));
+    // A criterion that is no longer named keeps its labels, and they are still exported.
+    let may_mean = |label: &&Judgment| {
+        row.chosen == Some(Chosen::Supplied)
+            || row.check.is_some() && label.chosen() != Chosen::Supplied
+    };
+    for label in conversation.labels.iter().filter(may_mean) {
+        all.extend(all.iter().all(|it| !it.shares_check(label)).then_some(label));
     }
     all.retain(|it| row.kind.as_ref().is_none_or(|kind| *kind == it.kind));
     match &row.check {

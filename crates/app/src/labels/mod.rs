@@ -1,5 +1,6 @@
 //! People's labels: giving and withdrawing them, what to label next, and files of them.
 
+mod criteria;
 mod exchange;
 mod matching;
 mod question;
@@ -11,6 +12,7 @@ use rehearsal_core::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use self::criteria::Labelable;
 use crate::{App, Error, ErrorCode, Event, Result};
 
 pub use exchange::{ImportedLabels, LabelFormat};
@@ -59,7 +61,7 @@ impl App {
     pub fn add_label(&self, new: &NewLabel) -> Result<()> {
         let NewLabel { item, reviewer, queue, pass, note } = new;
         let conversation = self.store().conversation(&item.conversation)?;
-        item.verdicts_in(&conversation)?;
+        item.place_among(&self.labelable_in(&conversation)?.in_conversation(&conversation))?;
         let provenance = Provenance {
             reviewer: reviewer_name(reviewer).map_err(Error::input)?,
             chosen: queue.chosen(),
@@ -83,6 +85,11 @@ impl App {
         self.emit(Event::RunsChanged);
         Ok(())
     }
+
+    fn labelable_in(&self, conversation: &Conversation) -> Result<Labelable> {
+        let run = self.store().run_of(&conversation.trial.id)?;
+        Ok(Labelable::by(&self.store().criteria(&run.id)?))
+    }
 }
 
 impl LabelItem {
@@ -95,22 +102,19 @@ impl LabelItem {
         (&self.check, &self.kind) == (&judgment.check, &judgment.kind)
     }
 
-    /// Every judge's verdict on it, from any round. There is at least one.
-    fn verdicts_in<'a>(&self, conversation: &'a Conversation) -> Result<Vec<&'a Judgment>> {
-        let is_about = |it: &&Judgment| it.judge.is_some() && self.is_subject_of(it);
-        let verdicts: Vec<_> = conversation.judgments.iter().filter(is_about).collect();
-        if verdicts.is_empty() {
-            return Err(Error::input(format!(
-                "no judge graded \"{}\" in conversation {}, so it cannot be labelled",
+    /// Its position among the checks of its conversation that can be labelled.
+    fn place_among(&self, checks: &[Vec<&Judgment>]) -> Result<usize> {
+        checks.iter().position(|it| self.is_subject_of(it[0])).ok_or_else(|| {
+            Error::input(format!(
+                "no judge graded \"{}\" in conversation {}; to label it, name it as a criterion",
                 preview(&self.check),
                 self.conversation
-            )));
-        }
-        Ok(verdicts)
+            ))
+        })
     }
 }
 
-/// The deciding verdicts of each check that a person can label, which is any that a model graded.
+/// The deciding verdicts of each check that a model graded.
 fn graded_checks(judgments: &[Judgment]) -> impl Iterator<Item = Vec<&Judgment>> {
     let checks = Judgment::deciding_by_check(judgments).into_iter();
     checks.filter(|verdicts| verdicts[0].judge.is_some())

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::{LabelItem, Queue, graded_checks};
+use super::{LabelItem, Queue};
 use crate::rounds::Briefs;
 use crate::{App, Result};
 
@@ -28,16 +28,18 @@ pub struct Question {
 impl App {
     pub fn question(&self, item: &LabelItem, queue: &Queue) -> Result<Question> {
         let conversation = self.store().conversation(&item.conversation)?;
-        let verdicts = item.verdicts_in(&conversation)?;
-        let checks: Vec<_> = graded_checks(&conversation.judgments).collect();
-        let earlier = checks.iter().take_while(|it| !item.is_subject_of(it[0])).count();
+        let labelable = self.labelable_in(&conversation)?;
+        let checks = labelable.in_conversation(&conversation);
+        let earlier = item.place_among(&checks)?;
+        let is_about = |it: &&Judgment| it.judge.is_some() && item.is_subject_of(it);
+        let verdicts = conversation.judgments.iter().filter(is_about);
         let is_blind = queue.chosen().is_blind();
         Ok(Question {
             item: item.clone(),
             asks: asks(&item.kind).to_owned(),
-            standards: self.standards(&conversation, verdicts[0])?,
+            standards: self.standards(&conversation, checks[earlier][0])?,
             place: (earlier as u32 + 1, checks.len() as u32),
-            verdicts: verdicts.into_iter().filter(|_| !is_blind).cloned().collect(),
+            verdicts: verdicts.filter(|_| !is_blind).cloned().collect(),
             messages: conversation.transcript.messages,
             tool_state: conversation.transcript.tool_state,
         })

@@ -8,7 +8,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
-use super::{LabelItem, graded_checks, reviewer_name};
+use super::{LabelItem, Labelable, reviewer_name};
 use crate::{App, Error, ErrorCode, Result};
 
 /// A way to choose what a reviewer sees.
@@ -60,7 +60,8 @@ impl App {
         }
         let seed = seed(&run);
         results.sort_by_cached_key(|result| draw(&seed, &result.trial));
-        let all: Vec<_> = results.iter().flat_map(Candidate::all_of).collect();
+        let labelable = self.labelable(&run.id)?;
+        let all: Vec<_> = results.iter().flat_map(|it| Candidate::all_of(it, &labelable)).collect();
 
         let (done, mut left): (Vec<_>, Vec<_>) =
             all.iter().filter(|it| it.is_in(queue)).partition(|it| it.is_done(queue, reviewer));
@@ -105,8 +106,8 @@ struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    fn all_of(result: &'a TrialResult) -> impl Iterator<Item = Self> {
-        graded_checks(&result.judgments).map(move |verdicts| Self { result, verdicts })
+    fn all_of(result: &'a TrialResult, labelable: &'a Labelable) -> impl Iterator<Item = Self> {
+        labelable.in_trial(result).into_iter().map(move |verdicts| Self { result, verdicts })
     }
 
     fn is_in(&self, queue: &Queue) -> bool {

@@ -23,7 +23,7 @@ pub(crate) use reported::statement;
 pub(crate) const TARGET: &str = "recorded";
 
 /// The `kind` of another tool's verdict, whose `judge` is that tool.
-const IMPORTED: &str = "imported";
+pub(crate) const IMPORTED: &str = "imported";
 
 /// The broken lines that are named. One mistake often breaks them all.
 const MOST_PROBLEMS: usize = 20;

@@ -26,7 +26,7 @@ pub(super) struct Item {
     pub messages: Vec<Message>,
     /// A judge's probability of a pass, if one has graded it.
     pub probability: Option<f64>,
-    /// Only then can a stored conversation be labelled.
+    /// A stored conversation can be labelled only then, or by a criterion that was named.
     pub is_graded: bool,
 }
 
@@ -50,8 +50,10 @@ impl App {
     pub(super) fn material(&self, request: &TeachingRequest) -> Result<Material> {
         let Subject { run, plans, conversations, rounds } = self.subject_to_teach(request)?;
         let is_stored = rounds.is_some();
+        let named = self.criteria_as_checks(&run.id)?;
+        let is_named = |item: &Item| named.iter().any(|it| it.label() == item.at.check);
         let later: Vec<_> = match rounds {
-            Some(rounds) => rounds.into_iter().flat_map(|round| round.checks).collect(),
+            Some(all) => all.into_iter().flat_map(|it| it.checks).chain(named.clone()).collect(),
             None => request.checks(),
         };
         let wanted: HashSet<_> = request.criteria.iter().map(|it| TaughtJudge::key(it)).collect();
@@ -100,7 +102,9 @@ impl App {
             match answer(&people, &teachers) {
                 Some(answer) => material.labelled.push((item, answer)),
                 None if !people.is_empty() => tied += 1,
-                None if item.is_graded || !is_stored => material.unlabelled.push(item),
+                None if item.is_graded || is_named(&item) || !is_stored => {
+                    material.unlabelled.push(item);
+                }
                 None => {}
             }
         }

@@ -35,7 +35,7 @@ impl Failure {
         let verdicts = conversation.failures();
         let mut faults: Vec<Fault> = Vec::new();
         // A label that decided nothing names no fault.
-        let decides = |it: &&&Judgment| !it.is_label();
+        let decides = |it: &&&Judgment| !it.is_label() || conversation.judgments.is_empty();
         for verdict in verdicts.iter().filter(decides) {
             if faults.iter().any(|it| it.check == verdict.check && it.kind == verdict.kind) {
                 continue;

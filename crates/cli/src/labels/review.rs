@@ -17,6 +17,10 @@ const KEYS: &str = "p pass, f fail, s skip, n note, u undo, q quit";
 pub struct Options {
     /// A run's id, or `latest`
     run: String,
+    /// A statement to label each conversation by, with no judge. Repeat it for several. They are
+    /// remembered, in place of any named before
+    #[arg(long = "criterion", value_name = "TEXT")]
+    criteria: Vec<String>,
     /// What to label
     #[arg(long, value_enum, ignore_case = true, default_value_t = QueueName::Random)]
     queue: QueueName,
@@ -53,6 +57,9 @@ pub fn review(app: &App, output: Output, options: Options) -> Result<Exit> {
     };
     let keyboard = Some(Term::stderr()).filter(|it| it.is_term() && io::stdin().is_terminal());
     let reviewer = reviewer(app, options.reviewer, keyboard.as_ref())?;
+    if !options.criteria.is_empty() {
+        app.name_criteria(&run.0, &options.criteria)?;
+    }
     let page = app.queue(&run.0, &queue, &reviewer, 0, u64::MAX)?;
     let (items, before) = (page.items, page.labelled);
     match items.len() as u64 {
@@ -74,8 +81,9 @@ pub fn review(app: &App, output: Output, options: Options) -> Result<Exit> {
     Ok(output.print(&result, || {
         format!(
             "Labelled {labelled} and skipped {skipped}; {left} left in this queue.\n\
-             The pass rate is {}. Read the report with: rehearsal show {run}",
-            report::rate(&summary)
+             The pass rate is {}. {}Read the report with: rehearsal show {run}",
+            report::rate(&summary),
+            summary.interval_note.iter().map(|note| format!("{note}\n")).collect::<String>()
         )
     }))
 }
@@ -96,7 +104,7 @@ fn reviewer(app: &App, given: Option<String>, keyboard: Option<&Term>) -> Result
 fn why_empty(queue: &Queue) -> &'static str {
     match queue {
         Queue::Random | Queue::Picked(_) => {
-            "No judge graded anything here, so there is nothing to label."
+            "No judge graded anything here. Say what to label by with --criterion TEXT."
         }
         Queue::Uncertain => "No verdict has a probability; only local judges give one.",
         Queue::Disputed => "No judges disagree. `rehearsal judge RUN --judge MODEL` asks another.",

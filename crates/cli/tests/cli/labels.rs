@@ -15,7 +15,7 @@ cases:
   - { name: c, input: plums }";
 
 /// `judge` fails pears and cannot answer for figs, while `easy` passes everything.
-fn judges(call: &Call) -> Answer {
+pub fn judges(call: &Call) -> Answer {
     match call.model() {
         "judge" if call.text().contains("pears") => fail(),
         "judge" if call.text().contains("figs") => Answer::status(400, "no"),
@@ -29,20 +29,24 @@ fn orchard() -> Sandbox {
     sandbox
 }
 
-/// A machine on which a file of `count` conversations, of which every third fails, was judged.
-fn machine_with_recordings(count: usize) -> Sandbox {
+/// A file of `count` conversations, of which `judge` fails every third.
+pub fn recordings(count: usize) -> String {
     let line = |number: usize| {
         let said = format!("{} number {number}.", ["pears", "apples", "plums"][number % 3]);
         let messages = json!([{ "role": "user", "content": said }, { "role": "assistant", "content": "Yes." }]);
         format!("{}\n", json!({ "id": format!("c{number}"), "messages": messages }))
     };
+    (0..count).map(line).collect()
+}
+
+fn machine_with_recordings(count: usize) -> Sandbox {
     let sandbox = Sandbox::new(judges);
-    sandbox.write("chats.jsonl", (0..count).map(line).collect::<String>());
+    sandbox.write("chats.jsonl", recordings(count));
     sandbox.rehearsal(&["judge", "chats.jsonl", "--judge", "openai:judge", "--criterion", "Kind."]);
     sandbox
 }
 
-fn review(sandbox: &Sandbox, options: &[&str], answers: &str) -> Ran {
+pub fn review(sandbox: &Sandbox, options: &[&str], answers: &str) -> Ran {
     let arguments = [&["review", "latest", "--json"], options].concat();
     let mut child = sandbox.command(&arguments).stdin(Stdio::piped()).spawn().unwrap();
     // It may end without reading.
@@ -58,7 +62,7 @@ fn pick(sandbox: &Sandbox, index: usize, reviewer: &str, answers: &str) {
     assert_eq!(ran.code, 0, "{}", ran.stderr);
 }
 
-fn shown(sandbox: &Sandbox) -> Ran {
+pub fn shown(sandbox: &Sandbox) -> Ran {
     sandbox.rehearsal(&["show", "latest", "--json"])
 }
 
@@ -69,18 +73,18 @@ fn labels(sandbox: &Sandbox, fields: &[&str]) -> Value {
     rows.as_array().unwrap().iter().map(some).collect()
 }
 
-fn export(sandbox: &Sandbox, name: &str) -> Vec<u8> {
+pub fn export(sandbox: &Sandbox, name: &str) -> Vec<u8> {
     assert_eq!(sandbox.rehearsal(&["labels", "export", "latest", "--output", name]).code, 0);
     std::fs::read(sandbox.path(name)).unwrap()
 }
 
-fn import(sandbox: &Sandbox, contents: impl AsRef<[u8]>, options: &[&str]) -> Ran {
+pub fn import(sandbox: &Sandbox, contents: impl AsRef<[u8]>, options: &[&str]) -> Ran {
     sandbox.write("theirs", contents);
     sandbox.rehearsal(&[&["labels", "import", "latest", "theirs", "--json"], options].concat())
 }
 
 /// The numbers of the recordings that a sitting showed, in turn.
-fn asked(ran: &Ran) -> Vec<usize> {
+pub fn asked(ran: &Ran) -> Vec<usize> {
     let number = |rest: &str| rest.split('.').next().unwrap().parse().unwrap();
     ran.stderr.split(" number ").skip(1).map(number).collect()
 }

@@ -33,6 +33,7 @@ mod library;
 mod local;
 mod manual;
 mod mishaps;
+mod own_criteria;
 mod panels;
 mod privacy;
 mod recovery;

@@ -270,3 +270,22 @@ fn a_judge_in_the_first_format_gives_the_verdicts_that_it_always_did() {
         assert!((found - expected).abs() < 0.005, "{found} for {expected}");
     }
 }
+
+#[test]
+fn labels_on_a_log_that_no_judge_has_graded_teach_one() {
+    let sandbox = Sandbox::new(obliging);
+    let bare = |number| json!({ "id": THINGS[number], "messages": row(number)["messages"] });
+    write(&sandbox, "log.jsonl", (0..14).map(bare));
+    sandbox.rehearsal(&["import", "log.jsonl"]);
+    crate::labels::review(&sandbox, &["--reviewer", "One", "--criterion", HELPS], "");
+    let label = |number: usize| json!({ "case": THINGS[number], "label": row(number)["label"] });
+    write(&sandbox, "mine.jsonl", (0..12).map(label));
+    sandbox.rehearsal(&["labels", "import", "latest", "mine.jsonl", "--reviewer", "One"]);
+
+    let teaching = teach(&sandbox, "latest", &[]).json();
+    assert_eq!(teaching["passes"], 6);
+    assert_eq!(teaching["suggestions"].as_array().unwrap().len(), 2);
+    let judged = sandbox.rehearsal(&["judge", "latest", "--judge", "taught:a", "--json"]);
+    let is_graded = |it: &Value| it["judgments"][0]["check"] == HELPS;
+    assert_eq!(judged.conversations().into_iter().filter(is_graded).count(), 14);
+}

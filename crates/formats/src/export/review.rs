@@ -22,8 +22,12 @@ pub(super) fn verdicts(conversation: &Conversation) -> impl Iterator<Item = Verd
     })
 }
 
-/// The verdicts that did not pass, failures first.
+/// The verdicts that did not pass, failures first, or the labels that alone failed it.
 pub(super) fn problems(conversation: &Conversation) -> Vec<Verdict<'_>> {
+    if conversation.judgments.is_empty() && conversation.outcome == Some(Outcome::Fail) {
+        let failure = |judgment| Verdict { judgment, outcome: Outcome::Fail, labels: &[] };
+        return conversation.failures().into_iter().map(failure).collect();
+    }
     let unpassed = verdicts(conversation).filter(|it| it.outcome != Outcome::Pass);
     let mut problems: Vec<_> = unpassed.collect();
     problems.sort_by_key(|it| it.outcome != Outcome::Fail);

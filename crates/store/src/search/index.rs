@@ -83,8 +83,8 @@ fn insert_facets(
     }
     for label in Judgment::last_words(&labels) {
         add(LABEL, label.outcome.as_str(), None)?;
-        // A criterion that has only been labelled has no verdict.
-        add(CRITERION, &label.check, None)?;
+        // One that a judge graded is there already, and stays as it is.
+        add(CRITERION, &label.check, label.ruling(&labels))?;
     }
     Ok(())
 }

@@ -131,7 +131,7 @@ fn read(
         (Some(archive), _) => archive.open().map_err(damaged)?,
         (None, outline) => outline.unwrap_or_default().contents(&mut run)?,
     };
-    let Contents { plans: as_json, rounds, unplayed, awaited } = contents;
+    let Contents { plans: as_json, rounds, criteria, unplayed, awaited } = contents;
     let plans = as_json.iter().map(|plan| serde_json::from_str(plan.get()));
     let plans: Vec<Plan> = plans.collect::<Result<_, _>>().map_err(damaged)?;
     let judge_tests: Vec<JudgeTestResult> = match judge_tests {
@@ -157,6 +157,7 @@ fn read(
         plans: as_json,
         part,
         rounds,
+        criteria,
         awaited,
         judge_tests,
         ledger,
