@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { COMMAND_LINE, find } from "./desktop.js";
+import { COMMAND_LINE, find, until } from "./desktop.js";
 import { goTo, scratchProfile } from "./steps.js";
 
 const conversation = (words) => JSON.stringify({ messages: [{ role: "user", content: words }, { role: "assistant", content: `You said ${words}` }] });
@@ -44,4 +44,8 @@ test("a database that does not open can be started afresh", async (t) => {
   await goTo(desktop, "Settings");
   await desktop.see("0 runs", find.region("Your data"));
   assert.equal(readFileSync(join(home, "rehearsal.damaged-1.db"), "utf8"), "not a database");
+
+  await desktop.press("Delete damaged files");
+  await desktop.press("Delete", find.dialog);
+  await until("the damaged file to go", () => !existsSync(join(home, "rehearsal.damaged-1.db")));
 });

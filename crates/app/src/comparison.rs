@@ -24,9 +24,15 @@ impl App {
     /// `name` is a run's id, or `latest`. Each comparison lists at most `most_disagreements`.
     pub fn compare_judges(&self, name: &str, most_disagreements: usize) -> Result<JudgeComparison> {
         let run = self.store().find_run(name)?.id;
-        let results = self.store().trial_results(&run)?;
-        let terms = self.terms(&run, &results)?;
-        Ok(rehearsal_report::compare_judges(&results, &terms, most_disagreements))
+        let mark = || {
+            let (prices, ledger) = (self.settings()?.prices, self.ledger(&run)?);
+            self.mark(&run, serde_json::json!([most_disagreements, prices, ledger]))
+        };
+        self.shared.judge_comparison.get(mark, || {
+            let results = self.store().trial_results(&run)?;
+            let terms = self.terms(&run, &results)?;
+            Ok(rehearsal_report::compare_judges(&results, &terms, most_disagreements))
+        })
     }
 
     /// The blind labels of all runs.

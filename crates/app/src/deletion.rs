@@ -56,6 +56,11 @@ impl App {
         self.changing_runs(|store| Ok(store.delete_everything()?))
     }
 
+    /// Removes the damaged databases that recoveries have set aside, and returns what they were.
+    pub fn delete_damaged_copies(&self) -> Result<Vec<PathBuf>> {
+        Ok(Housekeeping::begin(&self.config().home)?.remove_damaged_copies()?)
+    }
+
     /// Has the runs read again, even after a failure, which may come late.
     pub(crate) fn changing_runs<T>(&self, change: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
         let changed = change(self.store());

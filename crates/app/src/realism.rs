@@ -31,7 +31,7 @@ impl App {
     pub fn spoiled(&self, run: &RunId) -> Result<u64> {
         let store = self.store();
         let count = || store.read_run(run, |reading| reading.spoiled())?;
-        Ok(store.figure(&store.find_run(&run.0)?, "spoiled", count)?)
+        Ok(store.figure(&store.find_run(&run.0)?, "spoiled", crate::figures::FORMULAS, count)?)
     }
 
     pub(crate) fn realism_of(&self, run: &Run, logs: Option<Logs>) -> Result<Option<Realism>> {

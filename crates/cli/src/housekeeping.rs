@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use rehearsal_app::{App, Backup, Config, Error, Result};
+use rehearsal_app::{App, Backup, Config, Error, Result, Storage};
 use rehearsal_core::ConversationId;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::output::{Exit, Output, counted, inert, note};
 
@@ -26,7 +26,7 @@ pub struct RestoreOptions {
 }
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("what").required(true).args(["run", "conversation", "everything"])))]
+#[command(group(ArgGroup::new("what").required(true).args(["run", "conversation", "everything", "damaged"])))]
 pub struct DeleteOptions {
     /// A run's id, or `latest`
     run: Option<String>,
@@ -36,7 +36,10 @@ pub struct DeleteOptions {
     /// Every run, hunt, label and cached answer. Suites, settings, taught judges and models stay
     #[arg(long)]
     everything: bool,
-    /// Confirms --everything
+    /// The damaged databases that `recover` and `restore` have set aside, and nothing else
+    #[arg(long)]
+    damaged: bool,
+    /// Confirms --everything or --damaged
     #[arg(long)]
     yes: bool,
 }
@@ -68,7 +71,10 @@ pub fn restore(config: &Config, output: Output, options: &RestoreOptions) -> Res
 
 pub fn delete(app: &App, output: Output, options: &DeleteOptions) -> Result<Exit> {
     let before = app.storage()?;
-    let (mut deleted, text) = if let Some(run) = &options.run {
+    if options.damaged {
+        return delete_damaged(app, output, &before, options.yes);
+    }
+    let (deleted, text) = if let Some(run) = &options.run {
         let run = app.delete_run(run)?;
         (json!({ "deleted": run.id }), format!("Deleted run {} of {}.", run.id, run.name))
     } else if let Some(id) = &options.conversation {
@@ -85,14 +91,40 @@ pub fn delete(app: &App, output: Output, options: &DeleteOptions) -> Result<Exit
             "this would delete {runs} and the cache for good; add --yes to go ahead"
         )));
     };
-    for copy in &before.damaged_copies {
-        let copy = shown(copy);
-        note(&format!("warning: {copy} may hold the same text; remove it yourself if it must go"));
+    Ok(report_deletion(output, &before, deleted, text))
+}
+
+/// Adds what went with a deletion, and where its text may still be.
+pub fn report_deletion(output: Output, before: &Storage, mut deleted: Value, text: String) -> Exit {
+    for copy in before.damaged_copies.iter().map(|path| shown(path)) {
+        let cure = "`rehearsal delete --damaged` removes it";
+        note(&format!("warning: {copy} may hold the same text; {cure}"));
     }
-    let copies: Vec<_> = before.automatic_backups.iter().map(|it| it.to_string_lossy()).collect();
+    deleted["damaged_copies"] = json!(names(&before.damaged_copies));
+    let copies = names(&before.automatic_backups);
     deleted["removed_backups"] = json!(copies);
     let removed = copies.iter().map(|path| format!("\nRemoved the automatic backup {path}."));
-    Ok(output.print(&deleted, || inert(&(text + &removed.collect::<String>()))))
+    output.print(&deleted, || inert(&(text + &removed.collect::<String>())))
+}
+
+fn delete_damaged(app: &App, output: Output, before: &Storage, is_sure: bool) -> Result<Exit> {
+    if !is_sure && !before.damaged_copies.is_empty() {
+        return Err(Error::input(format!(
+            "this would delete {} for good, with any runs that were not recovered; add --yes to \
+             go ahead",
+            names(&before.damaged_copies).join(", ")
+        )));
+    }
+    let removed = if is_sure { names(&app.delete_damaged_copies()?) } else { Vec::new() };
+    let text = || match removed.is_empty() {
+        true => "No damaged database has been set aside.".to_owned(),
+        false => inert(&format!("Deleted {}.", removed.join(", "))),
+    };
+    Ok(output.print(&json!({ "deleted": "damaged", "files": removed }), text))
+}
+
+fn names(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
 }
 
 fn contents(Backup { runs, suite_files, taught_judges, .. }: &Backup) -> String {

@@ -113,10 +113,11 @@ pub async fn dispatch(app: &App, output: Output, command: Command) -> Result<Exi
             Ok(output.print(&crate::cases::added_json(&added), || crate::cases::added_text(&added)))
         }
         Some(Stored::Delete { hunt }) => {
+            let before = app.storage()?;
             let HuntRow { id, name, .. } = app.delete_hunt(&hunt)?;
-            Ok(output.print(&json!({ "deleted": id }), || {
-                inert(&format!("Deleted hunt {id} of {name}."))
-            }))
+            let (deleted, text) =
+                (json!({ "deleted": id }), format!("Deleted hunt {id} of {name}."));
+            Ok(crate::housekeeping::report_deletion(output, &before, deleted, text))
         }
     }
 }

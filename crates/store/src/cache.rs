@@ -1,7 +1,7 @@
 //! Models' answers, kept for later runs to replay.
 
 use rehearsal_core::RunId;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -20,15 +20,13 @@ impl Store {
     /// Marks the entries that are there now. It is 0 for an empty cache.
     pub fn cache_mark(&self) -> Result<i64> {
         let query = "SELECT ifnull(max(number), 0) FROM cache";
-        Ok(self.connection().query_row(query, [], |row| row.get(0))?)
+        self.read(|db| Ok(db.query_row(query, [], |row| row.get(0))?))
     }
 
     /// The answer under `key`, if it was there by `mark`.
     pub fn cached(&self, key: &CacheKey, mark: i64) -> Result<Option<String>> {
-        let db = self.connection();
-        let mut query =
-            db.prepare_cached("SELECT answer FROM cache WHERE key = ? AND number <= ?")?;
-        Ok(query.query_row(params![key, mark], |row| row.get(0)).optional()?)
+        let query = "SELECT answer FROM cache WHERE key = ? AND number <= ?";
+        self.read_row(query, params![key, mark], |row| row.get(0))
     }
 
     pub fn cache_size(&self) -> Result<CacheSize> {
@@ -36,7 +34,7 @@ impl Store {
                          SELECT octet_length(answer) AS bytes FROM cache
                          UNION ALL SELECT octet_length(answer) FROM states)";
         let (Count(entries), Count(bytes)) =
-            self.connection().query_row(query, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
+            self.read(|db| Ok(db.query_row(query, [], |row| Ok((row.get(0)?, row.get(1)?)))?))?;
         Ok(CacheSize { entries, bytes })
     }
 

@@ -1,33 +1,43 @@
 //! Statistics that are kept for as long as what they were worked out from stays the same.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
-use rehearsal_core::{Run, RunStatus};
-use rusqlite::{OptionalExtension, params};
+use rehearsal_core::{Run, RunId, RunStatus};
+use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::columns::Json;
-use crate::{Result, Store, StoreError, schema};
+use crate::{Result, Store, StoreError, lock, schema};
 
 /// The runs that have labels, as `labelled`.
 const LABELLED: &str = "runs AS labelled WHERE NOT labelled.importing
     AND EXISTS (SELECT 1 FROM facets WHERE run = labelled.number AND kind = 'label')";
 
+/// By a run and a figure's name.
+pub(crate) type Turns = Mutex<HashMap<(RunId, String), Arc<Mutex<()>>>>;
+
 impl Store {
     /// What `work_out` makes of a run. It may read that run, and the labelled runs that share a
-    /// criterion with it. It is not called again, by any process, until one of those changes.
+    /// criterion with it. It is not called again, by any process, until one of those changes or
+    /// `formulas`, which names the code behind it, is another.
     pub fn figure<T: Serialize + DeserializeOwned, E: From<StoreError>>(
         &self,
         run: &Run,
         name: &str,
+        formulas: &str,
         work_out: impl FnOnce() -> std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
         if run.status == RunStatus::Running {
             return work_out();
         }
-        // Another release may have other formulas.
-        let setting = format!("{} {:?} ", env!("CARGO_PKG_VERSION"), run.status);
+        // Those who ask at once wait for the first, and then find it kept.
+        let key = (run.id.clone(), name.to_owned());
+        let turn = lock(&self.working_out).entry(key).or_default().clone();
+        let _turn = lock(&turn);
+        let setting = format!("{formulas} {:?} ", run.status);
         let Some((basis, kept)) = self.kept_figure(run, name, &setting)? else { return work_out() };
         if let Some(figure) = kept.and_then(|json| serde_json::from_str(&json).ok()) {
             return Ok(figure);
@@ -36,6 +46,15 @@ impl Store {
         // A reader must neither wait for a busy database nor fail on a full disk.
         let _ = self.keep_figure(run, name, &setting, &basis, &figure);
         Ok(figure)
+    }
+
+    /// It changes whenever a [figure](Store::figure) of the run might. A live run has none.
+    pub fn figures_mark(&self, run: &Run) -> Result<Option<String>> {
+        if run.status == RunStatus::Running {
+            return Ok(None);
+        }
+        let query = format!("{} SELECT basis FROM present", with_present_basis());
+        self.read_row(&query, [&run.id.0, &format!("{} ", run.id)], |row| row.get(0))
     }
 
     /// It changes whenever [`Store::each_labelled`] would show anything else.
@@ -58,10 +77,7 @@ impl Store {
              LEFT JOIN figures ON run = number AND name = ?3 AND figures.basis = present.basis",
             with_present_basis()
         );
-        self.read(|db| {
-            let mut query = db.prepare_cached(&query)?;
-            Ok(query.query_row([&run.id.0, setting, name], |row| row.try_into()).optional()?)
-        })
+        self.read_row(&query, [&run.id.0, setting, name], |row| row.try_into())
     }
 
     /// Keeps nothing if the basis changed while the figure was being worked out.
@@ -78,11 +94,23 @@ impl Store {
              SELECT number, ?3, basis, ?5 FROM present WHERE basis = ?4",
             with_present_basis()
         );
-        let db = self.connection();
+        let db = self.idle_connection().ok_or(StoreError::InUse)?;
         db.busy_timeout(Duration::ZERO)?;
         let kept = db.execute(&insert, params![run.id.0, setting, name, basis, Json(figure)]);
         db.busy_timeout(schema::PATIENCE)?;
         Ok(kept.map(drop)?)
+    }
+
+    /// A label is stored within this time, but a deletion or an import is not waited for.
+    fn idle_connection(&self) -> Option<MutexGuard<'_, Connection>> {
+        (0..20).find_map(|_| match self.connection.try_lock() {
+            Ok(connection) => Some(connection),
+            Err(TryLockError::Poisoned(sound)) => Some(sound.into_inner()),
+            Err(TryLockError::WouldBlock) => {
+                std::thread::sleep(Duration::from_millis(5));
+                None
+            }
+        })
     }
 }
 

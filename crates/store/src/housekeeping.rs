@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::{LOCKS, Result, StoreError};
+use crate::{LOCKS, Result, StoreError, repair};
 
 /// It is not empty from the moment that something is deleted until its traces are gone.
 const LOCK: &str = "housekeeping.lock";
@@ -29,6 +29,7 @@ impl Housekeeping {
         let turn = Self { folder: folder.to_owned(), lock: lock.map_err(StoreError::file(&path))? };
         // A backup or a restore that was killed leaves it behind.
         turn.remove_scratch()?;
+        repair::resume(folder)?;
         Ok(turn)
     }
 
@@ -58,22 +59,8 @@ impl Housekeeping {
     /// The copies of the database that migrations and restores have left in `folder`. They hold
     /// what it held, so a deletion removes them.
     pub fn automatic_copies(folder: &Path) -> Result<Vec<PathBuf>> {
-        let mut copies = Vec::new();
-        for entry in fs::read_dir(folder).map_err(StoreError::file(folder))? {
-            let path = entry.map_err(StoreError::file(folder))?.path();
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_numbered = |before: &str, afters: &[&str]| {
-                let Some(rest) = name.strip_prefix(before) else { return false };
-                let after = rest.trim_start_matches(|it: char| it.is_ascii_digit());
-                after.len() < rest.len() && afters.contains(&after)
-            };
-            let migrations = [".backup", ".backup-wal", ".backup-shm", ".backup-journal"];
-            if is_numbered("rehearsal.v", &migrations) || is_numbered(BEFORE_RESTORE, &[".zip"]) {
-                copies.push(path);
-            }
-        }
-        copies.sort();
-        Ok(copies)
+        let migrations = [".backup", ".backup-wal", ".backup-shm", ".backup-journal"];
+        numbered_files(folder, &[("rehearsal.v", &migrations), (BEFORE_RESTORE, &[".zip"])])
     }
 
     /// A new name for a damaged file, such as `rehearsal.damaged-1.db`.
@@ -92,18 +79,17 @@ impl Housekeeping {
 
     /// The damaged databases that were set aside in `folder`. Only the user removes them.
     pub fn damaged_copies(folder: &Path) -> Result<Vec<PathBuf>> {
-        let entries = fs::read_dir(folder).map_err(StoreError::file(folder))?;
-        let start = format!("rehearsal{DAMAGED}");
-        let own =
-            entries.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(&start));
-        let mut copies: Vec<_> = own.map(|entry| entry.path()).collect();
-        copies.sort();
-        Ok(copies)
+        numbered_files(folder, &[(&format!("rehearsal{DAMAGED}"), &[".db", ".db-wal", ".db-shm"])])
+    }
+
+    /// Returns what they were.
+    pub fn remove_damaged_copies(&self) -> Result<Vec<PathBuf>> {
+        let copies = Self::damaged_copies(&self.folder)?;
+        remove_each(&copies).map(|()| copies)
     }
 
     pub(crate) fn remove_copies(&self) -> Result<()> {
-        let remove = |path: &PathBuf| fs::remove_file(path).map_err(StoreError::file(path));
-        Self::automatic_copies(&self.folder)?.iter().try_for_each(remove)
+        remove_each(&Self::automatic_copies(&self.folder)?)
     }
 
     pub(crate) fn note_erasing(&self, is_erasing: bool) -> Result<()> {
@@ -124,4 +110,27 @@ impl Drop for Housekeeping {
         // The next turn tries again, and says why if it cannot.
         let _ = self.remove_scratch();
     }
+}
+
+/// The files whose names are one of the starts, a number, and one of that start's endings.
+fn numbered_files(folder: &Path, kinds: &[(&str, &[&str])]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).map_err(StoreError::file(folder))? {
+        let path = entry.map_err(StoreError::file(folder))?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let fits = |(start, endings): &(&str, &[&str])| {
+            let Some(rest) = name.strip_prefix(start) else { return false };
+            let ending = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+            ending.len() < rest.len() && endings.contains(&ending)
+        };
+        if kinds.iter().any(fits) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn remove_each(files: &[PathBuf]) -> Result<()> {
+    files.iter().try_for_each(|path| fs::remove_file(path).map_err(StoreError::file(path)))
 }

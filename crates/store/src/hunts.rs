@@ -4,7 +4,7 @@
 use std::fs;
 
 use rehearsal_core::RunId;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -44,7 +44,7 @@ impl Store {
     pub fn find_hunt(&self, name: &str) -> Result<RunId> {
         let query = "SELECT id FROM hunts WHERE ?1 IN (id, 'latest') ORDER BY number DESC LIMIT 1";
         let wanted = name.trim().to_lowercase();
-        let found = self.connection().query_row(query, [wanted], |row| row.get(0)).optional()?;
+        let found = self.read_row(query, [wanted], |row| row.get(0))?;
         found.map(RunId).ok_or_else(|| StoreError::NoHunt(name.to_owned()))
     }
 
@@ -104,7 +104,7 @@ impl Store {
 
     fn hunt_column<T: DeserializeOwned>(&self, id: &RunId, column: &str) -> Result<T> {
         let query = format!("SELECT {column} FROM hunts WHERE id = ?");
-        let found = self.connection().query_row(&query, [&id.0], |row| row.get(0)).optional()?;
+        let found = self.read_row(&query, [&id.0], |row| row.get(0))?;
         found.map(|Json(it)| it).ok_or_else(|| StoreError::NoHunt(id.0.clone()))
     }
 }

@@ -1,5 +1,5 @@
 use rehearsal_core::{Ledger, RunId};
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 
 use crate::cache::insert_answers;
 use crate::columns::Json;
@@ -9,7 +9,7 @@ impl Store {
     /// A run that has made no call yet has an empty one.
     pub fn ledger(&self, run: &RunId) -> Result<Ledger> {
         let query = "SELECT ledger FROM ledgers JOIN runs ON run = number WHERE id = ?";
-        let found = self.connection().query_row(query, [&run.0], |row| row.get(0)).optional()?;
+        let found = self.read_row(query, [&run.0], |row| row.get(0))?;
         Ok(found.map(|Json(ledger)| ledger).unwrap_or_default())
     }
 

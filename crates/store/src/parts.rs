@@ -1,7 +1,7 @@
 //! Runs of only a part of their suites, and runs that are put together from such parts.
 
 use rehearsal_core::{Conversation, JudgeTestResult, Ledger, Plan, Round, Run, RunId, Trial};
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
 use crate::columns::Json;
@@ -52,7 +52,7 @@ impl Store {
     /// Nothing for a run of whole suites.
     pub fn part(&self, run: &RunId) -> Result<Option<Part>> {
         let query = format!("SELECT part FROM parts WHERE {OF_RUN}");
-        let part = self.connection().query_row(&query, [&run.0], |row| row.get(0)).optional()?;
+        let part = self.read_row(&query, [&run.0], |row| row.get(0))?;
         Ok(part.map(|Json(part)| part))
     }
 

@@ -17,6 +17,9 @@ use crate::{
 /// Every open store shares this lock, and a repair needs it alone.
 const PRESENCE: &str = "open.lock";
 
+/// The database that is about to take a damaged one's place. Once it is there, the repair is decided.
+const SUCCESSOR: &str = "rehearsal.recovered.db";
+
 /// While it lasts, no process has the database open. Dropping it opens the present store again.
 pub struct Repair<'a> {
     turn: &'a Housekeeping,
@@ -79,17 +82,11 @@ impl<'a> Repair<'a> {
         snapshot.store.empty_log()?;
         let new = snapshot.store.folder.join(DATABASE);
         drop(snapshot);
-        let [database, log] = Store::files(&self.turn.folder);
-        let aside = Housekeeping::name_for_damaged(&database);
-        // The log goes first, since SQLite deletes one that it finds without its database.
-        if log.metadata().is_ok_and(|log| log.len() > 0) {
-            fs::rename(&log, aside.with_extension("db-wal")).map_err(StoreError::file(&log))?;
-        }
-        let index = database.with_extension("db-shm");
-        unless_absent(fs::remove_file(&index), &index)?;
-        unless_absent(fs::rename(&database, &aside), &database)?;
-        fs::rename(new, &database).map_err(StoreError::file(&database))?;
-        Ok(aside)
+        let folder = &self.turn.folder;
+        let _turn = schema::take_turn(folder)?;
+        let successor = folder.join(SUCCESSOR);
+        fs::rename(new, &successor).map_err(StoreError::file(&successor))?;
+        swap_in_successor(folder)
     }
 }
 
@@ -103,6 +100,34 @@ impl Drop for Repair<'_> {
             **connection = reopened;
         }
     }
+}
+
+/// Finishes a repair that was cut short while it renamed files, which could leave the folder with
+/// no database, or with one that lacks its log.
+pub(crate) fn resume(folder: &Path) -> Result<()> {
+    let is_pending = || folder.join(SUCCESSOR).exists();
+    if is_pending() {
+        let _turn = schema::take_turn(folder)?;
+        if is_pending() {
+            swap_in_successor(folder)?;
+        }
+    }
+    Ok(())
+}
+
+/// Each step can be taken again, and none writes over a file.
+fn swap_in_successor(folder: &Path) -> Result<PathBuf> {
+    let [database, log] = Store::files(folder);
+    let aside = Housekeeping::name_for_damaged(&database);
+    // The log goes first, since SQLite deletes one that it finds without its database.
+    if log.metadata().is_ok_and(|log| log.len() > 0) {
+        fs::rename(&log, aside.with_extension("db-wal")).map_err(StoreError::file(&log))?;
+    }
+    let index = database.with_extension("db-shm");
+    unless_absent(fs::remove_file(&index), &index)?;
+    unless_absent(fs::rename(&database, &aside), &database)?;
+    fs::rename(folder.join(SUCCESSOR), &database).map_err(StoreError::file(&database))?;
+    Ok(aside)
 }
 
 /// Waits for any repair to end, and keeps the next from beginning while the file is held.

@@ -46,7 +46,7 @@ impl Store {
 
     pub fn count_awaited(&self, run: &RunId) -> Result<u64> {
         let query = format!("SELECT count(*) FROM conversations WHERE {OF_RUN} AND awaited");
-        Ok(self.connection().query_row(&query, [&run.0], |row| row.get::<_, Count>(0))?.0)
+        self.read(|db| Ok(db.query_row(&query, [&run.0], |row| row.get::<_, Count>(0))?.0))
     }
 
     /// Stores all that the latest round made of a conversation.

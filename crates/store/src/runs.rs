@@ -1,5 +1,5 @@
 use rehearsal_core::{Conversation, ConversationId, Plan, Round, Run, RunId, RunStatus, Trial};
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, Row, params};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -72,8 +72,7 @@ impl Store {
     pub fn run_of(&self, conversation: &ConversationId) -> Result<Run> {
         let query = "SELECT runs.id FROM runs JOIN conversations ON run = runs.number
                      WHERE conversations.id = ?";
-        let id: Option<String> =
-            self.connection().query_row(query, [&conversation.0], |row| row.get(0)).optional()?;
+        let id: Option<String> = self.read_row(query, [&conversation.0], |row| row.get(0))?;
         self.find_run(&id.ok_or_else(|| StoreError::NoConversation(conversation.clone()))?)
     }
 
@@ -84,7 +83,7 @@ impl Store {
                          AND suite.value ->> 'branch' IS NULL
                      ORDER BY number DESC LIMIT 1";
         let read = |row: &Row| Ok((row.get::<_, String>(0)?, row.get(1)?));
-        let found = self.connection().query_row(query, [path], read).optional()?;
+        let found = self.read_row(query, [path], read)?;
         found.map(|(id, suite_index)| Ok((self.find_run(&id)?, suite_index))).transpose()
     }
 
@@ -132,7 +131,10 @@ impl Store {
         pause_reason: Option<&str>,
         ended_at: Option<&str>,
     ) -> Result<()> {
-        let update = "UPDATE runs SET status = ?, pause_reason = ?, ended_at = ? WHERE id = ?";
+        // Judge tests may have been stored meanwhile, which no trigger sees.
+        let update =
+            "UPDATE runs SET status = ?, pause_reason = ?, ended_at = ?, revision = random()
+                      WHERE id = ?";
         let values = params![Word(status), pause_reason, ended_at, id.0];
         match self.write(|db| Ok(db.execute(update, values)?))? {
             0 => Err(StoreError::NoRun(id.0.clone())),
@@ -142,7 +144,7 @@ impl Store {
 
     fn stored_run(&self, id: &str) -> Result<Run> {
         let query = "SELECT * FROM runs WHERE id = ? AND NOT importing";
-        let run = self.connection().query_row(query, [id], run_from_row).optional()?;
+        let run = self.read_row(query, [id], run_from_row)?;
         run.ok_or_else(|| StoreError::NoRun(id.to_owned()))
     }
 

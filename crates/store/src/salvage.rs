@@ -148,6 +148,8 @@ fn settle(db: &Connection, spoiled: &[&str], stand_in: StandIn) -> Result<Salvag
          UPDATE conversations SET awaited = FALSE
              WHERE awaited AND run NOT IN (SELECT run FROM rounds)",
     )?;
+    // No trigger saw the rows that are lost, and an open app remembers what it made of them.
+    db.execute("UPDATE runs SET revision = random()", [])?;
 
     replace_lost_plans(db, stand_in)?;
     let unjudged = if lacks_judgments { unjudge_changed(db)? } else { 0 };

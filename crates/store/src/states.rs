@@ -1,15 +1,13 @@
 //! Hidden states, kept from teaching. They are counted and cleared with the cache.
 
 use rehearsal_core::RunId;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 use crate::{CacheKey, Result, Store};
 
 impl Store {
     pub fn states(&self, key: &CacheKey) -> Result<Option<String>> {
-        let db = self.connection();
-        let mut query = db.prepare_cached("SELECT answer FROM states WHERE key = ?")?;
-        Ok(query.query_row([key], |row| row.get(0)).optional()?)
+        self.read_row("SELECT answer FROM states WHERE key = ?", [key], |row| row.get(0))
     }
 
     /// They are not kept if their run has been deleted meanwhile.

@@ -9,11 +9,13 @@ import { FormDialog } from "../parts/Dialog";
 import { Notice } from "../parts/Notice";
 import { Loaded, Spinner, Unloaded } from "../parts/Placeholder";
 import { OpenRecovery } from "../recovery/context";
+import { DamagedCopies } from "../recovery/DamagedCopies";
 import { bytes, count } from "../wording";
 
 /** `onRestored` is told when the settings may have changed. */
 export function Housekeeping({ onRestored }: { onRestored: () => void }) {
   const storage = useQuery([], () => call("storage"), changesRuns);
+  const reloadStorage = storage.reload;
   const openRecovery = useContext(OpenRecovery);
   const [done, setDone] = useState<ReactNode>();
   const [checked, setChecked] = useState<Backup>();
@@ -65,6 +67,7 @@ export function Housekeeping({ onRestored }: { onRestored: () => void }) {
               <Button disabled={work.busy} onClick={() => work.start(check)}>Restore</Button>
               <Button disabled={work.busy} onClick={() => setDeleting(true)}>Delete everything</Button>
             </div>
+            {storage.damaged_copies.length > 0 && <DamagedCopies paths={storage.damaged_copies} onDeleted={reloadStorage} />}
             {deleting && <DeleteEverything storage={storage} onSubmit={deleteEverything} onClose={() => setDeleting(false)} />}
           </>
         )}
@@ -103,7 +106,7 @@ export function AutomaticBackups() {
     <>
       <Unloaded query={storage} what="the automatic backups, which go too" />
       {copies.length > 0 && <Notice tone="warning">The backups that Rehearsal made before an upgrade or a restore may hold the same text, so they go too. Move any that you want to keep:{"\n"}{copies.join("\n")}</Notice>}
-      {damaged.length > 0 && <Notice tone="warning">The damaged files that a recovery set aside may hold the same text, and they stay until you remove them:{"\n"}{damaged.join("\n")}</Notice>}
+      {damaged.length > 0 && <Notice tone="warning">The damaged files that a recovery set aside may hold the same text, and they stay until you delete them in Settings, under Your data:{"\n"}{damaged.join("\n")}</Notice>}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { render, screen, within } from "@testing-library/react";
+import { render, screen, waitFor, within } from "@testing-library/react";
 import userEvent from "@testing-library/user-event";
 import { expect, test, vi } from "vitest";
 import { type Answers, answerWith, refuse } from "../testing/backend";
@@ -43,4 +43,15 @@ test("deleting everything names the automatic backups, and needs a tick", async 
   await userEvent.click(dialog.getByRole("checkbox"));
   await userEvent.click(confirm);
   await screen.findByText("Deleted 3 runs and the cache.");
+});
+
+test("damaged files that were set aside are named, and deleted after a question", async () => {
+  const damaged = ["/data/rehearsal.damaged-1.db"];
+  const storage = () => ({ folder: "/data", runs: 0, bytes: 2e6, automatic_backups: [], damaged_copies: [...damaged] });
+  await press("Delete damaged files", { storage, delete_damaged_copies: () => damaged.splice(0) });
+  const dialog = within(screen.getByRole("dialog"));
+  dialog.getByText("/data/rehearsal.damaged-1.db");
+  expect(damaged).toHaveLength(1);
+  await userEvent.click(dialog.getByRole("button", { name: "Delete" }));
+  await waitFor(() => expect(screen.queryByText("1 damaged file set aside")).toBeNull());
 });

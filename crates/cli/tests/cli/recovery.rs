@@ -90,6 +90,32 @@ fn a_database_that_does_not_open_is_left_alone_and_then_set_aside() {
     for (bytes, number) in all.iter().zip(1..) {
         assert!(read(&sandbox, &format!("home/rehearsal.damaged-{number}.db")) == *bytes);
     }
+
+    sandbox.write("home/rehearsal.damaged-1.db.zip", "the user's own");
+    assert_refused(&sandbox, &["delete", "--damaged"], "--yes");
+    let removed = sandbox.rehearsal(&["delete", "--damaged", "--yes", "--json"]).json();
+    assert_eq!(removed["files"].as_array().unwrap().len(), all.len());
+    assert!(!sandbox.path("home/rehearsal.damaged-1.db").exists());
+    assert!(sandbox.path("home/rehearsal.damaged-1.db.zip").exists());
+}
+
+#[test]
+fn a_recovery_that_was_cut_short_is_finished_by_the_next_command() {
+    let sandbox = Sandbox::new(obliging);
+    sandbox.run("cases: [{ name: kept, input: hello }]");
+    let sound = read(&sandbox, DATABASE);
+    sandbox.write("home/rehearsal.recovered.db", &sound);
+    sandbox.write(DATABASE, [7; 9000]);
+    sandbox.write("home/rehearsal.db-wal", [9; 5000]);
+    assert_eq!(found(&sandbox, &["hello"]), "kept");
+    assert_eq!(read(&sandbox, "home/rehearsal.damaged-1.db"), [7; 9000]);
+    assert_eq!(read(&sandbox, "home/rehearsal.damaged-1.db-wal"), [9; 5000]);
+
+    // Now it had set the damaged file aside, and so left no database.
+    fs::rename(sandbox.path(DATABASE), sandbox.path("home/rehearsal.recovered.db")).unwrap();
+    assert_refused(&sandbox, &["recover", "--afresh"], "nothing is damaged");
+    assert_eq!(found(&sandbox, &["hello"]), "kept");
+    assert_eq!(read(&sandbox, "home/rehearsal.damaged-1.db"), [7; 9000]);
 }
 
 #[test]
