@@ -42,7 +42,7 @@ export function Pipeline({ draft, onRun }: { draft: SuiteDraft; onRun: () => voi
   const atFullSize = (wanted?: number) => (wanted ? `${wanted.toLocaleString("en-GB")} at full size` : "");
   const { passed = 0, failed = 0, errors = 0 } = run?.summary ?? {};
   const figures: Record<Stage, [amount: number, note: string]> = {
-    archetypes: [archetypes, "kinds of customer"],
+    archetypes: [archetypes, archetypes === 1 ? "kind of customer" : "kinds of customer"],
     personas: [personas, atFullSize(view?.wanted_personas)],
     challenges: [challenges, atFullSize(view?.wanted_challenges)],
     replies: [run?.replies ?? 0, run ? "in the latest run" : "not run yet"],

@@ -1,4 +1,5 @@
 import type { PlanChange } from "../backend/types";
+import { focusableWhenScrolling } from "../parts/scrolling";
 
 const TAGS = { kept: "span", removed: "del", added: "ins" } as const;
 
@@ -11,7 +12,7 @@ export function PlanChanges({ changes }: { changes: PlanChange[] }) {
         {changes.map(({ what, pieces }, index) => (
           <div key={index}>
             <dt><bdi>{what}</bdi></dt>
-            <dd className="prose" dir="auto">
+            <dd ref={focusableWhenScrolling} className="prose" dir="auto">
               {pieces.map(({ kind, text }, index) => {
                 const Tag = TAGS[kind];
                 return <Tag key={index}>{text}</Tag>;

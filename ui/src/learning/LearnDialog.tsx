@@ -39,10 +39,11 @@ export function LearnLine({ run }: { run: RunView }) {
 
 function LearnDialog({ source, onClose }: { source: RunId; onClose: () => void }) {
   const [learnt, setLearnt] = useState<Learnt>();
+  const [isSaved, setIsSaved] = useState(false);
   const close = () => void call("cancel_learning").finally(onClose);
   return (
-    <Dialog title="Learn from these logs" onClose={close}>
-      {learnt ? <Preview learnt={learnt} onClose={onClose} /> : <LearnForm source={source} onLearnt={setLearnt} onClose={close} />}
+    <Dialog title="Learn from these logs" atStake={learnt && !isSaved ? "what was learnt" : undefined} onClose={close}>
+      {learnt ? <Preview learnt={learnt} onSaved={() => setIsSaved(true)} onClose={onClose} /> : <LearnForm source={source} onLearnt={setLearnt} onClose={close} />}
     </Dialog>
   );
 }

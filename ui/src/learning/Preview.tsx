@@ -15,7 +15,7 @@ import { count, percent } from "../wording";
 const NEW_SUITE = "";
 
 /** What was learnt, to be trimmed and reworded before it goes into a suite. */
-export function Preview({ learnt, onClose }: { learnt: Learnt; onClose: () => void }) {
+export function Preview({ learnt, onSaved, onClose }: { learnt: Learnt; onSaved: () => void; onClose: () => void }) {
   const [samples, setSamples] = useState(learnt.typing.samples);
   const [personas, setPersonas] = useState(learnt.personas.map((persona) => ({ persona, kept: true })));
   const [scenarios, setScenarios] = useState(learnt.scenarios.map((scenario) => ({ scenario, kept: scenario.error === null })));
@@ -35,6 +35,7 @@ export function Preview({ learnt, onClose }: { learnt: Learnt; onClose: () => vo
       scenarios: scenarios.filter(({ kept }) => kept).map(({ scenario }) => scenario),
     };
     setSaved(await call("save_learnt", { to: path === NEW_SUITE ? { kind: "new", name } : { kind: "file", path }, proposals }));
+    onSaved();
     await open?.reload();
   });
   if (saved) return <Saved saved={saved} onClose={onClose} />;

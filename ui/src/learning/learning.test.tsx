@@ -18,7 +18,7 @@ const LEARNT: Learnt = {
 test("only what is kept is saved, as it was reworded, and a refusal loses none of it", async () => {
   let sent: Proposals | undefined;
   await answerWith({ recent_suites: () => [], save_learnt: ({ proposals }) => ((sent = proposals), refuse("conflict", "it changed on disk")) });
-  render(<Preview learnt={LEARNT} onClose={() => undefined} />);
+  render(<Preview learnt={LEARNT} onSaved={() => undefined} onClose={() => undefined} />);
   screen.getByText("<b>refund</b>");
   screen.getByText(/the server is down/);
   await userEvent.click(screen.getByLabelText("Keep hours"));

@@ -1,32 +1,56 @@
-import { type ReactNode, useEffect, useId, useRef } from "react";
+import { type ReactNode, type SyntheticEvent, useEffect, useId, useRef, useState } from "react";
 import { useAction } from "../backend/useAction";
+import { dialogs } from "../shortcuts";
 import { Button } from "./Button";
 import { Notice } from "./Notice";
 
 interface DialogProps {
   title: string;
+  /** What closing would lose, such as "this draft". Esc then asks first. */
+  atStake?: string;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** A modal dialog, open for as long as it is rendered. */
-export function Dialog({ title, onClose, children }: DialogProps) {
+export function Dialog({ title, atStake, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
+  const [asking, setAsking] = useState(false);
+  const askFirst = (event: SyntheticEvent) => {
+    if (atStake === undefined) return;
+    event.preventDefault();
+    setAsking(true);
+  };
   useEffect(() => {
     const opener = document.activeElement;
     if (!dialog.current?.open) dialog.current?.showModal();
+    dialogs.update({ open: dialogs.state.open + 1 });
     return () => {
+      dialogs.update({ open: dialogs.state.open - 1 });
       if (opener instanceof HTMLElement) opener.focus();
     };
   }, []);
+  // A control that is removed or disabled drops the focus, and a screen reader would lose its place.
+  useEffect(() => {
+    const watcher = new MutationObserver(() => document.activeElement?.matches("body, :disabled") && dialog.current?.focus());
+    if (dialog.current) watcher.observe(dialog.current, { subtree: true, childList: true, attributeFilter: ["disabled"] });
+    return () => watcher.disconnect();
+  }, []);
   return (
-    <dialog ref={dialog} className="dialog" aria-labelledby={heading} onClose={onClose}>
-      <div className="stack">
-        <h1 id={heading}>{title}</h1>
-        {children}
-      </div>
-    </dialog>
+    <>
+      <dialog ref={dialog} className="dialog" tabIndex={-1} aria-labelledby={heading} onCancel={askFirst} onClose={onClose}>
+        <div className="stack">
+          <h1 id={heading}>{title}</h1>
+          {children}
+        </div>
+      </dialog>
+      {asking && (
+        <FormDialog title={`Discard ${atStake}?`} verb="Discard" destructive onSubmit={() => Promise.resolve(onClose())} onClose={() => setAsking(false)}>
+          <p>It has not been saved anywhere.</p>
+        </FormDialog>
+      )}
+    </>
   );
 }
 

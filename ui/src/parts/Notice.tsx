@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { focusableWhenScrolling } from "./scrolling";
 
 const ICONS = { info: Info, success: CircleCheck, warning: TriangleAlert, danger: CircleAlert };
 
@@ -17,7 +18,7 @@ export function Notice({ tone = "info", title, actions, children }: NoticeProps)
       <Icon size={16} aria-hidden />
       <div className="grow">
         {title && <h3>{title}</h3>}
-        {children && <div className="prose">{children}</div>}
+        {children && <div ref={focusableWhenScrolling} className="prose">{children}</div>}
       </div>
       {actions && <div className="row">{actions}</div>}
     </div>

@@ -10,7 +10,7 @@ export function ShortcutHelp({ onClose }: { onClose: () => void }) {
     <Dialog title="Keyboard shortcuts" onClose={onClose}>
       <div className="shortcuts">
         {groups.map((group) => (
-          <section key={group}>
+          <section key={group} aria-label={group}>
             <h2 className="eyebrow">{group}</h2>
             <dl>
               {shortcuts.filter((shortcut) => shortcut.group === group).map(({ label, keys }) => (

@@ -1,6 +1,7 @@
 import { Wrench } from "lucide-react";
 import type { JsonValue, Message, ToolCall, Usage } from "../backend/types";
 import { LongText } from "../parts/LongText";
+import { focusableWhenScrolling } from "../parts/scrolling";
 
 interface ToolStep {
   call: ToolCall;
@@ -28,16 +29,16 @@ export function Trace({ step: { call, result } }: { step: ToolStep }) {
       </div>
       <dl>
         <dt>Arguments</dt>
-        <dd><LongText text={json(call.arguments)} /></dd>
+        <dd ref={focusableWhenScrolling}><LongText text={json(call.arguments)} /></dd>
         <dt>Result</dt>
-        <dd>{result ? <LongText text={result.content} /> : <span className="faint">None</span>}</dd>
+        <dd ref={focusableWhenScrolling}>{result ? <LongText text={result.content} /> : <span className="faint">None</span>}</dd>
       </dl>
     </div>
   );
 }
 
 export function ToolState({ state, title }: { state: JsonValue; title: string }) {
-  return (
+  return json(state) !== "{}" && (
     <details open>
       <summary>{title}</summary>
       <LongText className="raw" text={json(state)} />

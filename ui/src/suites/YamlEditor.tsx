@@ -51,7 +51,7 @@ export default function YamlEditor({ text, diagnostics, onType, ref }: YamlEdito
         keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap]),
         EditorView.lineWrapping,
         EditorView.cspNonce.of(document.getElementById("nonce-holder")?.nonce ?? ""),
-        EditorView.contentAttributes.of({ "aria-label": "The suite as YAML" }),
+        EditorView.contentAttributes.of({ "aria-label": "The suite as YAML", tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (!docChanged || transactions.some((transaction) => transaction.annotation(fromOutside))) return;
           latest.current.onType(state.doc.sliceString(0, undefined, lineEnding(latest.current.text)));

@@ -29,7 +29,7 @@ export function DraftDialog({ suite, name: typedName, onClose }: DraftDialogProp
   };
   const close = () => void call("cancel_drafting").finally(onClose);
   return (
-    <Dialog title="Draft from a system prompt" onClose={close}>
+    <Dialog title="Draft from a system prompt" atStake={drafting && "this draft"} onClose={close}>
       {/* Hidden and not removed, so that going back finds its choices as they were. */}
       <div hidden={drafting !== undefined}>
         <div className="stack"><PromptForm prompt={prompt} onPrompt={setPrompt} suite={suite} onDrafted={setDrafting} onClose={close} /></div>

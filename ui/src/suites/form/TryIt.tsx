@@ -8,6 +8,7 @@ import { LongText } from "../../parts/LongText";
 import { Notice } from "../../parts/Notice";
 import { Spinner } from "../../parts/Placeholder";
 import { useFirst } from "../../parts/useFirst";
+import { focusableWhenScrolling } from "../../parts/scrolling";
 import { ConsentDialog } from "../../run/Consent";
 import { duration } from "../../wording";
 import { at, type Path, set, text } from "../document";
@@ -81,7 +82,7 @@ function Response({ probe: { status, raw, fields, reply, error, latency_ms }, pa
           {more}
         </>
       )}
-      {raw !== "" && <details open><summary>Raw response</summary><LongText className="raw scroll" text={raw} /></details>}
+      {raw !== "" && <details open><summary>Raw response</summary><div ref={focusableWhenScrolling} className="raw scroll"><LongText text={raw} /></div></details>}
     </>
   );
 }
