@@ -134,7 +134,10 @@ export class Desktop {
   async screenshot(path) {
     const painted = "document.fonts.ready.then(() => requestAnimationFrame(() => requestAnimationFrame(arguments[0])))";
     await this.#send("POST", "/execute/async", { script: painted, args: [] });
+    // With compositing off, the driver waits for a paint, which a still page never does. The root's colour is hidden by the body's.
+    const repainting = await this.run(`let shade = 0; return setInterval(() => (document.documentElement.style.background = "rgb(0 0 " + (shade ^= 1) + ")"), 50)`);
     writeFileSync(path, Buffer.from(await this.#send("GET", "/screenshot"), "base64"));
+    await this.run(`clearInterval(arguments[0]); document.documentElement.style.background = ""`, repainting);
   }
 
   #with(xpath, use) {

@@ -32,6 +32,6 @@ async function findDialog(title) {
   return found.split("\n")[0];
 }
 
-async function xdotool(...words) {
+export async function xdotool(...words) {
   return (await promisify(execFile)("xdotool", words)).stdout;
 }
