@@ -35,6 +35,7 @@ struct Reported {
     ledger: Ledger,
     selection: Option<Part>,
     merge_data: Option<MergeData>,
+    criteria: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +55,8 @@ struct Piece {
     conversations: Vec<Conversation>,
     judge_tests: Vec<JudgeTestResult>,
     ledger: Ledger,
+    /// What its reviewers label it by.
+    criteria: Vec<String>,
 }
 
 impl App {
@@ -63,9 +66,12 @@ impl App {
         let mut pieces = pieces.collect::<Result<Vec<_>>>()?;
         pieces.sort_by_key(|piece| piece.shard.index);
         require_one_of_each(&pieces)?;
+        // The store keeps the first of any that are named twice.
+        let criteria = Vec::from_iter(pieces.iter().flat_map(|piece| piece.criteria.clone()));
         let whole = join(pieces)?;
         let id = whole.run.id.clone();
         self.store().add_whole_run(whole)?;
+        self.store().set_criteria(&id, &criteria)?;
         self.emit(Event::RunsChanged);
         self.report(&id.0)
     }
@@ -125,8 +131,18 @@ impl Piece {
         }
         rounds.retain(|round| !only_retries(round));
         let judge_tests = reported.judge_tests.map(|tests| tests.results).unwrap_or_default();
-        let source = source.to_owned();
-        Ok(Self { source, run, part, shard, plans, rounds, conversations, judge_tests, ledger })
+        Ok(Self {
+            source: source.to_owned(),
+            run,
+            part,
+            shard,
+            plans,
+            rounds,
+            conversations,
+            judge_tests,
+            ledger,
+            criteria: reported.criteria.unwrap_or_default(),
+        })
     }
 
     /// The suite, the case and the trial that each of its deleted conversations has in the whole.

@@ -111,6 +111,24 @@ fn criteria_and_their_labels_travel_in_files_of_labels_reports_and_backups() {
 }
 
 #[test]
+fn a_merged_run_has_the_criteria_of_all_its_shards() {
+    let sandbox = Sandbox::new(judges);
+    sandbox.write("suite.yaml", "target: openai:bot\ncases: [{ input: a }, { input: b }]");
+    let mut stored = Vec::new();
+    for (file, shard, criteria) in [("1.json", "1/2", &KIND[..]), ("2.json", "2/2", &BOTH[..])] {
+        sandbox.rehearsal(&["run", "suite.yaml", "--shard", shard]);
+        stored.push(review(&sandbox, criteria, "p\nf\n").json()["run"].take());
+        sandbox.rehearsal(&["export", "latest", "--format", "json", "--output", file]);
+    }
+    for shards in [["2.json", "1.json"], [text(&stored[0]), text(&stored[1])]] {
+        let merged = sandbox.rehearsal(&["merge", shards[0], shards[1], "--json"]).json();
+        assert_eq!(merged["criteria"], json!(["Kind.", "Brief."]));
+        let counts = ["passed", "failed", "unchecked"].map(|it| merged["summary"][it].clone());
+        assert_eq!(counts, [0, 1, 1]);
+    }
+}
+
+#[test]
 fn a_later_judge_grades_the_named_criteria_and_is_measured_by_their_labels() {
     let sandbox = machine_with_log(9);
     let order = asked(&review(&sandbox, &KIND, &"p\n".repeat(6)));
