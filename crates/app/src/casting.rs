@@ -7,7 +7,6 @@ use rehearsal_core::{ConversationId, ModelSpec, Plan, Provider, TargetSpec};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::examples::example_text;
 use crate::models::locate;
 use crate::preparation::models_of;
 use crate::{App, Choices, Event, Result};
@@ -47,7 +46,8 @@ impl App {
 
     /// The local models that an example would run on, or nothing if it would use a hosted one too.
     pub async fn example_models(&self, id: &str) -> Result<Option<Vec<LocalModel>>> {
-        let resolved = self.resolve(Path::new(id), example_text(id)?, &Choices::default()).await?;
+        let text = self.example_text(id)?;
+        let resolved = self.resolve(Path::new(id), &text, &Choices::default()).await?;
         let Some(mut plan) = resolved.plan else { return Ok(None) };
         let mut models = Vec::new();
         for spec in models_of(&mut plan) {

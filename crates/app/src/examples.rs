@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{App, Error, ErrorCode, Result, SuiteFile, files};
+use crate::suites::{apply, keys};
+use crate::{App, Edit, Error, ErrorCode, Result, SuiteFile, files};
 
 /// A suite that ships with the app, to start from.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -13,11 +14,11 @@ pub struct Example {
     pub description: String,
 }
 
-const STARTER: &str = include_str!("../../../examples/starter.yaml");
+const STARTER: &str = "starter";
 
 /// The starter comes first.
 const EXAMPLES: &[(&str, &str)] = &[
-    ("starter", STARTER),
+    (STARTER, include_str!("../../../examples/starter.yaml")),
     ("brand", include_str!("../../../examples/brand.yaml")),
     ("tutor", include_str!("../../../examples/tutor.yaml")),
     ("flights", include_str!("../../../examples/flights.yaml")),
@@ -38,12 +39,12 @@ impl App {
 
     /// Copies an example into the data folder and opens it. An unchanged copy is used again.
     pub fn create_suite_from_example(&self, id: &str) -> Result<SuiteFile> {
-        self.create_suite_file(id, example_text(id)?, true)
+        self.create_suite_file(id, &self.example_text(id)?, true)
     }
 
     /// Writes an example to `rehearsal.yaml` in `folder`: the starter, unless another is named.
     pub fn init(&self, folder: &Path, example: Option<&str>) -> Result<PathBuf> {
-        let text = example.map_or(Ok(STARTER), example_text)?;
+        let text = self.example_text(example.unwrap_or(STARTER))?;
         let path = folder.join("rehearsal.yaml");
         if files::create(&path, text.as_bytes())? {
             return Ok(path);
@@ -51,9 +52,15 @@ impl App {
         let message = format!("{} is already there; name another folder", path.display());
         Err(Error::new(ErrorCode::Conflict, message))
     }
+
+    /// Its chatbot is the user's default local model, which may be the only one within reach.
+    pub(crate) fn example_text(&self, id: &str) -> Result<String> {
+        let value = self.default_local_model().to_string().into();
+        apply(as_shipped(id)?, &[Edit::Set { path: keys(&["target", "model"]), value }])
+    }
 }
 
-pub(crate) fn example_text(id: &str) -> Result<&'static str> {
+fn as_shipped(id: &str) -> Result<&'static str> {
     EXAMPLES.iter().find(|(known, _)| *known == id).map(|(_, text)| *text).ok_or_else(|| {
         let known: Vec<_> = EXAMPLES.iter().map(|(known, _)| *known).collect();
         let message = format!("no example \"{id}\"; use one of {}", known.join(", "));

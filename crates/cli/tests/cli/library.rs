@@ -248,6 +248,33 @@ fn an_added_model_is_the_default_until_it_is_removed() {
 }
 
 #[test]
+fn a_copy_of_an_example_differs_only_in_having_the_default_model_as_its_chatbot() {
+    let shelf = Shelf::offline();
+    let copy = |example: &str, folder: &str| {
+        shelf.write(&format!("{folder}/notes.txt"), "");
+        let ran =
+            Ran::from(shelf.command(&["init", folder, "--example", example]).output().unwrap());
+        assert_eq!(ran.code, 0, "{}", ran.stderr);
+        fs::read_to_string(shelf.sandbox.path(folder).join("rehearsal.yaml")).unwrap()
+    };
+    let shipped = |example: &str| {
+        let path = format!("{}/../../examples/{example}.yaml", env!("CARGO_MANIFEST_DIR"));
+        fs::read_to_string(path).unwrap()
+    };
+    assert_eq!(copy("starter", "before"), shipped("starter"));
+
+    shelf.write_tiny("tiny");
+    shelf.models(&["add", "tiny"]);
+    shelf.models(&["default", "tiny"]);
+    for example in ["starter", "brand", "tutor", "flights", "pirate", "coach"] {
+        let expected = shipped(example).replace("local:smollm3-3b", "local:tiny");
+        assert_eq!(copy(example, example), expected);
+    }
+    let ran = Ran::from(shelf.command(&["check", "starter/rehearsal.yaml"]).output().unwrap());
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+}
+
+#[test]
 fn a_local_simulator_is_forecast_every_draft_and_question_that_it_may_take() {
     let shelf = Shelf::offline();
     shelf.write_tiny("tiny");
