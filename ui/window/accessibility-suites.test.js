@@ -24,7 +24,10 @@ test("no place where a suite is made has a serious fault", async (t) => {
 async function open({ desktop }, name) {
   await goTo(desktop, "Suites");
   await desktop.run(`document.querySelector("header [aria-label='All suites']")?.click()`);
-  await desktop.press(name, find.region("Your suites"));
+  // The welcome card moves the list when its model arrives, so a click could land on another suite.
+  await desktop.focus(name, find.region("Your suites"));
+  await desktop.keys(KEYS.enter);
+  await desktop.see(name, "//h1");
   await desktop.see("The chatbot");
 }
 

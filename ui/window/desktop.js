@@ -91,6 +91,12 @@ export class Desktop {
     return this.click(find.button(name, within));
   }
 
+  /** Gives a button the focus, and returns it. */
+  focus(name, within) {
+    const script = "arguments[0].focus(); return document.activeElement === arguments[0] && arguments[0]";
+    return until(`the focus on ${name}`, async () => this.run(script, await this.#element(find.button(name, within))));
+  }
+
   /** Types at the end of a field, key by key. */
   type(label, text, within) {
     return this.#with(find.field(label, within), (element) => this.#act(element, "value", { text }));

@@ -77,10 +77,8 @@ export class Tour {
   }
 
   /** Opens a dialog by keyboard, checks it once it says `ready`, and sees that Esc gives the focus back. */
-  async checkDialog(button, { place = button, ready = "", within } = {}) {
-    const opener = await until(`the button ${button}`, () => this.desktop.run(`const button = document.evaluate(arguments[0], document, null, 9).singleNodeValue;
-      button.focus();
-      return document.activeElement === button && button`, find.button(button, within)));
+  async checkDialog(button, { place = button, ready = "" } = {}) {
+    const opener = await this.desktop.focus(button);
     await this.desktop.keys(KEYS.enter);
     await this.checkOpenDialog(place, ready);
     if (!(await this.desktop.run("return document.activeElement === arguments[0]", opener))) this.#note(place, ["the focus did not return to its button"]);
