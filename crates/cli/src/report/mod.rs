@@ -89,7 +89,7 @@ pub fn totals(summary: &Summary) -> String {
     }
     text += &format!("\n{passed} passed, {failed} failed, {}", counted(*errors, "error"));
     if *unchecked > 0 {
-        text += &format!(", {unchecked} with nothing to check");
+        text += &format!(", {unchecked} unchecked");
     }
     if *overruled > 0 {
         text += &format!("; {overruled} overruled by a label");

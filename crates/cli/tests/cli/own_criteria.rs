@@ -61,7 +61,8 @@ fn a_log_is_labelled_with_no_model_and_its_rate_says_what_it_covers() {
     let junit = sandbox.rehearsal(&["export", "latest", "--format", "junit"]).stdout;
     assert!(junit.contains("FAIL: Kind.") && junit.contains("It snaps."), "{junit}");
     assert!(sandbox.calls("judge").is_empty());
-    assert!(!sandbox.rehearsal(&["show", "latest"]).stdout.contains("Left out"));
+    let report = sandbox.rehearsal(&["show", "latest"]).stdout;
+    assert!(report.contains("0 errors, 2 unchecked") && !report.contains("Left out"), "{report}");
 
     let open = shown(&sandbox).conversations().into_iter().find(|it| it["outcome"].is_null());
     review(&sandbox, &["--conversation", text(&open.unwrap()["id"])], "f\n");

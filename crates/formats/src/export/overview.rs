@@ -285,7 +285,7 @@ pub(super) fn counts(summary: &Summary) -> String {
     let Summary { passed, failed, errors, unchecked, overruled, .. } = *summary;
     let mut text = format!("{passed} passed, {failed} failed, {}", counted(errors, "error"));
     if unchecked > 0 {
-        text += &format!(", {unchecked} with nothing to check");
+        text += &format!(", {unchecked} unchecked");
     }
     if overruled > 0 {
         text += &format!("; {overruled} overruled by a label");

@@ -62,7 +62,7 @@ fn entries(overview: &Overview, limits: &[String]) -> Vec<(String, Entry)> {
         count("Passed", summary.passed),
         count("Failed", summary.failed),
         count("Errors", summary.errors),
-        count("Nothing to check", summary.unchecked),
+        count("Unchecked", summary.unchecked),
         count("Overruled by a label", summary.overruled),
     ]);
     if let Some((name, corrected)) = overview.correction() {
