@@ -1,5 +1,5 @@
 import { ArrowLeft, MessageCircle, Play, Redo2, Undo2 } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { call } from "../backend/bridge";
 import type { Diagnostic } from "../backend/types";
@@ -16,6 +16,7 @@ import { useStore } from "../store";
 import { at, text } from "./document";
 import type { SuiteDraft, SuiteView } from "./draft";
 import { DraftDialog } from "./drafting/DraftDialog";
+import { firstCaseReminder } from "./firstCase";
 import { FormContext } from "./form/context";
 import { SuiteForm } from "./form/SuiteForm";
 import type { YamlHandle } from "./YamlEditor";
@@ -35,6 +36,9 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
   const [drafting, setDrafting] = useState(false);
   const yaml = useRef<YamlHandle>(null);
   const name = text(at(state.document, ["name"])) || "Untitled suite";
+  const reminder = firstCaseReminder(state.document, state.diagnostics);
+  // The form invites a first case in its own words, so only the YAML on its own calls it a problem.
+  const problems = useMemo(() => state.diagnostics.filter((problem) => view === "yaml" || problem !== reminder), [state.diagnostics, view, reminder]);
 
   useEffect(() => {
     const notice = () => void draft.reload();
@@ -44,7 +48,9 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
   }, [draft]);
 
   const whenSaved = (leave: () => void) => () => void draft.flush().then((saved) => saved && leave());
-  const run = whenSaved(() => go.run({ paths: [draft.path] }));
+  const run = whenSaved(() => {
+    if (!firstCaseReminder(draft.state.document, draft.state.diagnostics)) go.run({ paths: [draft.path] });
+  });
   useShortcuts({ runSuite: run, saveSuite: () => void draft.flush(), undoChange: () => draft.step("undo"), redoChange: () => draft.step("redo") });
   const tryCase = (name: string) => whenSaved(() => go.run({ paths: [draft.path], onlyCase: name }))();
   const reveal = (problem: Diagnostic) => {
@@ -64,7 +70,7 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
         </div>
         <Segments label="View" options={hasBrand ? VIEWS_OF_BRAND : VIEWS} value={view} onChange={setView} />
         <Button icon={MessageCircle} onClick={whenSaved(() => go.chat(draft.path))}>Try it in a chat</Button>
-        <Button kind="primary" icon={Play} onClick={run}>Run this suite</Button>
+        <Button kind="primary" icon={Play} disabled={reminder !== undefined} title={reminder && "Add a case first"} onClick={run}>Run this suite</Button>
       </header>
       <SaveFailure draft={draft} name={name} />
       {state.editFailure && <Notice tone="danger">{state.editFailure.message}</Notice>}
@@ -77,14 +83,14 @@ export function SuiteEditor({ draft }: { draft: SuiteDraft }) {
         {view === "both" && <Splitter pane="form" />}
         <div hidden={view === "form" || view === "pipeline"}>
           <Suspense>
-            <YamlEditor ref={yaml} text={state.text} diagnostics={state.checkedText === state.text ? state.diagnostics : undefined} onType={draft.type} />
+            <YamlEditor ref={yaml} text={state.text} diagnostics={state.checkedText === state.text ? problems : undefined} onType={draft.type} />
           </Suspense>
         </div>
       </div>
       {drafting && <DraftDialog suite={draft} onClose={() => setDrafting(false)} />}
-      {state.diagnostics.length > 0 && (
+      {problems.length > 0 && (
         <ul className="problem-list scroll" aria-label="Problems">
-          {state.diagnostics.slice(0, MOST_PROBLEMS_LISTED).map((problem, index) => (
+          {problems.slice(0, MOST_PROBLEMS_LISTED).map((problem, index) => (
             <li key={index}>
               <button type="button" onClick={() => reveal(problem)}>
                 <span className="faint figures">Line {problem.line}</span>

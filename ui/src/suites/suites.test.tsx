@@ -39,6 +39,27 @@ async function open(document: JsonValue, answers: Answers = {}) {
   render(<Frame />);
 }
 
+test("a suite with no case invites one and cannot run yet, while its real errors stay errors", async () => {
+  const error = (path: string[], message: string): Diagnostic => ({ severity: "error", line: 1, column: 1, path, message });
+  await open({ name: "Shop" }, {
+    draft_suite: (input) => {
+      const draft = draftOf(input, [error(["trails"], "unknown key")]);
+      if (at(draft.document, ["cases"]) === undefined) draft.diagnostics.push(error(["cases"], "the suite has no cases"));
+      return draft;
+    },
+  });
+  await screen.findByText("Start with a case");
+  const run = screen.getByRole<HTMLButtonElement>("button", { name: "Run this suite" });
+  expect([run.disabled, screen.getByLabelText("Problems").textContent]).toEqual([true, "Line 1unknown key"]);
+  await userEvent.click(screen.getByText("YAML"));
+  expect(screen.getByLabelText("Problems").textContent).toContain("the suite has no cases");
+  await userEvent.click(screen.getByText("Form"));
+
+  await userEvent.click(screen.getByRole("button", { name: "Write the first case" }));
+  await waitFor(() => expect(document.activeElement).toBe(screen.getByRole("button", { name: "case 1", expanded: true })));
+  expect([run.disabled, screen.queryByText("Start with a case")]).toEqual([false, null]);
+});
+
 test("typing faster than Rust answers loses nothing", async () => {
   let saved = "";
   await open({ name: "Shop" }, {

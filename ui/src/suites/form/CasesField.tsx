@@ -1,18 +1,24 @@
 import { ChevronDown, ChevronRight, Play, Plus, Sparkles, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { type Ref, useEffect, useImperativeHandle, useRef, useState } from "react";
 import { Button, IconButton } from "../../parts/Button";
 import { FormDialog } from "../../parts/Dialog";
 import { Problems } from "../../parts/Field";
 import { count } from "../../wording";
 import { append, at, freshName, items, type Node, removeItem, text } from "../document";
+import { firstCaseReminder } from "../firstCase";
 import { useArranging } from "./Arranging";
 import { CaseFields } from "./CaseFields";
 import { holds, problemsAt, problemsWithin, reworded, useForm } from "./context";
 
 const CASES = ["cases"];
 
+export interface CasesHandle {
+  /** Adds a case, and takes the focus there from elsewhere in the form. */
+  addAndShow: () => void;
+}
+
 /** The cases, of which one is open at a time so that a long suite stays quick and easy to scan. */
-export function CasesField({ onDraft }: { onDraft: () => void }) {
+export function CasesField({ ref, onDraft }: { ref?: Ref<CasesHandle>; onDraft: () => void }) {
   const form = useForm();
   const cases = items(at(form.document, CASES));
   const [open, setOpen] = useState(cases.length === 1 ? 0 : undefined);
@@ -33,6 +39,16 @@ export function CasesField({ onDraft }: { onDraft: () => void }) {
       setOpen(items(list).length);
       return append(CASES, { name: freshName(list, "case") })(document);
     });
+  const openTitle = useRef<HTMLButtonElement>(null);
+  const [arrivals, setArrivals] = useState(0);
+  useImperativeHandle(ref, () => ({ addAndShow: () => void add().then(() => setArrivals((before) => before + 1)) }));
+  useEffect(() => {
+    if (arrivals === 0) return;
+    openTitle.current?.focus();
+    openTitle.current?.closest("section")?.scrollIntoView({ block: "start" });
+  }, [arrivals]);
+  const reminder = firstCaseReminder(form.document, form.diagnostics);
+  const ownProblems = problemsAt(form, CASES).filter((problem) => problem !== reminder);
   const removeCase = async (index: number) => {
     setOpen(undefined);
     await form.change(removeItem(CASES, index));
@@ -48,7 +64,7 @@ export function CasesField({ onDraft }: { onDraft: () => void }) {
         return (
           <article key={index} className="case" aria-label={name} onKeyDown={arranging.onKeyDown(index)}>
             <div className="row">
-              <button type="button" className="case-title row grow" aria-expanded={open === index} onClick={() => setOpen(open === index ? undefined : index)}>
+              <button ref={open === index ? openTitle : undefined} type="button" className="case-title row grow" aria-expanded={open === index} onClick={() => setOpen(open === index ? undefined : index)}>
                 <Chevron size={15} aria-hidden />
                 <h3 className="clip"><bdi>{name}</bdi></h3>
                 <span className="faint clip grow">{outline(node)}</span>
@@ -67,7 +83,8 @@ export function CasesField({ onDraft }: { onDraft: () => void }) {
       {challenges > 0 && (
         <Button kind="quiet" onClick={() => setWithChallenges(!withChallenges)}>{withChallenges ? "Hide" : "Show"} {count(challenges, "generated challenge")}</Button>
       )}
-      <Problems problems={cases.length === 0 ? reworded(problemsAt(form, CASES), holds(form, [], "brand") ? "Generate challenges in the pipeline, or add a case." : "A suite needs at least one case.") : problemsAt(form, CASES)} />
+      <Problems problems={cases.length === 0 && holds(form, [], "brand") ? reworded(ownProblems, "Generate challenges in the pipeline, or add a case.") : ownProblems} />
+      {reminder && <p className="soft">A suite needs at least one case.</p>}
       <div className="row wrap">
         <Button icon={Plus} onClick={() => void add()}>Add a case</Button>
         <Button icon={Sparkles} onClick={onDraft}>Draft from a prompt</Button>

@@ -1,8 +1,12 @@
-import type { ReactNode } from "react";
+import { Plus, Sparkles } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import { Button } from "../../parts/Button";
 import { Fold } from "../../parts/Fold";
+import { Notice } from "../../parts/Notice";
+import { firstCaseReminder } from "../firstCase";
 import { BrandFields, JudgeTestsField } from "./BrandFields";
 import { CaseFilesField } from "./CaseFilesField";
-import { CasesField } from "./CasesField";
+import { CasesField, type CasesHandle } from "./CasesField";
 import { ChecksField, RoleField } from "./ChecksField";
 import { ChoiceField } from "./ChoiceField";
 import { holds, problemsWithin, useForm } from "./context";
@@ -25,8 +29,20 @@ export function SuiteForm({ onPipeline, onDraft }: { onPipeline: () => void; onD
   const form = useForm();
   const has = (...keys: string[]) => holds(form, [], ...keys);
   const isModel = targetKind(form.document) === "model";
+  const cases = useRef<CasesHandle>(null);
   return (
     <div className="suite-form">
+      {firstCaseReminder(form.document, form.diagnostics) && (
+        <div className="stack tight">
+          <Notice title="Start with a case">
+            A case is one situation to put the chatbot in. Write one, or have some drafted from the chatbot’s instructions. Then the suite can run.
+          </Notice>
+          <div className="row wrap">
+            <Button kind="primary" icon={Plus} onClick={() => cases.current?.addAndShow()}>Write the first case</Button>
+            <Button icon={Sparkles} onClick={onDraft}>Have cases drafted</Button>
+          </div>
+        </div>
+      )}
       <div className="stack tight">
         <TextField path={["name"]} label="Suite name" shape="line" />
         <Fold title="Description" used={has("description")}><TextField path={["description"]} label="A note for people" hideLabel /></Fold>
@@ -59,7 +75,7 @@ export function SuiteForm({ onPipeline, onDraft }: { onPipeline: () => void; onD
       </Section>
 
       <Section title="Cases" about="Each case is one situation to put the chatbot in.">
-        <CasesField onDraft={onDraft} />
+        <CasesField ref={cases} onDraft={onDraft} />
         <Fold title="Cases from a file" about="A case for each row of a spreadsheet" used={has("cases_from")}><CaseFilesField /></Fold>
         <Fold title="Variations" about="Play every case with other values, typos, tones or languages" used={has("matrix", "augment")}><VariationFields path={[]} /></Fold>
       </Section>
