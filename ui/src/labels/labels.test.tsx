@@ -6,6 +6,7 @@ import { Frame } from "../Frame";
 import { go } from "../navigation";
 import { type Answers, answerWith, refuse, send } from "../testing/backend";
 import { conversation, judgment, row, run, summary } from "../testing/records";
+import { PAGE } from "./useSitting";
 
 const FILE_PICKERS = { "plugin:dialog|open": () => ["/theirs.csv"], "plugin:dialog|save": () => "/mine.csv" };
 
@@ -142,7 +143,7 @@ test("the rest of a huge reply is fetched only when its reviewer asks", async ()
 });
 
 test("a long queue is fetched a page at a time, past what was skipped", async () => {
-  await open({ queue: ({ offset }) => (offset === 0 ? page([item(0), item(1)], 3) : page([item(offset + 1)], 2)) });
+  await open({ queue: ({ limit }) => page([0, 1, 2].slice(0, limit > PAGE ? 3 : 2).map(item), 3) });
   await press("b", "reply of c0");
   await press("s", "reply of c1");
   await press("p", "reply of c2");
