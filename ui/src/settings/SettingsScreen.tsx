@@ -42,7 +42,7 @@ function Offline({ offline }: { offline: Query<boolean> }) {
         <input type="checkbox" checked={offline.data ?? false} disabled={!offline.current || change.busy} onChange={() => change.start(!offline.data)} />
         <strong>Offline mode</strong>
       </label>
-      <p className="soft">Rehearsal connects to nothing but this computer, and downloads nothing. A suite that needs another host is refused before it starts. It does not restrain the programs that you let a suite start.</p>
+      <p className="soft">While it is on, Rehearsal connects to nothing but this computer, and downloads nothing. A suite that needs another host is refused before it starts. It does not restrain the programs that you let a suite start.</p>
       {failure && <Notice tone="danger">{failure.message}</Notice>}
     </section>
   );
