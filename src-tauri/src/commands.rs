@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 use rehearsal_app::{
     CacheSize, Chat, Connection, ConnectionDraft, ConversationRow, CurlImport, DefaultModels,
-    Draft, Edit, Example, ExportFormat, Exported, Filter, Forecast, Generation,
-    GenerationRequest, GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem,
-    LiveConversation, LiveRow, NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe,
-    Queue, QueuePage, RecentSuite, RedactionOptions, RescorePreview, Rescoring, Resumption,
-    RunView, Selection, SuiteFile, TaughtJudgeView, TaughtJudges, Teaching, TeachingRequest,
+    Draft, Edit, Example, ExportFormat, Exported, Filter, Forecast, Generation, GenerationRequest,
+    GridRow, ImportedLabels, JudgingRequest, LabelFormat, LabelItem, LiveConversation, LiveRow,
+    NewLabel, Page, Pipeline, PreparedTeaching, Price, Probe, Queue, QueuePage, RecentSuite,
+    RedactionOptions, RescorePreview, Rescoring, Resumption, RunView, Selection, SuiteFile,
+    TaughtJudgeView, TaughtJudges, Teaching, TeachingRequest,
 };
 use rehearsal_core::worker::{FoundModel, LocalModel, Machine, Speeds};
 use rehearsal_core::{

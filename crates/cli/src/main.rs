@@ -116,7 +116,10 @@ async fn dispatch(arguments: Arguments, output: Output) -> Result<Exit> {
         Command::Search(options) => search::search(app, output, options),
         Command::Delete(options) => housekeeping::delete(app, output, &options),
         Command::Backup(options) => housekeeping::back_up(app, output, &options),
-        Command::Restore(_) | Command::Recover(_) | Command::Doctor(_) | Command::Completions(_) => {
+        Command::Restore(_)
+        | Command::Recover(_)
+        | Command::Doctor(_)
+        | Command::Completions(_) => {
             unreachable!("they are handled before the database is opened")
         }
         Command::Models(command) => models::dispatch(app, output, command).await,

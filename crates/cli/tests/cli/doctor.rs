@@ -101,8 +101,7 @@ fn a_database_of_another_release_is_neither_migrated_nor_called_damaged() {
 #[test]
 fn damaged_settings_are_named_with_their_cure_and_left_as_they_are() {
     let sandbox = with_a_run();
-    for (damaged, cure) in [("{\"offline\": tru", "recover it"), ("{\"judge\": \"x\"}", "judge")]
-    {
+    for (damaged, cure) in [("{\"offline\": tru", "recover it"), ("{\"judge\": \"x\"}", "judge")] {
         sandbox.write("home/settings.json", damaged);
         let ran = doctor(&sandbox, &["--json"]);
         let problem = only_problem(&ran);
