@@ -1,6 +1,6 @@
 use rehearsal_core::{
     Conversation, ConversationId, Detail, Ending, Judgment, Lineage, Outcome, Role, RunId,
-    Transcript, Trial, preview,
+    Transcript, Trial, count_replies, preview,
 };
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -117,7 +117,7 @@ pub(crate) fn insert_trial(db: &Connection, run: i64, trial: &Trial, cluster: &s
 pub(crate) fn finish(db: &Connection, conversation: &Conversation) -> Result<()> {
     let Conversation { trial, transcript, judgments, labels, .. } = conversation;
     let messages = &transcript.messages;
-    let replies = messages.iter().filter(|message| message.is_reply()).count() as u32;
+    let replies = count_replies(messages);
     let opener = messages.iter().find(|it| it.role == Role::User && !it.history);
     let opener = opener.map(|message| preview(&message.content)).unwrap_or_default();
     // RETURNING would spare a statement, but costs a temporary table.
