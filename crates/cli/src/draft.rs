@@ -44,8 +44,7 @@ pub async fn draft(app: &App, output: Output, options: Options) -> Result<Exit> 
     let request = DraftingRequest { prompt, generator, suite, personas, cases, criteria };
     request.check_prompt()?;
     note(&forecast::describe_calls(&app.forecast_drafting(&request).await?));
-    let stopper = app.clone();
-    tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| stopper.cancel_drafting()) });
+    progress::on_ctrl_c(app, App::cancel_drafting);
     let made = progress::follow(app.subscribe(), app.draft_from_prompt(&request)).await?;
     made.shortfalls.iter().for_each(|short| note(&inert(&short.sentence)));
     let saved = request.suite.map(|path| save(app, path, &request.prompt, &made.items));
