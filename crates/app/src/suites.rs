@@ -208,6 +208,15 @@ pub(crate) fn keys(path: &[&str]) -> Vec<Step> {
     path.iter().map(|key| Step::Key((*key).to_owned())).collect()
 }
 
+/// A list of one may be written without its dash.
+pub(crate) fn items(list: &Value) -> &[Value] {
+    match list {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        lone => std::slice::from_ref(lone),
+    }
+}
+
 pub(crate) fn apply(text: &str, edits: &[Edit]) -> Result<String> {
     // Prose is one long value to YAML, which the first key would replace.
     if !edits.is_empty() && rehearsal_suite::document(text).is_some_and(|it| !it.is_object()) {

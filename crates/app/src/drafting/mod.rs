@@ -13,9 +13,8 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
-use crate::learning::items;
 use crate::meter::Meter;
-use crate::suites::read_suite;
+use crate::suites::{items, read_suite};
 use crate::{
     App, Error, ErrorCode, Event, Forecast, ModelRole, Result, SuiteForecast, estimate, files, lock,
 };

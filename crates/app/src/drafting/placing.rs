@@ -8,8 +8,7 @@ use ts_rs::TS;
 
 use super::{DraftedItems, tidied};
 use crate::destination::Recipient;
-use crate::learning::items;
-use crate::suites::{apply, as_template, keys};
+use crate::suites::{apply, as_template, items, keys};
 use crate::{App, CaseDestination, Edit, Error, Result, SuiteFile};
 
 /// How drafted items go into one suite's text.

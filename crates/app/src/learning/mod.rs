@@ -19,7 +19,6 @@ use crate::{
     SuiteForecast, counted, lock, percent,
 };
 pub use saving::SavedLearning;
-pub(crate) use saving::items;
 
 const SAMPLES: usize = 24;
 const FEWEST_TURNS: usize = 20;

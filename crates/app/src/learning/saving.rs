@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 use super::{Proposals, ProposedPersona, ProposedScenario};
 use crate::destination::Recipient;
-use crate::suites::{apply, keys};
+use crate::suites::{apply, items, keys};
 use crate::{App, CaseDestination, Choices, Edit, Error, Result, Severity, Step, SuiteFile};
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -138,13 +138,4 @@ fn newcomers(
 
 fn names(items: &[Value]) -> Vec<String> {
     items.iter().filter_map(|item| item["name"].as_str()).map(str::to_owned).collect()
-}
-
-/// A list of one may be written without its dash.
-pub(crate) fn items(list: &Value) -> &[Value] {
-    match list {
-        Value::Array(items) => items,
-        Value::Null => &[],
-        lone => std::slice::from_ref(lone),
-    }
 }
