@@ -1,22 +1,21 @@
-import { useEffect, useState } from "react";
-import { call, onEvent } from "../backend/bridge";
+import { useState } from "react";
+import { call } from "../backend/bridge";
 import type { LearningRequest, Learnt, RedactionOptions, RunId, RunView } from "../backend/types";
 import { useAction } from "../backend/useAction";
 import { changesModels, useQuery } from "../backend/useQuery";
+import { GeneratorField } from "../models/GeneratorField";
 import { fetchGenerators } from "../models/generators";
-import { preparations } from "../models/preparations";
+import { WritingProgress } from "../models/WritingProgress";
 import { Button, Segments } from "../parts/Button";
 import { Dialog } from "../parts/Dialog";
 import { Field } from "../parts/Field";
 import { Fold } from "../parts/Fold";
 import { Notice } from "../parts/Notice";
-import { Spinner, Unloaded } from "../parts/Placeholder";
-import { PreparationProgress } from "../parts/Progress";
+import { Unloaded } from "../parts/Placeholder";
 import { isRecorded } from "../realism/runs";
 import { NO_REDACTION, RedactionFields } from "../redaction/RedactionFields";
 import { Consent, isAgreed } from "../run/Consent";
 import { Roles } from "../run/Disclosure";
-import { useStore } from "../store";
 import { Preview } from "./Preview";
 
 const SCOPES = [[false, "Style, personas and scenarios"], [true, "Style only"]] as const;
@@ -67,14 +66,7 @@ function LearnForm({ source, onLearnt, onClose }: { source: RunId; onLearnt: (le
         <p className="soft">{styleOnly ? "Lengths, punctuation and some samples are measured, with no model." : "A small model on this computer groups what users ask for, and the generator words each group."} You see it all before a suite changes.</p>
         {!styleOnly && (
           <>
-            <Field label="Generator model">
-              {(control) => (
-                <select {...control} value={model} onChange={(event) => setModel(event.target.value)}>
-                  <option value="">The default local model</option>
-                  {generators.map(({ label }) => <option key={label}>{label}</option>)}
-                </select>
-              )}
-            </Field>
+            <GeneratorField label="Generator model" generators={generators} value={model} onChange={setModel} />
             <Unloaded query={offered} what="the other models" />
             {planned && <Roles roles={planned.suites.flatMap(({ roles }) => roles)} downloads={planned.downloads} />}
             {planned && <Consent consent={planned.consent} agreed={agreed} onAgree={setAgreed} />}
@@ -91,18 +83,10 @@ function LearnForm({ source, onLearnt, onClose }: { source: RunId; onLearnt: (le
       {forecast.failure && <Notice tone="warning">{forecast.failure.message}</Notice>}
       {learn.failure && <Notice tone={learn.failure.code === "cancelled" ? "info" : "danger"}>{learn.failure.message}</Notice>}
       <div className="actions">
-        {learn.busy && <Advance />}
+        {learn.busy && <WritingProgress job="learning" describe={(worded) => (worded ? `Writing scenarios… ${worded.done} of ${worded.total}` : "Reading the logs…")} />}
         <Button onClick={onClose}>Cancel</Button>
         <Button kind="primary" disabled={learn.busy || !planned || !isAgreed(planned.consent, agreed)} onClick={() => learn.start()}>Learn</Button>
       </div>
     </>
   );
-}
-
-function Advance() {
-  const [worded, setWorded] = useState<{ done: number; total: number }>();
-  useEffect(() => onEvent((event) => event.kind === "learning" && setWorded(event)), []);
-  const [preparing] = useStore(preparations).progress;
-  if (preparing) return <div className="grow"><PreparationProgress preparation={preparing} /></div>;
-  return <div className="row grow faint figures" role="status"><Spinner />{worded ? `Writing scenarios… ${worded.done} of ${worded.total}` : "Reading the logs…"}</div>;
 }

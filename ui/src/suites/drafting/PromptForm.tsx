@@ -1,21 +1,19 @@
 import { FolderOpen, Sparkles, Square } from "lucide-react";
 import { useEffect, useState } from "react";
-import { call, onEvent, pickPromptFile } from "../../backend/bridge";
+import { call, pickPromptFile } from "../../backend/bridge";
 import type { Drafting, DraftingRequest } from "../../backend/types";
 import { useAction } from "../../backend/useAction";
 import { changesModels, useQuery } from "../../backend/useQuery";
+import { GeneratorField } from "../../models/GeneratorField";
 import { fetchGenerators } from "../../models/generators";
-import { preparations } from "../../models/preparations";
+import { WritingProgress } from "../../models/WritingProgress";
 import { Button } from "../../parts/Button";
 import { Field } from "../../parts/Field";
 import { Fold } from "../../parts/Fold";
 import { Notice } from "../../parts/Notice";
-import { Spinner } from "../../parts/Placeholder";
-import { PreparationProgress } from "../../parts/Progress";
 import { useSettled } from "../../parts/useSettled";
 import { Consent, isAgreed } from "../../run/Consent";
 import { Roles } from "../../run/Disclosure";
-import { useStore } from "../../store";
 import type { SuiteDraft } from "../draft";
 
 const LISTS = [["personas", "Personas"], ["cases", "Cases"], ["criteria", "Criteria, at most"]] as const;
@@ -55,14 +53,7 @@ export function PromptForm({ prompt, onPrompt, suite, onDrafted, onClose }: Prom
           {(control) => <textarea {...control} rows={6} dir="auto" spellCheck={false} placeholder="e.g. You answer customers of Spoke & Co, a bike shop. Never promise a refund." value={prompt} onChange={(event) => onPrompt(event.target.value)} />}
         </Field>
         {load.failure && <Notice tone="danger">{load.failure.message}</Notice>}
-        <Field label="Model that drafts" hint="Small models give vague cases, and get rules wrong. Use the largest that may see the prompt.">
-          {(control) => (
-            <select {...control} value={model} onChange={(event) => setModel(event.target.value)}>
-              <option value="">The default local model</option>
-              {generators.map(({ label }) => <option key={label}>{label}</option>)}
-            </select>
-          )}
-        </Field>
+        <GeneratorField label="Model that drafts" hint="Small models give vague cases, and get rules wrong. Use the largest that may see the prompt." generators={generators} value={model} onChange={setModel} />
         {forecast.data && <Roles roles={forecast.data.suites.flatMap(({ roles }) => roles)} downloads={forecast.data.downloads} />}
         {forecast.data?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
         {forecast.data && <Consent consent={forecast.data.consent} agreed={agreed} onAgree={setAgreed} />}
@@ -83,18 +74,10 @@ export function PromptForm({ prompt, onPrompt, suite, onDrafted, onClose }: Prom
       {forecast.failure && <Notice tone="warning">{forecast.failure.message}</Notice>}
       {write.failure && <Notice tone={write.failure.code === "cancelled" ? "info" : "danger"}>{write.failure.message}</Notice>}
       <div className="actions">
-        {write.busy ? <Advance /> : <div className="grow"><Button icon={FolderOpen} onClick={() => load.start()}>Read the prompt from a file</Button></div>}
+        {write.busy ? <WritingProgress job="drafting" describe={(lists) => (lists ? `Drafting… ${lists.done} of ${lists.total} lists` : "Drafting…")} /> : <div className="grow"><Button icon={FolderOpen} onClick={() => load.start()}>Read the prompt from a file</Button></div>}
         {write.busy ? <Button icon={Square} onClick={() => void call("cancel_drafting")}>Stop</Button> : <Button onClick={onClose}>Cancel</Button>}
         <Button kind="primary" icon={Sparkles} disabled={write.busy || prompt.trim() === "" || !planned || !isAgreed(planned.consent, agreed)} onClick={() => write.start()}>Draft</Button>
       </div>
     </>
   );
-}
-
-function Advance() {
-  const [lists, setLists] = useState<{ done: number; total: number }>();
-  useEffect(() => onEvent((event) => event.kind === "drafting" && setLists(event)), []);
-  const [preparing] = useStore(preparations).progress;
-  if (preparing) return <div className="grow"><PreparationProgress preparation={preparing} /></div>;
-  return <div className="row grow faint figures" role="status"><Spinner />Drafting…{lists && ` ${lists.done} of ${lists.total} lists`}</div>;
 }
