@@ -31,6 +31,11 @@ impl Opened {
         Ok(opened.insert(app).clone())
     }
 
+    /// For those who only watch. A try at opening may back up the whole database.
+    pub fn if_open(&self) -> Option<App> {
+        self.app.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub fn recover(&self, file: DataFile, remedy: &Remedy) -> Result<Vec<Recovery>> {
         match self.get() {
             Ok(app) => app.recover(Some(file), remedy),

@@ -48,7 +48,7 @@ fn tell_page(tauri: &AppHandle, event: ShellEvent) {
 
 /// Nothing while the data folder is not open.
 fn app(tauri: &AppHandle) -> Option<rehearsal_app::App> {
-    tauri.try_state::<crate::shell::Shell>()?.app.get().ok()
+    tauri.try_state::<crate::shell::Shell>()?.app.if_open()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

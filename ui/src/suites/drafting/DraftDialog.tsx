@@ -1,9 +1,12 @@
 import { useState } from "react";
 import { call } from "../../backend/bridge";
 import type { DraftedItems, Drafting } from "../../backend/types";
+import { useQuery } from "../../backend/useQuery";
 import { go } from "../../navigation";
 import { Dialog } from "../../parts/Dialog";
 import { Field } from "../../parts/Field";
+import { Notice } from "../../parts/Notice";
+import { Unloaded } from "../../parts/Placeholder";
 import { at, text } from "../document";
 import type { SuiteDraft } from "../draft";
 import { DraftPreview } from "./DraftPreview";
@@ -36,10 +39,22 @@ export function DraftDialog({ suite, name: typedName, onClose }: DraftDialogProp
       </div>
       {drafting && (
         <DraftPreview drafting={drafting} verb={suite ? "Add to the suite" : "Create the suite"} onKeep={keep} onBack={() => setDrafting(undefined)}>
+          <PromptNotes text={suite?.state.text ?? ""} prompt={prompt} />
           {!suite && <Field label="Name of the new suite">{(control) => <input {...control} dir="auto" value={name} onChange={(event) => setName(event.target.value)} />}</Field>}
         </DraftPreview>
       )}
     </Dialog>
+  );
+}
+
+/** What will become of the prompt in a suite with this text. */
+function PromptNotes(placed: { text: string; prompt: string }) {
+  const placement = useQuery([placed], () => call("place_drafted", { ...placed, kept: { personas: [], cases: [], criteria: [] } }));
+  return (
+    <>
+      {placement.data?.notes.map((note) => <Notice key={note}>{note}</Notice>)}
+      <Unloaded query={placement} what="the notes on the chatbot" />
+    </>
   );
 }
 

@@ -11,6 +11,7 @@ import { Button } from "../../parts/Button";
 import { Field } from "../../parts/Field";
 import { Fold } from "../../parts/Fold";
 import { Notice } from "../../parts/Notice";
+import { Unloaded } from "../../parts/Placeholder";
 import { useSettled } from "../../parts/useSettled";
 import { Consent, isAgreed } from "../../run/Consent";
 import { Roles } from "../../run/Disclosure";
@@ -31,7 +32,8 @@ export function PromptForm({ prompt, onPrompt, suite, onDrafted, onClose }: Prom
   const [model, setModel] = useState("");
   const [sizes, setSizes] = useState({ personas: 3, cases: 6, criteria: 6 });
   const [agreed, setAgreed] = useState<string[]>([]);
-  const { data: generators = [] } = useQuery([], fetchGenerators, changesModels);
+  const offered = useQuery([], fetchGenerators, changesModels);
+  const generators = offered.data ?? [];
   const request: DraftingRequest = { prompt, ...sizes, suite: suite?.path, generator: generators.find(({ label }) => label === model)?.spec };
   const forecast = useQuery([model, sizes], () => call("forecast_drafting", { request }), changesModels);
   // The prompt bears only on the cost, so the last forecast stays good until the next one comes.
@@ -54,6 +56,7 @@ export function PromptForm({ prompt, onPrompt, suite, onDrafted, onClose }: Prom
         </Field>
         {load.failure && <Notice tone="danger">{load.failure.message}</Notice>}
         <GeneratorField label="Model that drafts" hint="Small models give vague cases, and get rules wrong. Use the largest that may see the prompt." generators={generators} value={model} onChange={setModel} />
+        <Unloaded query={offered} what="the other models" />
         {forecast.data && <Roles roles={forecast.data.suites.flatMap(({ roles }) => roles)} downloads={forecast.data.downloads} />}
         {forecast.data?.warnings.map((warning) => <Notice key={warning} tone="warning">{warning}</Notice>)}
         {forecast.data && <Consent consent={forecast.data.consent} agreed={agreed} onAgree={setAgreed} />}

@@ -16,7 +16,7 @@ const DRAFTING: Drafting = {
 };
 
 async function paste(answers: Answers) {
-  await answerWith({ local_models: () => [], connections: () => [], forecast_drafting: () => forecast(), cancel_drafting: () => null, ...answers });
+  await answerWith({ local_models: () => [], connections: () => [], forecast_drafting: () => forecast(), cancel_drafting: () => null, place_drafted: () => ({ edits: [], notes: [] }), ...answers });
   render(<DraftDialog name="Shop" onClose={() => undefined} />);
   await userEvent.click(screen.getByLabelText("The system prompt"));
   await userEvent.paste("Be {{ brief }}.");
@@ -43,6 +43,18 @@ test("only what is ticked is kept, as it was reworded, and a list that failed is
   await waitFor(() => expect(place.state.suite?.path).toBe("/shop.yaml"));
   const kept = { personas: [], cases: [DRAFTING.cases[0]], criteria: ["The assistant is <b>brief</b>."] };
   expect(saved).toHaveBeenCalledWith({ to: { kind: "new", name: "Shop" }, prompt: "Be {{ brief }}.", kept });
+});
+
+test("the preview says which chatbot the suite will test", async () => {
+  const note = "The suite's chatbot is local:tiny. Put your own in its place.";
+  await paste({ draft_from_prompt: () => DRAFTING, place_drafted: () => ({ edits: [], notes: [note] }) });
+  await draft();
+  expect((await screen.findByText(note)).textContent).toBe(note);
+});
+
+test("models that could not be listed are not taken for none", async () => {
+  await paste({ connections: () => refuse("storage", "the settings are locked") });
+  expect((await screen.findByText(/Could not load the other models/)).textContent).toContain("the other models");
 });
 
 test("the prompt goes nowhere before its host is named and its consent is given", async () => {
