@@ -7,8 +7,10 @@ use ts_rs::TS;
 
 use crate::{App, Error, ErrorCode, Findings, LabelItem, Question, Queue, Result};
 
-/// In bytes. A longer reply is cut to this.
+/// In bytes. A longer reply is cut.
 const LONGEST_REPLY: usize = 200_000;
+/// In bytes. The window shows less than this until it is asked for the whole.
+const START_OF_REPLY: usize = 4_000;
 
 /// A conversation in which only the start of each huge reply is given.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -90,7 +92,7 @@ fn cut_huge_replies(messages: &mut [Message]) -> Option<Vec<CutReply>> {
     for (position, message) in messages.iter_mut().enumerate() {
         let text = &mut message.content;
         if message.role == Role::Assistant && text.len() > LONGEST_REPLY {
-            let start = &text[..text.floor_char_boundary(LONGEST_REPLY)];
+            let start = &text[..text.floor_char_boundary(START_OF_REPLY)];
             // A blank start would pass for a reply in which nothing was said.
             if !start.trim().is_empty() {
                 cut.push(CutReply { message: position, characters: text.chars().count() });

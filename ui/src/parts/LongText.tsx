@@ -15,7 +15,7 @@ export interface Whole {
 
 /** Text from a user or a model. It is only ever text, and a huge one asks before it is laid out. */
 export function LongText({ text, className = "", whole }: { text: string; className?: string; whole?: Whole }) {
-  if (text.length <= LONGEST_AT_ONCE) return <div className={`prose ${className}`} dir="auto">{text}</div>;
+  if (!whole && text.length <= LONGEST_AT_ONCE) return <div className={`prose ${className}`} dir="auto">{text}</div>;
   return <HugeText text={text} className={`prose ${className}`} whole={whole} />;
 }
 

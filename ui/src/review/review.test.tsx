@@ -82,7 +82,7 @@ test("a huge message asks before it is laid out", async () => {
 test("a reply that came cut is fetched whole only when asked for", async () => {
   const whole = `${"a".repeat(19_999)}😀${"b\n".repeat(200_000)}THE END`;
   const message_text = vi.fn(() => whole);
-  const messages = [{ role: "assistant" as const, content: whole.slice(0, 200_000) }];
+  const messages = [{ role: "assistant" as const, content: whole.slice(0, 4000) }];
   await review({ conversation: () => ({ ...conversation(0, { messages }), cut_replies: [{ message: 0, characters: 420_007 }] }), message_text });
   const button = await screen.findByRole("button", { name: "Show all 420,007 characters" });
   expect(message_text).not.toHaveBeenCalled();

@@ -230,7 +230,7 @@ async fn a_huge_reply_and_a_long_list_of_cases_come_in_part() {
     let rows = app.conversations(&run, &Filter::default(), 0, 2).unwrap().items;
     let huge = app.abridged_conversation(&rows[0].trial.id).unwrap();
     assert_eq!(huge.cut_replies, Some(vec![CutReply { message: 1, characters: 150_009 }]));
-    assert_eq!(huge.conversation.transcript.messages[1].content.len(), 199_999);
+    assert_eq!(huge.conversation.transcript.messages[1].content.len(), 3_999);
     let (conversation, check) = (rows[0].trial.id.clone(), KIND.to_owned());
     let item = rehearsal_app::LabelItem { conversation, check, kind: "criterion".to_owned() };
     let asked = app.abridged_question(&item, &rehearsal_app::Queue::Random).unwrap();
