@@ -15,6 +15,7 @@ mod wire;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rehearsal_app::Config;
 use rehearsal_core::worker::WORKER_ARGUMENT;
@@ -65,4 +66,8 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

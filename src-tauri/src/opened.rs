@@ -1,10 +1,12 @@
 //! The app behind the window, which opens as soon as its data folder lets it, without a restart.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rehearsal_app::{App, Config, DataFile, Recovery, Remedy, Result};
 use tauri::AppHandle;
 use tauri::async_runtime::spawn;
+
+use crate::lock;
 
 pub struct Opened {
     app: Mutex<Option<App>>,
@@ -20,7 +22,7 @@ impl Opened {
     }
 
     pub fn get(&self) -> Result<App> {
-        let mut opened = self.app.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut opened = lock(&self.app);
         if let Some(app) = &*opened {
             return Ok(app.clone());
         }
@@ -33,7 +35,7 @@ impl Opened {
 
     /// For those who only watch. A try at opening may back up the whole database.
     pub fn if_open(&self) -> Option<App> {
-        self.app.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.app).clone()
     }
 
     pub fn recover(&self, file: DataFile, remedy: &Remedy) -> Result<Vec<Recovery>> {

@@ -10,10 +10,10 @@ mod notifications;
 pub mod window;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tauri::{AppHandle, Emitter, Manager};
 
+use crate::lock;
 use crate::wire::ShellEvent;
 
 /// The name under which the page listens.
@@ -49,10 +49,6 @@ fn tell_page(tauri: &AppHandle, event: ShellEvent) {
 /// Nothing while the data folder is not open.
 fn app(tauri: &AppHandle) -> Option<rehearsal_app::App> {
     tauri.try_state::<crate::shell::Shell>()?.app.if_open()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Replaces a file in one step, so that nobody reads half of it.
